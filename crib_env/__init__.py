@@ -1,0 +1,42 @@
+"""Two-player cribbage: the game and its environments."""
+
+from typing import TYPE_CHECKING
+
+import pettingzoo
+
+from crib_env.cards import parse_cards
+from crib_env.errors import IllegalMove
+from crib_env.lazy import lazy_names
+from crib_env.rules import Rules
+from crib_env.scoring import score_hand
+
+if TYPE_CHECKING:
+    from crib_env.envs.aec import env, raw_env
+    from crib_env.envs.vector import vector_env
+    from crib_env.game import Game
+    from crib_env.view import View
+
+__all__ = [
+    "Game",
+    "IllegalMove",
+    "Rules",
+    "View",
+    "env",
+    "parse_cards",
+    "raw_env",
+    "score_hand",
+    "vector_env",
+]
+
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "Game": "game",
+        "View": "view",
+        "env": "envs.aec",
+        "raw_env": "envs.aec",
+        "vector_env": "envs.vector",
+    },
+)
+
+pettingzoo.register("aec", "crib_env/cribbage-v0", entry_point="crib_env.envs.aec:env")

@@ -1,0 +1,91 @@
+"""Cards and their spellings. People see "5H"; compiled code sees 4 * rank + suit."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+from crib_env.errors import InputError
+
+RANKS = "A23456789TJQK"
+SUITS = "CDHS"
+DECK = tuple(rank + suit for rank in RANKS for suit in SUITS)
+CARD_NUMBER = {card: number for number, card in enumerate(DECK)}
+JACK = RANKS.index("J")
+
+Cards = str | Iterable[str]
+
+_PLAIN_SUITS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
+_BETWEEN_CARDS = re.compile(r"[\s,\-\u2010-\u2015\u2212]+")
+_CARD = re.compile(r"(10|[0A2-9TJQK])([CDHS]?)")
+
+
+def rank_of(card: str) -> int:
+    """0 for an ace to 12 for a king."""
+    return RANKS.index(card[0])
+
+
+def pips_of(card: str) -> int:
+    """What the card adds to the count."""
+    return min(rank_of(card) + 1, 10)
+
+
+def parse_cards(cards: Cards, *, need_suits: bool = True) -> tuple[str, ...]:
+    """Read cards as people type them: `parse_cards("5h, 10♦")` is `("5H", "TD")`.
+
+    With `need_suits=False` a card may be a bare rank, and comes back as one: "5".
+    """
+    try:
+        text = cards if isinstance(cards, str) else " ".join(cards)
+    except TypeError:
+        raise InputError(f'Cards are written as text, like "5H TD", not {cards!r}.') from None
+    words = _BETWEEN_CARDS.split(unicodedata.normalize("NFKC", text))
+    parsed = tuple(card for word in words for card in _read_word(word))
+    for card, copies in Counter(parsed).items():
+        if len(card) == 1 and need_suits:
+            raise InputError(f"{card} needs a suit: C, D, H or S, as in {card}H.")
+        if len(card) == 2 and copies > 1:
+            raise InputError(f"{card} is repeated, and a deck has only one.")
+    for rank, copies in Counter(card[0] for card in parsed).items():
+        if copies > 4:
+            raise InputError(f"There are {copies} cards of rank {rank}, and a deck has only four.")
+    return parsed
+
+
+def _read_word(word: str) -> Iterable[str]:
+    plain, at = word.translate(_PLAIN_SUITS).upper(), 0
+    while at < len(plain):
+        match = _CARD.match(plain, at)
+        if match is None:
+            if plain[at] == "X":
+                raise InputError(
+                    f'"{word}": x for any ten is not enough, since pairs and runs depend on '
+                    "which. Write T, J, Q or K."
+                )
+            raise InputError(
+                f'"{word}" is not a card. Write a rank (A, 2-10, J, Q, K), then a suit '
+                "(C, D, H, S), like 5H or 10d."
+            )
+        rank, suit = match.groups()
+        yield ("T" if rank in ("10", "0") else rank) + suit
+        at = match.end()
+
+
+def card_set(cards: Iterable[str]) -> int:
+    """The cards as one integer, with a bit for each."""
+    return sum(1 << CARD_NUMBER[card] for card in cards)
+
+
+def cards_in(bits: int) -> tuple[str, ...]:
+    """The cards of a set, by rank then suit."""
+    cards = []
+    while bits:
+        lowest = bits & -bits
+        cards.append(DECK[lowest.bit_length() - 1])
+        bits ^= lowest
+    return tuple(cards)
+
+
+def listed_cards(cards: tuple[str, ...]) -> str:
+    """For a message about a wrong number of cards: "3 (5H 6H 7H)"."""
+    return f"{len(cards)} ({' '.join(cards)})" if cards else "none"

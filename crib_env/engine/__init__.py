@@ -1,0 +1,1 @@
+"""The one implementation of play: compiled functions over rows of an array."""

@@ -1,0 +1,124 @@
+"""Many games in one array, and the calls that start them and look at them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crib_env.cards import CARD_NUMBER, Cards, card_set, listed_cards, parse_cards
+from crib_env.engine.chance import word_at
+from crib_env.engine.kernel import kernel
+from crib_env.engine.play import hand_out, start
+from crib_env.engine.rows import DISCARD, GAME, NONE, OVER, VIEW, Array
+from crib_env.engine.views import write_view
+from crib_env.errors import InputError, whole_number
+from crib_env.rules import Rules, check_rules
+
+
+@dataclass(frozen=True)
+class Opening:
+    """How a game begins. `stack` holds pone's six, the dealer's six and the starter by deal."""
+
+    dealer: int = NONE
+    scores: tuple[int, int] = (0, 0)
+    stack: tuple[tuple[int, int, int], ...] = ()
+
+    @classmethod
+    def parse(
+        cls,
+        rules: Rules,
+        dealer: int | None = None,
+        scores: Sequence[int] = (0, 0),
+        stack: Sequence[Cards] = (),
+    ) -> "Opening":
+        check_rules(rules)
+        if np.shape(scores) != (2,):
+            raise InputError(f"scores must be one for each seat, like (0, 0), not {scores!r}.")
+        first, second = (whole_number("A score", score, 0, rules.target - 1) for score in scores)
+        return cls(
+            NONE if dealer is None else whole_number("dealer", dealer, 0, 1),
+            (first, second),
+            tuple(map(_stacked_deal, [stack] if isinstance(stack, str) else stack)),
+        )
+
+
+def _stacked_deal(text: Cards) -> tuple[int, int, int]:
+    cards = parse_cards(text)
+    if len(cards) != 13:
+        raise InputError(
+            "A stacked deal is 13 cards (pone's six, the dealer's six, the starter), "
+            f"not {listed_cards(cards)}."
+        )
+    return card_set(cards[:6]), card_set(cards[6:12]), CARD_NUMBER[cards[12]]
+
+
+class Batch:
+    """`games` is GAME[size]. Everywhere, `index` is int64[n]: which games are meant."""
+
+    def __init__(self, size: int, rules: Rules, one_deal: bool = False) -> None:
+        self.games = np.zeros(size, GAME)
+        self.games["target"], self.games["stinkhole"] = rules.target, rules.stinkhole
+        self.games["one_deal"] = one_deal
+        self._stacks: dict[int, tuple[tuple[int, int, int], ...]] = {}
+
+    def start(self, index: Array, keys: Array, numbers: Array, opening: Opening) -> None:
+        """Begin the games `numbers`, int64[n], of the stream that has these `keys`."""
+        _start(self.games, index, keys, numbers, opening.dealer, *opening.scores)
+        if self._stacks or opening.stack:
+            self._stacks.update(dict.fromkeys(index.tolist(), opening.stack))
+            self.restack()
+
+    def restack(self) -> None:
+        """Call after moving: swaps in the stacked cards wherever a deal has just begun."""
+        for place, stack in list(self._stacks.items()):
+            deal = self.games["deal"][place]
+            if deal >= len(stack):
+                del self._stacks[place]
+            else:
+                _stack(self.games, place, *stack[deal])
+
+    def views(self, index: Array, seat: int = NONE) -> Array:
+        """VIEW[n] for `seat`, or with no seat for whoever is to move."""
+        views = np.zeros(len(index), VIEW)
+        _write_views(self.games, index, seat, views)
+        return views
+
+    def waiting_for(self, seat: int, first: int = 0, stop: int | None = None) -> Array:
+        """The index of the games from `first` to `stop` in which `seat` is to move."""
+        return _waiting_for(self.games, seat, first, len(self.games) if stop is None else stop)
+
+
+@kernel
+def _start(
+    games: Array, index: Array, keys: Array, numbers: Array, dealer: int, first: int, second: int
+) -> None:
+    for i, place in enumerate(index):
+        game = games[place]
+        # Each dealer has its own words, or the two games of a pair would share their luck.
+        word_key = word_at(word_at(keys[1], numbers[i]), dealer + 1)
+        start(game, word_at(keys[0], numbers[i]), word_key, dealer)
+        game.scores[0], game.scores[1] = first, second
+
+
+@kernel
+def _stack(games: Array, place: int, pone_six: int, dealer_six: int, starter: int) -> None:
+    game = games[place]
+    if game.phase == DISCARD and game.turn != game.dealer:
+        hand_out(game, pone_six, dealer_six, starter)
+
+
+@kernel
+def _write_views(games: Array, index: Array, seat: int, views: Array) -> None:
+    for i, place in enumerate(index):
+        game = games[place]
+        write_view(game, game.turn if seat == NONE else seat, views[i])
+
+
+@kernel
+def _waiting_for(games: Array, seat: int, first: int, stop: int) -> Array:
+    index = np.empty(stop - first, np.int64)
+    found = 0
+    for place in range(first, stop):
+        index[found] = place
+        found += (games[place].turn == seat) & (games[place].phase != OVER)
+    return index[:found]

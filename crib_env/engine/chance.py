@@ -1,0 +1,91 @@
+"""Chance is addressed, not drawn in sequence: a key and an index give a random word.
+
+The mixing is SplitMix64 (Steele, Lea and Flood, 2014). Every constant is a uint64, because
+numba makes the sum of a signed and an unsigned integer signed.
+"""
+
+import hashlib
+import secrets
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from crib_env.engine.kernel import kernel
+from crib_env.engine.rows import Array
+from crib_env.engine.sets import nth, size
+from crib_env.errors import whole_number
+
+Word: TypeAlias = Any  # A uint64.
+Stream = Literal["training", "validation", "evaluation", "search"]
+
+_U = np.uint64
+
+
+def stream_keys(seed: int | None, stream: Stream) -> Array:
+    """uint64[2]: a key for the deals and one for the players' words. No seed means a fresh one.
+
+    The hash is one-way, so a player who works back from its words learns nothing of the cards.
+    """
+    seed = secrets.randbits(128) if seed is None else whole_number("seed", seed)
+    digest = hashlib.blake2b(f"{stream}:{seed}".encode(), digest_size=16).digest()
+    return np.frombuffer(digest, "<u8").astype(np.uint64)
+
+
+@kernel
+def word_at(key: Word, index: int) -> Word:
+    word = _U(key) + (_U(index) + _U(1)) * _U(0x9E3779B97F4A7C15)
+    word = (word ^ (word >> _U(30))) * _U(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> _U(27))) * _U(0x94D049BB133111EB)
+    return word ^ (word >> _U(31))
+
+
+@kernel
+def below(word: Word, bound: int) -> int:
+    """A number from 0 to `bound` - 1. For bounds up to 52, the bias is under 1e-14."""
+    return int(np.int64(((word >> _U(8)) * _U(bound)) >> _U(56)))
+
+
+@kernel
+def uniform(word: Word) -> float:
+    """A number strictly between 0 and 1."""
+    return (float(word >> _U(12)) + 0.5) / 2.0**52
+
+
+@kernel
+def pick(word: Word, cards: int) -> int:
+    """One of the cards, each as likely."""
+    return nth(cards, below(word, size(cards)))
+
+
+@kernel
+def deal_cards(key: Word) -> tuple[int, int, int]:
+    """Pone's six and the dealer's six, as sets, and the starter."""
+    pone = dealt = index = 0
+    while True:
+        card = below(word_at(key, index), 52)
+        index += 1
+        if dealt >> card & 1:
+            continue
+        if size(dealt) == 12:
+            return pone, dealt ^ pone, card
+        dealt |= 1 << card
+        if size(dealt) == 6:
+            pone = dealt
+
+
+@kernel
+def cut_for_deal(deal_key: Word, attempt: int) -> tuple[int, int]:
+    """The cards that seats 0 and 1 cut. Cuts take the negative addresses, and deals the rest."""
+    key = word_at(deal_key, -2 - attempt)
+    first = below(word_at(key, 0), 52)
+    return first, (first + 1 + below(word_at(key, 1), 51)) % 52
+
+
+@kernel
+def first_dealer(deal_key: Word) -> int:
+    attempt = 0
+    while True:
+        first, second = cut_for_deal(deal_key, attempt)
+        if first >> 2 != second >> 2:
+            return 0 if first < second else 1
+        attempt += 1

@@ -1,0 +1,48 @@
+"""The decorator for all compiled code."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_GAME = Path(__file__).parent.parent
+_TABLE_SOURCES = ("cards.py", "rules.py", "scoring.py")
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function`, serial and without the GIL, and cache it wherever that is possible."""
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # No folder can be written, so compile on every start.
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
+
+
+class _Cache(FunctionCache):
+    """numba stamps a cache with the function's own file, and so misses an edit to a callee."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        package = sys.modules[function.__module__.partition(".")[0]]
+        folders = {_GAME, *map(Path, getattr(package, "__path__", ()))}
+        stamp = [_digest(folder) for folder in sorted(folders)]
+        stamp.append(self._impl.locator.get_source_stamp())
+        self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+
+
+@cache
+def _digest(package: Path) -> str:
+    """A hash of each file that has kernels, or that their tables and constants come from."""
+    digest = hashlib.sha256()
+    for path in sorted(package.rglob("*.py")):
+        source = path.read_bytes()
+        if b"@kernel" in source or path.parent.name == "engine" or path.name in _TABLE_SOURCES:
+            digest.update(source)
+    return digest.hexdigest()

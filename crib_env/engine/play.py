@@ -1,0 +1,201 @@
+"""The rules of play, for one game. Moves are taken to be legal: callers check."""
+
+from crib_env.cards import JACK
+from crib_env.engine.chance import Word, deal_cards, first_dealer, word_at
+from crib_env.engine.kernel import kernel
+from crib_env.engine.points import peg_options, pegs, show_points, thrown_by
+from crib_env.engine.rows import (
+    ACTIONS,
+    CRIB,
+    DEALER_HAND,
+    DISCARD,
+    HEELS,
+    LAST_CARD,
+    MUGGINS,
+    NONE,
+    OVER,
+    PEG,
+    PLAY_CARD,
+    PLAY_RANK,
+    PLAYED,
+    PONE_HAND,
+    SAID_GO,
+    SHOW,
+    GameRow,
+)
+from crib_env.engine.sets import PLAYABLE, lowest, of_rank, pips
+
+
+@kernel
+def start(game: GameRow, deal_key: Word, word_key: Word, dealer: int) -> None:
+    """Begin a game from 0-0 under the row's rules. With no dealer, cut for it."""
+    game.deal_key, game.word_key = deal_key, word_key
+    game.dealer = first_dealer(deal_key) if dealer == NONE else dealer
+    game.scores[0] = game.scores[1] = 0
+    game.winner = NONE
+    game.deal = game.log_size = 0
+    deal(game)
+
+
+@kernel
+def deal(game: GameRow) -> None:
+    pone_six, dealer_six, starter = deal_cards(word_at(game.deal_key, game.deal))
+    hand_out(game, pone_six, dealer_six, starter)
+
+
+@kernel
+def hand_out(game: GameRow, pone_six: int, dealer_six: int, starter: int) -> None:
+    game.hand[1 - game.dealer], game.hand[game.dealer] = pone_six, dealer_six
+    game.kept[0] = game.kept[1] = game.discards[0] = game.discards[1] = 0
+    game.deck_top, game.starter = starter, NONE
+    game.plays = game.played_by = game.pile = game.count = 0
+    for place in range(8):
+        game.played[place] = NONE
+    game.phase, game.turn = DISCARD, 1 - game.dealer
+
+
+@kernel
+def playable(game: GameRow, seat: int) -> int:
+    return int(game.hand[seat] & PLAYABLE[game.count])
+
+
+@kernel
+def is_legal(game: GameRow, action: int) -> bool:
+    if game.phase == PEG and PLAY_RANK <= action < ACTIONS:
+        return of_rank(playable(game, game.turn), action - PLAY_RANK) != 0
+    return bool(game.phase == DISCARD and 0 <= action < PLAY_RANK)
+
+
+@kernel
+def forced_action(game: GameRow) -> int:
+    """The only legal action, or NONE."""
+    if game.phase != PEG:
+        return NONE
+    cards = playable(game, game.turn)
+    rank = lowest(cards) >> 2
+    return PLAY_RANK + rank if of_rank(cards, rank) == cards else NONE
+
+
+@kernel
+def make_move(game: GameRow, move: int) -> None:
+    """Make a move for the seat on turn, and all that follows by itself."""
+    game.log_size = 0
+    if move < PLAY_RANK:
+        discard(game, thrown_by(game.hand[game.turn], move))
+    elif move < PLAY_CARD:
+        play(game, lowest(of_rank(game.hand[game.turn], move - PLAY_RANK)))
+    else:
+        play(game, move - PLAY_CARD)
+
+
+@kernel
+def discard(game: GameRow, thrown: int) -> None:
+    seat = game.turn
+    game.discards[seat] = thrown
+    game.hand[seat] ^= thrown
+    game.kept[seat] = game.hand[seat]
+    game.turn = 1 - seat
+    if seat == game.dealer:
+        game.phase, game.starter = PEG, game.deck_top
+        if game.starter >> 2 == JACK:
+            award(game, seat, HEELS, 0 if in_stinkhole(game, seat) else 2)
+
+
+@kernel
+def play(game: GameRow, card: int) -> None:
+    seat, rank = game.turn, card >> 2
+    playing_on = game.pile != 0 and game.played_by >> (game.plays - 1) & 1 == seat
+    points = pegs(peg_options(game.pile, game.count), rank)
+    game.hand[seat] ^= 1 << card
+    game.played[game.plays] = card
+    game.played_by |= seat << game.plays
+    game.plays += 1
+    game.pile = game.pile << 4 | rank + 1
+    game.count += pips(rank)
+    award(game, seat, PLAYED, points)
+    if game.phase == OVER:
+        return
+    if playable(game, 1 - seat):
+        game.turn = 1 - seat
+        return
+    if game.hand[1 - seat] and game.count < 31 and not playing_on:
+        award(game, 1 - seat, SAID_GO, 0)
+    if not playable(game, seat):
+        close_count(game)
+
+
+@kernel
+def close_count(game: GameRow) -> None:
+    """Nobody can add a card: pay for the last one, then start a new count or the show."""
+    seat = game.turn
+    if game.count < 31:
+        award(game, seat, LAST_CARD, 0 if in_stinkhole(game, seat) else 1)
+        if game.phase == OVER:
+            return
+    game.pile = game.count = 0
+    if game.hand[1 - seat]:
+        game.turn = 1 - seat
+    elif not game.hand[seat]:
+        game.phase, game.showing = SHOW, PONE_HAND
+        run_show(game)
+
+
+@kernel
+def run_show(game: GameRow) -> None:
+    """Count in order, until a seat must count for itself or the deal is done."""
+    while game.phase == SHOW:
+        game.turn = 1 - game.dealer if game.showing == PONE_HAND else game.dealer
+        if game.muggins[game.turn]:
+            return
+        award(game, game.turn, game.showing, points_showing(game))
+        end_count(game)
+
+
+@kernel
+def claim(game: GameRow, points: int) -> None:
+    """Count under muggins: a claim too high is corrected, and the opponent takes what is missed."""
+    game.log_size = 0
+    due = points_showing(game)
+    award(game, game.turn, game.showing, min(points, due))
+    if points < due and game.phase != OVER:
+        award(game, 1 - game.turn, MUGGINS, due - points)
+    end_count(game)
+    run_show(game)
+
+
+@kernel
+def points_showing(game: GameRow) -> int:
+    if game.showing == CRIB:
+        return show_points(game.discards[0] | game.discards[1], game.starter, True)
+    seat = game.dealer if game.showing == DEALER_HAND else 1 - game.dealer
+    return show_points(game.kept[seat], game.starter, False)
+
+
+@kernel
+def end_count(game: GameRow) -> None:
+    if game.phase == OVER:
+        return
+    if game.showing != CRIB:
+        game.showing += 1
+    elif game.one_deal:
+        game.phase = OVER
+    else:
+        game.deal += 1
+        game.dealer = 1 - game.dealer
+        deal(game)
+
+
+@kernel
+def in_stinkhole(game: GameRow, seat: int) -> bool:
+    return bool(game.stinkhole and game.scores[seat] == game.target - 1)
+
+
+@kernel
+def award(game: GameRow, seat: int, kind: int, points: int) -> None:
+    """Log the points in full, and peg them as far as the target."""
+    entry = game.log_size
+    game.log_kind[entry], game.log_seat[entry], game.log_points[entry] = kind, seat, points
+    game.log_size += 1
+    game.scores[seat] = min(game.scores[seat] + points, game.target)
+    if game.scores[seat] == game.target:
+        game.phase, game.winner = OVER, seat

@@ -1,0 +1,87 @@
+"""The layout of a game and of a view, and the numbers in them.
+
+A card is 4 * rank + suit, and a set of cards is an int64 with one bit for each.
+A pile is an int64 with rank + 1 in each four bits, the newest card lowest.
+"""
+
+from itertools import combinations
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+GameRow: TypeAlias = Any
+ViewRow: TypeAlias = Any
+
+NONE = -1  # No card, no seat or no move.
+
+PHASES = ("discard", "peg", "show", "over")
+DISCARD, PEG, SHOW, OVER = range(4)
+
+# A move is an action, or PLAY_CARD + card for a player who cares which suit is played.
+DISCARD_SLOTS = np.array(list(combinations(range(6), 2)))
+PLAY_RANK = len(DISCARD_SLOTS)
+ACTIONS = PLAY_CARD = PLAY_RANK + 13
+
+# What a log entry tells of. The three counts of the show are in their order.
+HEELS, PLAYED, SAID_GO, LAST_CARD, PONE_HAND, DEALER_HAND, CRIB, MUGGINS = range(8)
+
+# The longest move: a card, a go, its point, and three counts.
+_LOG = 6
+
+GAME = np.dtype(
+    [
+        ("deal_key", "u8"),  # Fixes the cards of every deal.
+        ("word_key", "u8"),  # Fixes the players' random words.
+        ("hand", "i8", 2),  # By seat, the cards still held.
+        ("kept", "i8", 2),  # Empty until the seat has discarded.
+        ("discards", "i8", 2),
+        ("pile", "i8"),
+        ("played", "i1", 8),  # This deal's cards, in order.
+        ("deal", "i4"),  # Counted from 0.
+        ("scores", "i2", 2),
+        ("target", "i2"),
+        ("stinkhole", "?"),
+        ("one_deal", "?"),  # Stop after the first show, with no winner.
+        ("muggins", "i1", 2),  # These seats count for themselves.
+        ("phase", "i1"),
+        ("dealer", "i1"),
+        ("turn", "i1"),
+        ("winner", "i1"),
+        ("deck_top", "i1"),  # The starter to be: hidden from both.
+        ("starter", "i1"),  # NONE until it is turned.
+        ("plays", "i1"),  # How many of `played` are filled.
+        ("played_by", "u1"),  # Bit i is the seat that played card i.
+        ("count", "i1"),
+        ("showing", "i1"),  # PONE_HAND, DEALER_HAND or CRIB.
+        ("log_size", "i1"),  # The log holds what the last move brought about.
+        ("log_kind", "i1", _LOG),
+        ("log_seat", "i1", _LOG),
+        ("log_points", "i1", _LOG),
+    ],
+    align=True,
+)
+
+VIEW = np.dtype(
+    [
+        ("word", "u8"),  # Random, and unrelated to the deals.
+        ("hand", "i8"),
+        ("kept", "i8"),
+        ("discards", "i8"),
+        ("pile", "i8"),
+        ("played", "i1", 8),
+        ("my_score", "i2"),
+        ("opp_score", "i2"),
+        ("target", "i2"),
+        ("stinkhole", "?"),
+        ("dealer", "?"),
+        ("on_move", "?"),
+        ("phase", "i1"),
+        ("starter", "i1"),
+        ("plays", "i1"),
+        ("mine", "u1"),  # Bit i is set if this seat played card i.
+        ("count", "i1"),
+    ],
+    align=True,
+)

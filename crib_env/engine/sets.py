@@ -1,0 +1,61 @@
+"""Sets of cards, as the bits of an int64."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from crib_env.engine.kernel import kernel
+
+FULL_DECK = (1 << 52) - 1
+CLUBS = FULL_DECK // 15
+
+# By count, the cards that keep it within 31.
+PLAYABLE = np.array([FULL_DECK if count <= 21 else 16 ** (31 - count) - 1 for count in range(32)])
+
+
+def _count_bits(_typing: Any, _bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _types, args: builder.ctpop(args[0])
+
+
+_popcount = intrinsic(_count_bits)
+
+
+@kernel
+def size(cards: int) -> int:
+    bits: int = _popcount(cards)
+    return bits
+
+
+@kernel
+def lowest(cards: int) -> int:
+    return size((cards & -cards) - 1)
+
+
+@kernel
+def without_lowest(cards: int) -> int:
+    return cards & (cards - 1)
+
+
+@kernel
+def nth(cards: int, place: int) -> int:
+    """The card at `place`, from 0, in order of rank then suit."""
+    for _ in range(place):
+        cards = without_lowest(cards)
+    return lowest(cards)
+
+
+@kernel
+def of_rank(cards: int, rank: int) -> int:
+    return cards & (15 << 4 * rank)
+
+
+@kernel
+def of_suit(cards: int, suit: int) -> int:
+    return cards & (CLUBS << suit)
+
+
+@kernel
+def pips(rank: int) -> int:
+    return min(rank + 1, 10)

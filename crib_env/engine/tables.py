@@ -1,0 +1,61 @@
+"""Look-up tables for the show, built from `scoring`."""
+
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+
+from crib_env.cards import JACK, RANKS
+from crib_env.engine.rows import Array
+from crib_env.scoring import rank_items
+
+# int64[4, 13]. Four sorted ranks are numbered by adding up PLACE[i, rank i].
+PLACE = np.array([[comb(rank + i, i + 1) for rank in range(13)] for i in range(4)])
+
+
+def _multisets(size: int) -> Array:
+    """int64[n, size]: every choice of ranks, sorted."""
+    return np.array(list(combinations_with_replacement(range(13), size)))
+
+
+def _numbered(ranks: Array) -> Array:
+    """int64[n]: the row number for each four ranks of int64[n, 4]."""
+    return np.asarray(PLACE[np.arange(4), np.sort(ranks)].sum(axis=1))
+
+
+def _points(ranks: Array) -> list[int]:
+    hands = ([RANKS[rank] for rank in row] for row in ranks.tolist())
+    return [sum(item.points for item in rank_items(hand)) for hand in hands]
+
+
+def _tables() -> tuple[Array, Array]:
+    fours, fives = _multisets(4), _multisets(5)
+    alone = np.zeros(len(fours), np.int8)
+    alone[_numbered(fours)] = _points(fours)
+    with_starter = np.zeros((len(fours), 13), np.int8)
+    points = _points(fives)
+    for starter in range(5):
+        with_starter[_numbered(np.delete(fives, starter, axis=1)), fives[:, starter]] = points
+    return alone, with_starter
+
+
+def _mean_cribs() -> Array:
+    rest = _multisets(3)
+    # How many earlier cards of the three have the same rank.
+    repeats = np.tril(rest[:, :, None] == rest[:, None, :], -1).sum(axis=2)
+    means = np.zeros((13, 13))
+    for a, b in _multisets(2):
+        left = np.maximum(4 - (rest == a) - (rest == b) - repeats, 0)
+        ways = left.prod(axis=1) // (repeats + 1).prod(axis=1)
+        crib = np.column_stack([np.tile((a, b), (len(rest), 1)), rest[:, :2]])
+        total = ways @ RANK_POINTS[_numbered(crib), rest[:, 2]]
+        means[a, b] = means[b, a] = total / comb(50, 3) + (a, b).count(JACK) / 4
+    return means
+
+
+# Fifteens, pairs and runs of four ranks: int8[1820] alone, and int8[1820, 13] with each starter.
+POINTS_ALONE, RANK_POINTS = _tables()
+# int64[1820]: the sum over all 52 starters, as if the hand took none of them from the deck.
+DECK_POINTS = 4 * RANK_POINTS.sum(axis=1, dtype=np.int64)
+# float64[13, 13]: a discard's crib with three uniform cards; no flushes, a quarter for each jack.
+MEAN_CRIB = _mean_cribs()

@@ -1,0 +1,101 @@
+"""What a seat may know. `write_view` is the only way from a game to a player."""
+
+from crib_env.engine.chance import Word, pick, word_at
+from crib_env.engine.kernel import kernel
+from crib_env.engine.play import hand_out, start
+from crib_env.engine.rows import DISCARD, NONE, OVER, PEG, GameRow, ViewRow
+from crib_env.engine.sets import FULL_DECK, PLAYABLE, pips, size
+
+
+@kernel
+def write_view(game: GameRow, seat: int, view: ViewRow) -> None:
+    view.word = word_at(game.word_key, 32 * game.deal + 2 * (game.plays + game.phase) + seat)
+    view.hand, view.kept, view.discards = game.hand[seat], game.kept[seat], game.discards[seat]
+    view.my_score, view.opp_score = game.scores[seat], game.scores[1 - seat]
+    view.target, view.stinkhole = game.target, game.stinkhole
+    view.dealer = game.dealer == seat
+    view.on_move = game.turn == seat and game.phase != OVER
+    view.phase, view.starter = game.phase, game.starter
+    view.pile, view.count, view.plays = game.pile, game.count, game.plays
+    view.mine = game.played_by if seat else ~game.played_by & (1 << game.plays) - 1
+    for place in range(8):
+        view.played[place] = game.played[place]
+
+
+@kernel
+def legal_cards(view: ViewRow) -> int:
+    return int(view.hand & PLAYABLE[view.count]) if view.on_move and view.phase == PEG else 0
+
+
+@kernel
+def their_played(view: ViewRow) -> int:
+    cards = 0
+    for place in range(view.plays):
+        cards |= (~view.mine >> place & 1) << view.played[place]
+    return cards
+
+
+@kernel
+def unseen_cards(view: ViewRow) -> int:
+    seen = view.hand | view.kept | view.discards | their_played(view)
+    if view.starter != NONE:
+        seen |= 1 << view.starter
+    return int(FULL_DECK ^ seen)
+
+
+@kernel
+def their_go(view: ViewRow) -> int:
+    """The lowest count in this deal at which the opponent could not play; 31 tells nothing."""
+    stuck, count, mine_last = 31, 0, False
+    for place in range(view.plays):
+        mine = view.mine >> place & 1 == 1
+        added = pips(view.played[place] >> 2)
+        if count + added > 31:
+            stuck, count = min(stuck, count), 0
+        elif mine and mine_last:
+            stuck = min(stuck, count)
+        count, mine_last = count + added, mine
+    if view.plays and (view.count == 0 or (mine_last and view.on_move)):
+        stuck = min(stuck, count)
+    return stuck
+
+
+@kernel
+def draw(key: Word, cards: int, wanted: int) -> int:
+    """A uniform choice of `wanted` of the cards."""
+    drawn = 0
+    for index in range(wanted):
+        drawn |= 1 << pick(word_at(key, index), cards ^ drawn)
+    return drawn
+
+
+@kernel
+def imagine(view: ViewRow, deal_key: Word, word_key: Word, game: GameRow) -> bool:
+    """Fill `game` so that seat 0 sees `view`, drawing the unseen cards. False if none fit."""
+    game.target, game.stinkhole = view.target, view.stinkhole
+    start(game, deal_key, word_key, 0 if view.dealer else 1)
+    key, unseen, shown = word_at(deal_key, 0), unseen_cards(view), their_played(view)
+    possible, wanted = unseen & ~PLAYABLE[their_go(view)], 4 - size(shown)
+    # An opponent who is to play has not said go, and so holds a card that fits.
+    needed = PLAYABLE[view.count] if view.phase == PEG and not view.on_move else 0
+    if size(possible) < wanted or (needed and not possible & needed):
+        return False
+    held, attempt = draw(word_at(key, 0), possible, wanted), 3
+    while needed and not held & needed:
+        held, attempt = draw(word_at(key, attempt), possible, wanted), attempt + 1
+    thrown = draw(word_at(key, 1), unseen ^ held, 2)
+    starter = pick(word_at(key, 2), unseen ^ held ^ thrown)
+
+    hand_out(game, 0, 0, starter if view.phase == DISCARD else view.starter)
+    game.hand[0], game.kept[0], game.discards[0] = view.hand, view.kept, view.discards
+    if view.phase == PEG or (view.dealer and view.on_move):
+        game.hand[1], game.kept[1], game.discards[1] = held, held | shown, thrown
+    else:
+        game.hand[1] = held | thrown
+    game.scores[0], game.scores[1] = view.my_score, view.opp_score
+    game.phase, game.starter, game.turn = view.phase, view.starter, 0 if view.on_move else 1
+    game.pile, game.count, game.plays = view.pile, view.count, view.plays
+    game.played_by = ~view.mine & (1 << view.plays) - 1
+    for place in range(view.plays):
+        game.played[place] = view.played[place]
+    return True

@@ -1,0 +1,95 @@
+"""The PettingZoo environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from crib_env.checks import action_number
+from crib_env.engine.rows import ACTIONS, OVER, Array
+from crib_env.envs.episodes import Episodes, ResetOptions
+from crib_env.envs.options import METADATA, Options, state_space
+
+AGENTS = ("player_0", "player_1")
+_SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
+
+Observation = dict[str, Array]
+
+
+class CribbageAECEnv(AECEnv[str, Observation, int | None]):
+    """One game. An agent may move twice in a row, and may score on the other's move."""
+
+    metadata = METADATA | {"name": "cribbage_v0", "is_parallelizable": False}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__()
+        self._episodes = Episodes(1, Options.parse(options))
+        self.render_mode = self._episodes.options.render_mode
+        self.possible_agents = list(AGENTS)
+        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in AGENTS}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=self._episodes.options.observation_space(),
+                action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8),
+            )
+            for agent in AGENTS
+        }
+        self.state_space = state_space()
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: ResetOptions = None) -> None:
+        self._episodes.reset(seed, options)
+        self.agents = list(AGENTS)
+        self.rewards = dict.fromkeys(AGENTS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
+        self.terminations = dict.fromkeys(AGENTS, False)
+        self.truncations = dict.fromkeys(AGENTS, False)
+        self.infos = {agent: {} for agent in AGENTS}
+        self._pass_turn()
+
+    def observe(self, agent: str) -> Observation:
+        vectors, masks = self._episodes.observe(self._episodes.everyone, _SEATS[agent])
+        return {"observation": vectors[0], "action_mask": masks[0]}
+
+    def step(self, action: int | None) -> None:
+        agent, episodes = self.agent_selection, self._episodes
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        episodes.step(episodes.everyone, np.array([action_number(action)]))
+        self._cumulative_rewards[agent] = 0.0
+        self.rewards = dict(zip(AGENTS, episodes.collect().tolist()[0], strict=True))
+        self._accumulate_rewards()
+        if episodes.batch.games["phase"][0] == OVER:
+            self.terminations = dict.fromkeys(AGENTS, True)
+        self._pass_turn()
+
+    def _pass_turn(self) -> None:
+        self.agent_selection = AGENTS[self._episodes.batch.games["turn"][0]]
+        self._episodes.show()
+
+    def state(self) -> Array:
+        """float32[645]: the whole position, for a privileged critic."""
+        return np.asarray(self._episodes.state()[0])
+
+    def render(self) -> Any:
+        """The table as the selected agent sees it."""
+        return self._episodes.render(_SEATS[self.agent_selection])[0]
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+raw_env = CribbageAECEnv  # PettingZoo's name for the class.
+
+
+def env(**options: Any) -> AECEnv[str, Observation, int | None]:
+    """The environment, wrapped so that calls out of order are errors."""
+    return OrderEnforcingWrapper(raw_env(**options))

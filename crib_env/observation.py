@@ -1,0 +1,171 @@
+"""What a learner sees: a vector that is a function of the view alone."""
+
+from itertools import accumulate
+from math import exp
+from typing import NamedTuple
+
+import numpy as np
+
+from crib_env.engine.kernel import kernel
+from crib_env.engine.points import peg_options, pegs, value_discards
+from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, Array, ViewRow
+from crib_env.engine.sets import lowest, size, without_lowest
+from crib_env.engine.views import legal_cards, their_go, their_played
+from crib_env.rules import FULL_BOARD
+
+# Stamped on models. A changed layout needs a new version, and the old one kept.
+VERSION = 1
+
+CARD = 17  # One-hot rank (13), then one-hot suit (4); all zero for no card.
+
+
+class Block(NamedTuple):
+    name: str
+    size: int
+    meaning: str
+    low: float = 0
+    high: float = 1
+
+
+CARD_BLOCKS = (
+    Block("phase", 2, "one-hot: discard, peg; both 0 once the game is over"),
+    Block("on_move", 1, "1 if this seat is to move"),
+    Block("dealer", 1, "1 if this seat deals"),
+    Block("board", 4, "own score, opponent's score and target, each / 121; 1 for stinkhole"),
+    Block("hand", 6 * CARD, "the cards held, sorted by rank then suit"),
+    Block("discards", 2 * CARD, "own discards, sorted"),
+    Block("starter", CARD, "the starter, once it is turned"),
+    Block("played", 8 * CARD, "this deal's cards, in the order played"),
+    Block("mine", 8, "1 for each of those that this seat played"),
+    Block("in_pile", 8, "1 for each of those that is in the current count"),
+    Block("count", 1, "the count / 31"),
+)
+FEATURE_BLOCKS = (
+    Block("discard_value", 15, "by action: mean hand ± mean crib, / 20", -1, 2),
+    Block("discard_weight", 15, "by action: exp((value − best value) / 0.7)"),
+    Block("peg_points", 13, "by rank: what a legal card would peg now, the go aside, / 4", 0, 4),
+    Block("ranks_held", 13, "by rank: cards held / 2", 0, 2),
+    Block("ranks_mine", 13, "by rank: cards that this seat has played / 2", 0, 2),
+    Block("ranks_theirs", 13, "by rank: cards that the opponent has played / 2", 0, 2),
+    Block("ranks_dead", 13, "by rank: own discards and the starter / 2", 0, 2),
+    Block("count_is", 32, "one-hot count, in the play"),
+    Block("pile_ranks", 3 * 13, "one-hot ranks of the pile's last three cards, newest first"),
+    Block("they_hold", 5, "one-hot number of cards that the opponent has left, in the play"),
+    Block("they_lack", 10, "by pips, 1 to 10: 1 if a go has shown that the opponent has none"),
+    Block("they_said_go", 1, "1 if the opponent is out of the current count"),
+)
+BLOCKS = {"cards": CARD_BLOCKS, "features": CARD_BLOCKS + FEATURE_BLOCKS}
+SIZES = {name: sum(block.size for block in blocks) for name, blocks in BLOCKS.items()}
+
+(
+    PHASE, ON_MOVE, DEALER, BOARD, HAND, DISCARDS, STARTER, PLAYED, MINE, IN_PILE, COUNT,
+    DISCARD_VALUE, DISCARD_WEIGHT, PEG_POINTS, RANKS_HELD, RANKS_MINE, RANKS_THEIRS, RANKS_DEAD,
+    COUNT_IS, PILE_RANKS, THEY_HOLD, THEY_LACK, THEY_SAID_GO, _,
+) = accumulate((block.size for block in BLOCKS["features"]), initial=0)  # fmt: skip
+
+
+def bounds(observation: str) -> tuple[Array, Array]:
+    """The least and the most of each entry: two of float32[size]."""
+    blocks = BLOCKS[observation]
+    limits = np.array([(block.low, block.high) for block in blocks], np.float32)
+    low, high = np.repeat(limits, [block.size for block in blocks], axis=0).T
+    return low, high
+
+
+def observe(views: Array, observation: str) -> tuple[Array, Array]:
+    """For VIEW[n], fresh observations, float32[n, size], and action masks, int8[n, 28]."""
+    vectors = np.empty((len(views), SIZES[observation]), np.float32)
+    masks = np.zeros((len(views), ACTIONS), np.int8)
+    _observe(views, vectors, masks)
+    return vectors, masks
+
+
+@kernel
+def _observe(views: Array, vectors: Array, masks: Array) -> None:
+    values = np.empty(PLAY_RANK)
+    for i in range(len(views)):
+        vector = vectors[i]
+        vector[:] = 0  # Row by row, so that the writes below find it in the cache.
+        _write_cards(views[i], vector)
+        if len(vector) > DISCARD_VALUE:
+            _write_features(views[i], vector, values)
+        _write_mask(views[i], masks[i])
+
+
+@kernel
+def _write_mask(view: ViewRow, mask: Array) -> None:
+    if view.on_move and view.phase == DISCARD:
+        mask[:PLAY_RANK] = 1
+    cards = legal_cards(view)
+    while cards:
+        mask[PLAY_RANK + (lowest(cards) >> 2)] = 1
+        cards = without_lowest(cards)
+
+
+@kernel
+def _write_cards(view: ViewRow, vector: Array) -> None:
+    if view.phase <= PEG:
+        vector[PHASE + view.phase] = 1
+    vector[ON_MOVE], vector[DEALER] = view.on_move, view.dealer
+    vector[BOARD], vector[BOARD + 1] = view.my_score / FULL_BOARD, view.opp_score / FULL_BOARD
+    vector[BOARD + 2], vector[BOARD + 3] = view.target / FULL_BOARD, view.stinkhole
+    _write_set(view.hand, vector, HAND)
+    _write_set(view.discards, vector, DISCARDS)
+    if view.starter != NONE:
+        _write_card(view.starter, vector, STARTER)
+    for place in range(view.plays):
+        _write_card(view.played[place], vector, PLAYED + CARD * place)
+        vector[MINE + place] = view.mine >> place & 1
+        vector[IN_PILE + place] = view.pile >> 4 * (view.plays - 1 - place) != 0
+    vector[COUNT] = view.count / 31
+
+
+@kernel
+def _write_card(card: int, vector: Array, at: int) -> None:
+    vector[at + (card >> 2)] = vector[at + 13 + (card & 3)] = 1
+
+
+@kernel
+def _write_set(cards: int, vector: Array, at: int) -> None:
+    while cards:
+        _write_card(lowest(cards), vector, at)
+        cards, at = without_lowest(cards), at + CARD
+
+
+@kernel
+def _write_features(view: ViewRow, vector: Array, values: Array) -> None:
+    _count_ranks(view.hand, vector, RANKS_HELD)
+    _count_ranks(view.discards, vector, RANKS_DEAD)
+    if size(view.hand) == 6:
+        best = values[value_discards(view.hand, view.dealer, values)]
+        for action in range(PLAY_RANK):
+            vector[DISCARD_VALUE + action] = values[action] / 20
+            vector[DISCARD_WEIGHT + action] = exp((values[action] - best) / 0.7)
+    if view.phase != PEG:
+        return
+
+    options, cards = peg_options(view.pile, view.count), legal_cards(view)
+    while cards:
+        rank = lowest(cards) >> 2
+        vector[PEG_POINTS + rank] = pegs(options, rank) / 4
+        cards = without_lowest(cards)
+    theirs = their_played(view)
+    _count_ranks(view.kept ^ view.hand, vector, RANKS_MINE)
+    _count_ranks(theirs, vector, RANKS_THEIRS)
+    _count_ranks(1 << view.starter, vector, RANKS_DEAD)
+    vector[COUNT_IS + view.count] = 1
+    for age in range(3):
+        if rank := view.pile >> 4 * age & 15:
+            vector[PILE_RANKS + 13 * age + rank - 1] = 1
+    vector[THEY_HOLD + 4 - size(theirs)] = 1
+    for pips in range(min(31 - their_go(view), 10)):
+        vector[THEY_LACK + pips] = 1
+    if view.on_move and view.pile:
+        vector[THEY_SAID_GO] = view.mine >> (view.plays - 1) & 1
+
+
+@kernel
+def _count_ranks(cards: int, vector: Array, at: int) -> None:
+    while cards:
+        vector[at + (lowest(cards) >> 2)] += 0.5
+        cards = without_lowest(cards)

@@ -1,0 +1,103 @@
+"""What a learner earns. Every reward is zero-sum over an episode."""
+
+import numpy as np
+
+from crib_env.engine.kernel import kernel
+from crib_env.engine.play import forced_action, is_legal, make_move
+from crib_env.engine.points import value_discards
+from crib_env.engine.rows import (
+    DISCARD,
+    LAST_CARD,
+    NONE,
+    OVER,
+    PLAY_RANK,
+    PLAYED,
+    PONE_HAND,
+    Array,
+    GameRow,
+)
+from crib_env.rules import Rules
+
+REWARDS = ("win", "match", "points", "skill")
+WIN, MATCH, POINTS, SKILL = range(4)
+
+# By reward, what a forfeit costs: more than legal play can lose, even after the best start.
+FORFEIT = np.array([2, 4, 250, 1000])
+
+# `earned` is paid out with the next step. `owed` waits for the show, or it would leak.
+ACCOUNT = np.dtype([("earned", "f8", 2), ("owed", "f8", 2)])
+
+
+def prizes(reward: str, rules: Rules) -> Array:
+    """float64[target]: what the winner is paid at the end, by the loser's score."""
+    scoring = {"win": "games", "match": "casual"}.get(reward)
+    paid = [rules.match_points(score, scoring) if scoring else 0 for score in range(rules.target)]
+    return np.array(paid, np.float64)
+
+
+@kernel
+def first_illegal(games: Array, index: Array, actions: Array) -> int:
+    """The first place in `index` whose action is illegal, or NONE."""
+    for i, place in enumerate(index):
+        if not is_legal(games[place], actions[i]):
+            return i
+    return NONE
+
+
+@kernel
+def move_and_pay(
+    games: Array,
+    accounts: Array,
+    index: Array,
+    moves: Array,
+    reward: int,
+    prize: Array,
+    skip_forced: bool,
+) -> None:
+    """Make `moves`, int64[n], in the games of `index`, and credit ACCOUNT[size]. NONE forfeits."""
+    values = np.empty(PLAY_RANK)
+    for i, place in enumerate(index):
+        game, account, move = games[place], accounts[place], moves[i]
+        if move == NONE:
+            game.phase, game.winner = OVER, 1 - game.turn
+            _transfer(account, game.winner, FORFEIT[reward])
+            _settle(account)
+        while move != NONE:
+            if reward == SKILL and game.phase == DISCARD:
+                best = value_discards(game.hand[game.turn], game.turn == game.dealer, values)
+                account.earned[game.turn] -= values[best] - values[move]
+                account.owed[1 - game.turn] += values[best] - values[move]
+            lead = game.scores[0] - game.scores[1]
+            make_move(game, move)
+            if reward == POINTS:
+                _transfer(account, 0, game.scores[0] - game.scores[1] - lead)
+            elif reward == SKILL:
+                _pay_skill(game, account)
+            elif game.phase == OVER:
+                _transfer(account, game.winner, prize[game.scores[1 - game.winner]])
+            move = forced_action(game) if skip_forced else NONE
+
+
+@kernel
+def _pay_skill(game: GameRow, account: GameRow) -> None:
+    for entry in range(game.log_size):
+        kind = game.log_kind[entry]
+        if kind in (PLAYED, LAST_CARD):
+            _transfer(account, game.log_seat[entry], game.log_points[entry])
+        elif kind == PONE_HAND:
+            _settle(account)
+    if game.phase == OVER:
+        _settle(account)
+
+
+@kernel
+def _transfer(account: GameRow, seat: int, amount: float) -> None:
+    account.earned[seat] += amount
+    account.earned[1 - seat] -= amount
+
+
+@kernel
+def _settle(account: GameRow) -> None:
+    for seat in range(2):
+        account.earned[seat] += account.owed[seat]
+        account.owed[seat] = 0
