@@ -81,6 +81,21 @@ def observe(views: Array, observation: str) -> tuple[Array, Array]:
 
 
 @kernel
+def action_masks(views: Array) -> Array:
+    """int8[n, 28], for callers who need no observations."""
+    masks = np.zeros((len(views), ACTIONS), np.int8)
+    for i, view in enumerate(views):
+        _write_mask(view, masks[i])
+    return masks
+
+
+def allowed(masks: Array, actions: Array) -> Array:
+    """bool[n]: whether each of `actions`, int64[n], is one that its mask allows."""
+    exists = (actions >= 0) & (actions < ACTIONS)
+    return np.asarray(exists & (masks[np.arange(len(masks)), actions % ACTIONS] == 1))
+
+
+@kernel
 def _observe(views: Array, vectors: Array, masks: Array) -> None:
     values = np.empty(PLAY_RANK)
     for i in range(len(views)):
@@ -155,8 +170,9 @@ def _write_features(view: ViewRow, vector: Array, values: Array) -> None:
     _count_ranks(1 << view.starter, vector, RANKS_DEAD)
     vector[COUNT_IS + view.count] = 1
     for age in range(3):
-        if rank := view.pile >> 4 * age & 15:
-            vector[PILE_RANKS + 13 * age + rank - 1] = 1
+        laid = view.pile >> 4 * age & 15
+        if laid:
+            vector[PILE_RANKS + 13 * age + laid - 1] = 1
     vector[THEY_HOLD + 4 - size(theirs)] = 1
     for pips in range(min(31 - their_go(view), 10)):
         vector[THEY_LACK + pips] = 1

@@ -1,0 +1,25 @@
+"""Who plays cribbage: players, one-seat environments, the arena and the trainers."""
+
+from typing import TYPE_CHECKING
+
+import gymnasium
+
+from crib_env.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from crib_agents.arena.match import evaluate
+    from crib_agents.players.names import load_player
+    from crib_agents.players.policy import Policy
+
+__all__ = ["Policy", "evaluate", "load_player"]
+
+__getattr__ = lazy_names(
+    __name__,
+    {"Policy": "players.policy", "evaluate": "arena.match", "load_player": "players.names"},
+)
+
+gymnasium.register(
+    "Cribbage-v0",
+    entry_point="crib_agents.envs.single:CribbageEnv",
+    vector_entry_point="crib_agents.envs.vector:CribbageVectorEnv",
+)

@@ -12,7 +12,7 @@ from crib_env.engine.chance import stream_keys
 from crib_env.engine.rows import NONE, OVER, Array
 from crib_env.envs.options import Options
 from crib_env.errors import IllegalMove, InputError, whole_number
-from crib_env.observation import CARD, observe
+from crib_env.observation import CARD, action_masks, allowed, observe
 from crib_env.render import render
 from crib_env.rewards import ACCOUNT, REWARDS, first_illegal, move_and_pay, prizes
 from crib_env.view import unpack_views
@@ -72,9 +72,7 @@ class Episodes:
             if self.options.illegal == "raise" or games["phase"][index[at]] == OVER:
                 raise IllegalMove(where + reason)
             self._warn_of_forfeit(where + reason)
-            _, masks = self.observe(index)
-            legal = masks[np.arange(len(index)), actions % masks.shape[1]] == 1
-            actions = np.where(legal & (actions >= 0) & (actions < masks.shape[1]), actions, NONE)
+            actions = np.where(allowed(self.masks()[index], actions), actions, NONE)
         self.move(index, actions)
 
     def _warn_of_forfeit(self, reason: str) -> None:
@@ -104,6 +102,11 @@ class Episodes:
         """Observations and masks for `seat`, or with no seat for whoever is to move."""
         self._check_started()
         return observe(self.batch.views(index, seat), self.options.observation)
+
+    def masks(self, seat: int = NONE) -> Array:
+        """int8[size, 28]."""
+        self._check_started()
+        return action_masks(self.batch.views(self.everyone, seat))
 
     def state(self) -> Array:
         """float32[size, STATE_SIZE]: the whole position, hidden cards and all."""

@@ -37,7 +37,7 @@ def status(view: View) -> str:
     if view.phase == "show":
         return f"{crib} The show."
     verb = "discard" if view.phase == "discard" else "play"
-    return f"{crib} {'You' if view.legal else 'The opponent'} to {verb}."
+    return f"{crib} {'Your' if view.legal else 'Their'} turn to {verb}."
 
 
 def _cards(cards: Iterable[str]) -> str:

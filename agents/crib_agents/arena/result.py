@@ -1,0 +1,84 @@
+"""The result of a match, as an object and as JSON."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from crib_agents.arena.block import PHASES, ROLES
+from crib_agents.arena.statistics import RATES, Tally
+from crib_agents.files import versions
+from crib_agents.players.base import Player
+from crib_env.rules import Rules
+
+VERSION = 1
+SIDES = ("a", "b")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """Rates are from A's side. `skunk_rate` and `skunked_rate` include double skunks."""
+
+    a: str
+    b: str
+    games: int
+    win_rate: float
+    plus_minus: float
+    skunk_rate: float
+    double_skunk_rate: float
+    loss_rate: float
+    skunked_rate: float
+    double_skunked_rate: float
+    mean_margin: float
+    intervals: dict[str, list[float]]  # By the name of a figure above: [low, high].
+    first_dealer: dict[str, dict[str, Any]]  # By "a" and "b": the rates, and their intervals.
+    points_per_deal: dict[str, dict[str, dict[str, float | None]]]  # By side, role and phase.
+    seed: int
+    rules: Rules
+    model_hashes: dict[str, str | None]
+    versions: dict[str, str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `crib eval --json` prints."""
+        return {"version": VERSION, **asdict(self)}
+
+    def __str__(self) -> str:
+        low, high = self.intervals["win_rate"]
+        return (
+            f"{self.a} won {self.win_rate:.2%} of {self.games:,} games against {self.b} "
+            f"(95% interval {low:.2%} to {high:.2%})"
+        )
+
+
+def summarise(players: tuple[Player, Player], tally: Tally, seed: int) -> Result:
+    rates, margin = _rates(tally, None), tally.margin()
+    rates["intervals"]["mean_margin"] = [margin.low, margin.high]
+    return Result(
+        a=players[0].name,
+        b=players[1].name,
+        games=tally.games,
+        plus_minus=tally.plus_minus(),
+        mean_margin=margin.value,
+        **rates,
+        first_dealer={side: _rates(tally, seat) for seat, side in enumerate(SIDES)},
+        points_per_deal={side: _points(tally, seat) for seat, side in enumerate(SIDES)},
+        seed=seed,
+        rules=tally.rules,
+        model_hashes={side: player.sha256 for side, player in zip(SIDES, players, strict=True)},
+        versions=dict(versions()),
+    )
+
+
+def _rates(tally: Tally, first_dealer: int | None) -> dict[str, Any]:
+    rates = {name: tally.rate(name, first_dealer) for name in RATES}
+    intervals = {name: [rate.low, rate.high] for name, rate in rates.items()}
+    return {name: rate.value for name, rate in rates.items()} | {"intervals": intervals}
+
+
+def _points(tally: Tally, seat: int) -> dict[str, dict[str, float | None]]:
+    return {
+        role: {
+            phase: points / times if times else None
+            for phase, (points, times) in zip(PHASES, by_phase, strict=True)
+            if (role, phase) != ("pone", "crib")
+        }
+        for role, by_phase in zip(ROLES, tally.points[seat].tolist(), strict=True)
+    }

@@ -1,0 +1,1 @@
+"""One seat against a player."""

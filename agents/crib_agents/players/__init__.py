@@ -1,0 +1,1 @@
+"""Players: baselines, models and outside bots. None of them needs torch."""

@@ -1,0 +1,143 @@
+"""The three baselines. They are frozen, so that results stay comparable."""
+
+from math import comb
+
+import numpy as np
+
+from crib_agents.players.base import Player
+from crib_env.engine.chance import below, pick, uniform, word_at
+from crib_env.engine.kernel import kernel
+from crib_env.engine.points import (
+    is_flush,
+    peg_options,
+    pegs,
+    ranks_number,
+    thrown_by,
+    value_discards,
+)
+from crib_env.engine.rows import DISCARD, NONE, PLAY_CARD, PLAY_RANK, Array, ViewRow
+from crib_env.engine.sets import lowest, of_rank, pips, size, without_lowest
+from crib_env.engine.tables import POINTS_ALONE
+from crib_env.engine.views import legal_cards, their_played, unseen_cards
+
+# float64[53, 5]: the ways to choose up to four cards.
+_CHOOSE = np.array([[comb(n, k) for k in range(5)] for n in range(53)], np.float64)
+
+
+class Baseline(Player):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def moves(self, views: Array) -> Array:
+        moves = np.empty(len(views), np.int64)
+        BASELINES[self.name](views, moves)
+        return moves
+
+
+@kernel
+def _random(views: Array, moves: Array) -> None:
+    for i, view in enumerate(views):
+        if view.phase == DISCARD:
+            moves[i] = below(view.word, PLAY_RANK)
+        else:
+            moves[i] = PLAY_CARD + pick(view.word, legal_cards(view))
+
+
+@kernel
+def _greedy(views: Array, moves: Array) -> None:
+    """The most points in sight, ties at random."""
+    for i, view in enumerate(views):
+        moves[i] = _greedy_discard(view) if view.phase == DISCARD else _greedy_play(view)
+
+
+@kernel
+def _greedy_discard(view: ViewRow) -> int:
+    best, most = NONE, -np.inf
+    for action in range(PLAY_RANK):
+        thrown = thrown_by(view.hand, action)
+        kept = view.hand ^ thrown
+        low, high = lowest(thrown) >> 2, lowest(without_lowest(thrown)) >> 2
+        crib = 2 * (low == high or pips(low) + pips(high) == 15)
+        points = POINTS_ALONE[ranks_number(kept)] + 4 * is_flush(kept)
+        value = points + (crib if view.dealer else -crib) + uniform(word_at(view.word, action))
+        if value > most:
+            best, most = action, value
+    return best
+
+
+@kernel
+def _greedy_play(view: ViewRow) -> int:
+    options, cards = peg_options(view.pile, view.count), legal_cards(view)
+    best, most = NONE, -np.inf
+    while cards:
+        card = lowest(cards)
+        value = pegs(options, card >> 2) + uniform(word_at(view.word, card))
+        if value > most:
+            best, most = PLAY_CARD + card, value
+        cards = without_lowest(cards)
+    return best
+
+
+@kernel
+def _heuristic(views: Array, moves: Array) -> None:
+    """The best mean hand ± mean crib; then points now less the mean of the best reply."""
+    values = np.empty(PLAY_RANK)
+    for i, view in enumerate(views):
+        if view.phase == DISCARD:
+            moves[i] = value_discards(view.hand, view.dealer, values)
+        else:
+            moves[i] = _heuristic_play(view)
+
+
+@kernel
+def _heuristic_play(view: ViewRow) -> int:
+    said_go = view.pile != 0 and view.mine >> (view.plays - 1) & 1 == 1
+    they_hold = 0 if said_go else 4 - size(their_played(view))
+    unseen, cards = unseen_cards(view), legal_cards(view)
+    options = peg_options(view.pile, view.count)
+    best, most = NONE, -np.inf
+    while cards:
+        rank = lowest(cards) >> 2
+        risk = _mean_best_reply(
+            view.pile << 4 | rank + 1, view.count + pips(rank), unseen, they_hold
+        )
+        value = pegs(options, rank) - risk + (rank + 1) / 1000  # Ties go to the higher rank.
+        if value > most:
+            best, most = PLAY_RANK + rank, value
+        cards ^= of_rank(cards, rank)
+    return best
+
+
+@kernel
+def _mean_best_reply(pile: int, count: int, unseen: int, they_hold: int) -> float:
+    """What an opponent with `they_hold` uniform cards of the unseen can expect to peg next."""
+    replies = peg_options(pile, count)
+    if count > 21:
+        replies &= (1 << 4 * (31 - count)) - 1
+    risk, outs, none_better = 0.0, 0, 1.0
+    while replies:
+        points, ranks = _best_replies(replies)
+        outs += size(unseen & ranks)
+        none_as_good = _CHOOSE[size(unseen) - outs, they_hold] / _CHOOSE[size(unseen), they_hold]
+        risk += points * (none_better - none_as_good)
+        none_better = none_as_good
+        replies &= ~ranks
+    return risk
+
+
+@kernel
+def _best_replies(replies: int) -> tuple[int, int]:
+    """The most points among `peg_options`, and the set of the cards that peg them."""
+    most = cards = 0
+    while replies:
+        rank = lowest(replies) >> 2
+        points = pegs(replies, rank)
+        if points > most:
+            most, cards = points, 0
+        if points == most:
+            cards |= 15 << 4 * rank
+        replies &= ~(15 << 4 * rank)
+    return most, cards
+
+
+BASELINES = {"random": _random, "greedy": _greedy, "heuristic": _heuristic}

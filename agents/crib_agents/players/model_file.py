@@ -1,0 +1,76 @@
+"""A model is one safetensors file: weights, and a JSON description. Loading runs no code."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from crib_agents.files import check_version
+from crib_env.engine.rows import Array
+from crib_env.errors import InputError
+
+VERSION = 1
+MODEL_NAME = "model.safetensors"
+MAX_HEADER = 1 << 20
+
+# One key, because safetensors writes several in any order, and equal models should be equal files.
+_KEY = "crib-env"
+
+
+@dataclass(frozen=True)
+class Model:
+    """`architecture` says how to play the weights; `origin`, how they were made."""
+
+    architecture: dict[str, Any]
+    weights: dict[str, Array]
+    origin: dict[str, Any] = field(default_factory=dict)
+
+    def to_bytes(self) -> bytes:
+        about = {"version": VERSION, "architecture": self.architecture, "origin": self.origin}
+        weights = {name: np.ascontiguousarray(array) for name, array in self.weights.items()}
+        return bytes(safetensors.numpy.save(weights, {_KEY: json.dumps(about)}))
+
+
+def read_model(path: Path) -> tuple[Model, str]:
+    """The model in a file, and the file's SHA-256."""
+    try:
+        with path.open("rb") as file:
+            about = _description(file.read(8 + MAX_HEADER), path)
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    try:
+        weights = safetensors.numpy.load(content)
+    except (safetensors.SafetensorError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged: {error}.") from None
+    for name, array in weights.items():
+        if array.dtype != np.float32 or not np.isfinite(array).all():
+            raise InputError(f"{path} is damaged: {name} is not all finite float32 numbers.")
+    model = Model(about["architecture"], weights, about["origin"])
+    return model, hashlib.sha256(content).hexdigest()
+
+
+def _description(start: bytes, path: Path) -> dict[str, Any]:
+    if start.startswith(b"PK\x03\x04"):
+        raise InputError(
+            f"{path} is a zip archive, as torch and Stable-Baselines3 save, not a crib-env model. "
+            "To play your own network, wrap it in a Policy."
+        )
+    length = int.from_bytes(start[:8], "little")
+    try:
+        metadata = json.loads(start[8 : 8 + length]).get("__metadata__") or {}
+        about = json.loads(metadata[_KEY]) if _KEY in metadata else None
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        raise InputError(
+            f"{path} is damaged or is not a model: it has no safetensors header of up to 1 MB."
+        ) from None
+    if not isinstance(about, dict):
+        raise InputError(f"{path} is a safetensors file, but not a crib-env model.")
+    check_version(path, about.get("version"), VERSION)
+    if not all(isinstance(about.get(part), dict) for part in ("architecture", "origin")):
+        raise InputError(f"{path} is damaged: its architecture or origin is missing.")
+    return about

@@ -1,0 +1,111 @@
+"""Users' own Python players, which see one `View` at a time."""
+
+import importlib
+import importlib.util
+import re
+import sys
+from hashlib import sha256
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from crib_agents.players.base import Player
+from crib_env.checks import discard_move, play_move
+from crib_env.engine.rows import Array
+from crib_env.errors import IllegalMove, InputError, did_you_mean
+from crib_env.view import View, unpack_views
+
+_SPEC = re.compile(r"py:(?P<source>.+?\.py|[\w.]+):(?P<name>\w+)(?::(?P<text>.*))?", re.DOTALL)
+WHAT_A_PLAYER_IS = "a Policy, or an object with discard(view) and play(view)"
+
+
+class ObjectPlayer(Player):
+    threadsafe = False
+
+    def __init__(self, bot: Any) -> None:
+        self.name, self._bot = type(bot).__name__, bot
+
+    def moves(self, views: Array) -> Array:
+        return np.array([self._move(view) for view in unpack_views(views)], np.int64)
+
+    def _move(self, view: View) -> int:
+        if view.phase == "discard":
+            return checked_move(self.name, view, self._bot.discard(view))
+        forced = len(view.legal) == 1
+        return checked_move(self.name, view, view.legal[0] if forced else self._bot.play(view))
+
+
+def checked_move(name: str, view: View, cards: Any) -> int:
+    """The engine's move for the cards that an outside player chose."""
+    try:
+        return discard_move(view, cards) if view.phase == "discard" else play_move(view, cards)
+    except InputError as refusal:
+        raise IllegalMove(f"{name} made an illegal move. {refusal}") from None
+
+
+def as_player(thing: object) -> Player | None:
+    if isinstance(thing, Player):
+        return thing
+    plays = all(callable(getattr(thing, verb, None)) for verb in ("discard", "play"))
+    return ObjectPlayer(thing) if plays and not isinstance(thing, type) else None
+
+
+def load_python_player(spec: str) -> Player:
+    """The player of `py:module:name` or `py:file.py:name`, with any `:text` for its maker."""
+    parts = _SPEC.fullmatch(spec)
+    if parts is None:
+        raise InputError(
+            f'Write a Python player as py:module:name or py:file.py:name, not "{spec}".'
+        )
+    source, name, text = parts.groups()
+    module = _import_file(Path(source).expanduser()) if source.endswith(".py") else _import(source)
+    if not hasattr(module, name):
+        raise InputError(f'{source} has no "{name}".{did_you_mean(name, dir(module))}')
+    thing = getattr(module, name)
+    player = as_player(thing)
+    if player is not None and text is not None:
+        raise InputError(f'{name} is a player already, so it cannot be passed "{text}".')
+    if player is None and callable(thing):
+        player = as_player(_make(thing, name, () if text is None else (text,)))
+    if player is None:
+        raise InputError(f"{name} in {source} must be, or must make, {WHAT_A_PLAYER_IS}.")
+    return player
+
+
+def _make(maker: Any, name: str, arguments: tuple[str, ...]) -> object:
+    try:
+        return maker(*arguments)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:
+            raise  # From inside the user's code, where the traceback helps.
+        raise InputError(f"Cannot call {name} to make a player: {error}.") from None
+
+
+def _import(name: str) -> ModuleType:
+    # A console script, unlike `python -m`, does not look in the current folder.
+    _search(Path.cwd())
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        raise InputError(f"Cannot import {name}: {error}.") from None
+
+
+def _import_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    path = path.resolve()
+    # Two bots may both be in a `bot.py`, and neither may shadow a real module.
+    name = f"_crib_player_{sha256(bytes(path)).hexdigest()[:12]}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader
+    _search(path.parent)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _search(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))

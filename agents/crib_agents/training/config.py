@@ -1,0 +1,113 @@
+"""The settings of a run. The defaults are those of `quick`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from crib_env.envs.options import Options
+from crib_env.rules import FULL_BOARD, Rules
+
+VERSION = 1
+SELF = "self"  # Among the opponents: the learner's own past snapshots.
+
+
+def _whole(value: Any) -> Any:
+    """People write 5e6 for a whole number."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _weighted(value: Any) -> Any:
+    """One name, or a list of them, means equal weights."""
+    names = [value] if isinstance(value, str) else value
+    if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        return dict.fromkeys(names, 1.0)
+    return value
+
+
+AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Whole = Annotated[int, BeforeValidator(_whole)]
+Count = Annotated[Whole, Field(ge=1)]
+Games = Annotated[Whole, Field(ge=4)]
+Positive = Annotated[float, Field(gt=0)]
+Weight = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class RulesSection(Section):
+    target: Annotated[Whole, Field(ge=1, le=FULL_BOARD)] = FULL_BOARD
+    stinkhole: bool = False
+
+    def rules(self) -> Rules:
+        return Rules(self.target, self.stinkhole)
+
+
+class Config(Section):
+    """What every algorithm shares."""
+
+    version: int = VERSION
+    algorithm: str
+    seed: Annotated[Whole, Field(ge=0)] = 0
+    device: Annotated[str, AnyCase] = "cpu"
+    threads: Count = 1
+    steps: Count = 6_000_000
+    round_steps: Count = 131_072
+    rules: RulesSection = RulesSection()
+    opponents: Annotated[dict[str, Weight], BeforeValidator(_weighted)] = {
+        "heuristic": 3.0,
+        SELF: 1.0,
+    }
+    snapshots: Count = 4
+    validations: Count = 10
+    validation_games: Games = 2_000
+    evaluation_games: Games = 20_000
+
+    @model_validator(mode="after")
+    def _has_an_opponent(self) -> Self:
+        if not any(self.opponents.values()):
+            raise ValueError("opponents needs at least one weight above 0")
+        return self
+
+
+class PPOSection(Section):
+    envs: Count = 512
+    n_steps: Annotated[Whole, Field(ge=2)] = 16
+    batch_size: Annotated[Whole, Field(ge=2)] = 1024
+    epochs: Count = 2
+    learning_rate: Positive = 2e-3
+    gamma: Share = 1.0
+    gae_lambda: Share = 0.7
+    clip_range: Positive = 0.2
+    entropy: Weight = 0.01
+    policy_layers: list[Count] = [128, 128]
+    value_layers: list[Count] = [64, 64]
+
+
+class PPOConfig(Config):
+    algorithm: Annotated[Literal["ppo"], AnyCase] = "ppo"
+    observation: Annotated[Literal["cards", "features"], AnyCase] = "features"
+    reward: Annotated[Literal["win", "match", "points", "skill"], AnyCase] = "skill"
+    episode: Annotated[Literal["auto", "game", "deal"], AnyCase] = "auto"
+    ppo: PPOSection = PPOSection()
+
+    def env_options(self) -> dict[str, Any]:
+        shortest = "game" if self.reward in ("win", "match") else "deal"
+        return {
+            "rules": self.rules.rules(),
+            "observation": self.observation,
+            "reward": self.reward,
+            "episode": shortest if self.episode == "auto" else self.episode,
+            "illegal": "raise",
+            "skip_forced": True,
+        }
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        Options(**self.env_options())
+        return self
+
+
+ALGORITHMS: dict[str, type[Config]] = {"ppo": PPOConfig}

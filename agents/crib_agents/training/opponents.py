@@ -1,0 +1,55 @@
+"""The weighted mix of named players and of the learner's own past selves."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+import torch
+
+from crib_agents.envs.seat import Seating
+from crib_agents.players.base import Player
+from crib_agents.players.model_file import Model
+from crib_agents.players.names import load_player, model_player
+from crib_agents.training.config import SELF, Config
+
+
+class Opponents:
+    def __init__(self, config: Config) -> None:
+        weights = [(name, weight) for name, weight in config.opponents.items() if weight]
+        self._own_weight = sum(weight for name, weight in weights if name.lower() == SELF)
+        self._named = [
+            (load_player(name), weight) for name, weight in weights if name.lower() != SELF
+        ]
+        self._snapshots = deque[Model](maxlen=config.snapshots)
+
+    def remember(self, model: Model) -> None:
+        if self._own_weight:
+            self._snapshots.append(model)
+
+    def seating(self, games: int, seed: int) -> Seating:
+        """Share the games out by weight. `seed` rounds, so a small share is met now and then."""
+        mix: list[tuple[Player, float]] = [
+            (model_player(model, sample=True), self._own_weight / len(self._snapshots))
+            for model in self._snapshots
+        ]
+        players, weights = zip(*self._named, *mix, strict=True)
+        shares = np.cumsum(weights) / sum(weights)
+        ends = np.minimum(games * shares + np.random.default_rng(seed).random(), games).astype(int)
+        ends[-1] = games
+        counts = np.diff(ends, prepend=0).tolist()
+        return [(player, count) for player, count in zip(players, counts, strict=True) if count]
+
+    def state(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "architecture": model.architecture,
+                "weights": {name: torch.tensor(array) for name, array in model.weights.items()},
+            }
+            for model in self._snapshots
+        ]
+
+    def restore(self, state: list[dict[str, Any]]) -> None:
+        self._snapshots.clear()
+        for model in state:
+            weights = {name: tensor.numpy() for name, tensor in model["weights"].items()}
+            self._snapshots.append(Model(model["architecture"], weights))

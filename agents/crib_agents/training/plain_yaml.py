@@ -1,0 +1,66 @@
+"""YAML as people mean it: `1e-3` is a number, `010` is ten, and a repeated key is a mistake."""
+
+import re
+from typing import Any
+
+import yaml
+
+from crib_env.errors import InputError
+
+MAX_DEPTH = 8
+
+_WORDS = {"": None, "~": None, "null": None}
+_WORDS_BY_TRUTH = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+_CONSTANTS = _WORDS | {word: truth for truth, words in _WORDS_BY_TRUTH.items() for word in words}
+_DIGITS = r"[0-9]{1,40}(_[0-9]{1,40}){0,20}"
+_WHOLE = re.compile(rf"[-+]?{_DIGITS}")
+_NUMBER = re.compile(rf"[-+]?({_DIGITS}(\.({_DIGITS})?)?|\.{_DIGITS})([eE][-+]?[0-9]+)?")
+
+
+def parse_yaml(text: str) -> Any:
+    text = text.expandtabs(4)
+    try:
+        _check_shape(text)
+        node = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"line {line} is not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"this is not YAML: {str(error).splitlines()[0]}.") from None
+    return None if node is None else _value(node)
+
+
+def _check_shape(text: str) -> None:
+    """Aliases and deep nesting can make a small file cost any amount of time and memory."""
+    depth = 0
+    for event in yaml.parse(text, yaml.BaseLoader):
+        if isinstance(event, yaml.AliasEvent):
+            raise InputError(f"the alias *{event.anchor} is not supported: write the value out.")
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise InputError(f"values may be nested at most {MAX_DEPTH} deep.")
+
+
+def _value(node: yaml.Node) -> Any:
+    if isinstance(node, yaml.SequenceNode):
+        return [_value(item) for item in node.value]
+    if isinstance(node, yaml.ScalarNode):
+        return node.value if node.style else _scalar(node.value)
+    mapping = {}
+    for key, value in node.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise InputError(f"the key on line {line} must be a name.")
+        if key.value in mapping:
+            raise InputError(f'the key "{key.value}" is repeated on line {line}.')
+        mapping[key.value] = _value(value)
+    return mapping
+
+
+def _scalar(text: str) -> Any:
+    if _WHOLE.fullmatch(text):
+        return int(text)
+    if _NUMBER.fullmatch(text):
+        return float(text)
+    return _CONSTANTS.get(text.lower(), text)

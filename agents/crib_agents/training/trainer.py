@@ -1,0 +1,165 @@
+"""The loop that every algorithm shares: learn a round, watch, save; and at the end, evaluate."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+from torch.utils.tensorboard import SummaryWriter
+
+from crib_agents.arena.match import play_match
+from crib_agents.arena.result import Result
+from crib_agents.files import versions
+from crib_agents.players.base import Player
+from crib_agents.players.baselines import BASELINES, Baseline
+from crib_agents.players.model_file import Model
+from crib_agents.players.names import load_player, model_player
+from crib_agents.training.config import Config
+from crib_agents.training.learner import Learner
+from crib_agents.training.opponents import Opponents
+from crib_agents.training.ppo import PPOLearner
+from crib_agents.training.run_folder import RunFolder
+from crib_env.engine.chance import Stream
+from crib_env.errors import InputError
+
+_LEARNERS: dict[str, Any] = {"ppo": PPOLearner}
+
+
+class Trainer:
+    """Making one checks the opponents and the device, before any folder exists."""
+
+    def __init__(self, config: Config) -> None:
+        torch.set_num_threads(config.threads)
+        # Its checks are slow, and raise on a NaN before we can say what happened.
+        torch.distributions.Distribution.set_default_validate_args(False)
+        self.config = config
+        self._opponents = Opponents(config)
+        self._learner: Learner = _LEARNERS[config.algorithm](config)
+        self._opponents.remember(self._learner.model())
+        self.rounds = -(-config.steps // self._learner.round_steps)
+        self.round, self.seconds = 0, 0.0
+        self.curve: list[dict[str, float]] = []  # Each validation's steps and rates.
+
+    @property
+    def steps(self) -> int:
+        return self.round * self._learner.round_steps
+
+    def train(self, run: RunFolder) -> Iterator[None]:
+        """Go on from the run's checkpoint, if any. Yields whenever the work so far is saved."""
+        self._restore(run)
+        board = SummaryWriter(run.path / "tensorboard", purge_step=self.steps + 1)
+        with board, threadpool_limits(1, "blas"):
+            while self.round < self.rounds:
+                began = time.monotonic()
+                metrics = self._learn()
+                metrics["time/steps_per_second"] = self._learner.round_steps / (
+                    time.monotonic() - began
+                )
+                model = self._model()
+                _check_finite(model, metrics, self.steps)
+                self._opponents.remember(model)
+                if self._validation_is_due():
+                    metrics |= self._validate(model)
+                    run.keep_model(model, self.steps)
+                self.seconds += time.monotonic() - began
+                for name, value in metrics.items():
+                    board.add_scalar(name, value, self.steps)
+                board.flush()
+                run.save_checkpoint(self._state())
+                run.save_model(model)
+                yield
+
+    def finish(self, run: RunFolder) -> dict[str, Any]:
+        """Evaluate the last model, on deals that neither training nor validation has seen."""
+        run.save_model(self._model())
+        results = self._against_baselines(
+            load_player(run.path), self.config.evaluation_games, "evaluation"
+        )
+        return run.save_result(
+            {
+                "steps": self.steps,
+                "seconds": round(self.seconds, 1),
+                "trained_against": [
+                    name for name, weight in self.config.opponents.items() if weight
+                ],
+                "evaluation": {name: result.to_dict() for name, result in results.items()},
+                "curve": self.curve,
+            }
+        )
+
+    def _learn(self) -> dict[str, float]:
+        digest = hashlib.blake2b(f"{self.config.seed}:{self.round}".encode(), digest_size=7)
+        seed = int.from_bytes(digest.digest())
+        seating = self._opponents.seating(self._learner.games, seed)
+        try:
+            metrics = self._learner.learn(seed, seating, self.round / self.rounds, 1 / self.rounds)
+        except RuntimeError:  # torch cannot sample from a network that has turned to NaN.
+            _check_finite(self._model(), {}, self.steps)
+            raise
+        self.round += 1
+        return metrics
+
+    def _model(self) -> Model:
+        origin = {
+            "config": self.config.model_dump(),
+            "steps": self.steps,
+            "crib-env": versions()["crib-env"],
+        }
+        return replace(self._learner.model(), origin=origin)
+
+    def _validation_is_due(self) -> bool:
+        """After the first round, and then evenly up to the last."""
+        due = self.config.validations
+        return (
+            self.round == 1
+            or self.round * due // self.rounds > (self.round - 1) * due // self.rounds
+        )
+
+    def _validate(self, model: Model) -> dict[str, float]:
+        games = self.config.validation_games
+        results = self._against_baselines(model_player(model), games, "validation")
+        rates = {
+            f"{rate}/{name}": getattr(result, rate)
+            for name, result in results.items()
+            for rate in ("win_rate", "skunk_rate", "skunked_rate")
+        }
+        self.curve.append({"steps": self.steps, **rates})
+        return rates
+
+    def _against_baselines(self, player: Player, games: int, stream: Stream) -> dict[str, Result]:
+        rules = self.config.rules.rules()
+        return {
+            name: play_match((player, Baseline(name)), games, 0, rules, stream=stream)
+            for name in BASELINES
+        }
+
+    def _state(self) -> dict[str, Any]:
+        return {
+            "round": self.round,
+            "seconds": self.seconds,
+            "curve": self.curve,
+            "learner": self._learner.state(),
+            "opponents": self._opponents.state(),
+        }
+
+    def _restore(self, run: RunFolder) -> None:
+        if (state := run.load_checkpoint()) is None:
+            return
+        try:
+            self.round, self.seconds, self.curve = state["round"], state["seconds"], state["curve"]
+            self._learner.restore(state["learner"])
+            self._opponents.restore(state["opponents"])
+        except (KeyError, RuntimeError, ValueError):
+            raise InputError(f"The checkpoint in {run.path} does not fit its config.") from None
+
+
+def _check_finite(model: Model, metrics: dict[str, float], steps: int) -> None:
+    if not all(np.isfinite(numbers).all() for numbers in (model.weights | metrics).values()):
+        raise InputError(
+            f"Training turned to NaN near step {steps:,}. The last good checkpoint is kept. "
+            "Try a lower learning rate."
+        )

@@ -1,0 +1,7 @@
+# MaskablePPO against the heuristic alone. It learns that opponent's habits too.
+algorithm: ppo
+seed: 0
+device: cpu
+steps: 20_000_000
+opponents:
+  heuristic: 1
