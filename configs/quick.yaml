@@ -2,7 +2,7 @@
 algorithm: ppo
 seed: 0
 device: cpu
-steps: 6_000_000
+steps: 2_500_000
 opponents:
   heuristic: 3
   self: 1

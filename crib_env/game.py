@@ -138,6 +138,7 @@ class Game:
         """Count the cards in `showing`."""
         checks.check_phase(self.phase, "show", "claim")
         _claim(self._batch.games, min(whole_number("A claim", points), 29))
+        self._batch.restack()
         self._moved()
 
     def copy(self) -> "Game":
@@ -151,11 +152,10 @@ class Game:
         return f"<Game {self.scores[0]}-{self.scores[1]}, {self.phase}, seat {self.dealer} deals>"
 
     def _move(self, move: int) -> None:
-        _make_move(self._batch.games, move)
+        self._batch.move(_ONLY_GAME, np.array([move]))
         self._moved()
 
     def _moved(self) -> None:
-        self._batch.restack()
         self._untold.append(self._batch.games.tobytes())
 
     def _number(self, field: str) -> int:
@@ -163,11 +163,6 @@ class Game:
 
 
 # An array of one row passes into compiled code five times faster than the row itself.
-
-
-@kernel
-def _make_move(games: Array, move: int) -> None:
-    play.make_move(games[0], move)
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_env.engine.kernel import kernel
+from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import peg_options, pegs, value_discards
 from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, Array, ViewRow
 from crib_env.engine.sets import lowest, size, without_lowest
@@ -80,7 +80,7 @@ def observe(views: Array, observation: str) -> tuple[Array, Array]:
     return vectors, masks
 
 
-@kernel
+@allocating_kernel
 def action_masks(views: Array) -> Array:
     """int8[n, 28], for callers who need no observations."""
     masks = np.zeros((len(views), ACTIONS), np.int8)
@@ -95,7 +95,7 @@ def allowed(masks: Array, actions: Array) -> Array:
     return np.asarray(exists & (masks[np.arange(len(masks)), actions % ACTIONS] == 1))
 
 
-@kernel
+@allocating_kernel
 def _observe(views: Array, vectors: Array, masks: Array) -> None:
     values = np.empty(PLAY_RANK)
     for i in range(len(views)):
@@ -103,7 +103,9 @@ def _observe(views: Array, vectors: Array, masks: Array) -> None:
         vector[:] = 0  # Row by row, so that the writes below find it in the cache.
         _write_cards(views[i], vector)
         if len(vector) > DISCARD_VALUE:
-            _write_features(views[i], vector, values)
+            if size(views[i].hand) == 6:
+                _write_discard_values(views[i], vector, values)
+            write_play_features(views[i], vector, 0)
         _write_mask(views[i], masks[i])
 
 
@@ -148,40 +150,44 @@ def _write_set(cards: int, vector: Array, at: int) -> None:
 
 
 @kernel
-def _write_features(view: ViewRow, vector: Array, values: Array) -> None:
-    _count_ranks(view.hand, vector, RANKS_HELD)
-    _count_ranks(view.discards, vector, RANKS_DEAD)
-    if size(view.hand) == 6:
-        best = values[value_discards(view.hand, view.dealer, values)]
-        for action in range(PLAY_RANK):
-            vector[DISCARD_VALUE + action] = values[action] / 20
-            vector[DISCARD_WEIGHT + action] = exp((values[action] - best) / 0.7)
+def _write_discard_values(view: ViewRow, vector: Array, values: Array) -> None:
+    best = values[value_discards(view.hand, view.dealer, values)]
+    for action in range(PLAY_RANK):
+        vector[DISCARD_VALUE + action] = values[action] / 20
+        vector[DISCARD_WEIGHT + action] = exp((values[action] - best) / 0.7)
+
+
+@kernel
+def write_play_features(view: ViewRow, vector: Array, at: int) -> None:
+    """The blocks from `peg_points` on, each `at` places from where an observation has it."""
+    count_ranks(view.hand, vector, at + RANKS_HELD)
+    count_ranks(view.discards, vector, at + RANKS_DEAD)
     if view.phase != PEG:
         return
 
     options, cards = peg_options(view.pile, view.count), legal_cards(view)
     while cards:
         rank = lowest(cards) >> 2
-        vector[PEG_POINTS + rank] = pegs(options, rank) / 4
+        vector[at + PEG_POINTS + rank] = pegs(options, rank) / 4
         cards = without_lowest(cards)
     theirs = their_played(view)
-    _count_ranks(view.kept ^ view.hand, vector, RANKS_MINE)
-    _count_ranks(theirs, vector, RANKS_THEIRS)
-    _count_ranks(1 << view.starter, vector, RANKS_DEAD)
-    vector[COUNT_IS + view.count] = 1
+    count_ranks(view.kept ^ view.hand, vector, at + RANKS_MINE)
+    count_ranks(theirs, vector, at + RANKS_THEIRS)
+    count_ranks(1 << view.starter, vector, at + RANKS_DEAD)
+    vector[at + COUNT_IS + view.count] = 1
     for age in range(3):
         laid = view.pile >> 4 * age & 15
         if laid:
-            vector[PILE_RANKS + 13 * age + laid - 1] = 1
-    vector[THEY_HOLD + 4 - size(theirs)] = 1
+            vector[at + PILE_RANKS + 13 * age + laid - 1] = 1
+    vector[at + THEY_HOLD + 4 - size(theirs)] = 1
     for pips in range(min(31 - their_go(view), 10)):
-        vector[THEY_LACK + pips] = 1
+        vector[at + THEY_LACK + pips] = 1
     if view.on_move and view.pile:
-        vector[THEY_SAID_GO] = view.mine >> (view.plays - 1) & 1
+        vector[at + THEY_SAID_GO] = view.mine >> (view.plays - 1) & 1
 
 
 @kernel
-def _count_ranks(cards: int, vector: Array, at: int) -> None:
+def count_ranks(cards: int, vector: Array, at: int) -> None:
     while cards:
         vector[at + (lowest(cards) >> 2)] += 0.5
         cards = without_lowest(cards)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crib_env.engine.kernel import kernel
+from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.play import forced_action, is_legal, make_move
 from crib_env.engine.points import value_discards
 from crib_env.engine.rows import (
@@ -44,7 +44,7 @@ def first_illegal(games: Array, index: Array, actions: Array) -> int:
     return NONE
 
 
-@kernel
+@allocating_kernel
 def move_and_pay(
     games: Array,
     accounts: Array,

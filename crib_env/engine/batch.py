@@ -7,8 +7,8 @@ import numpy as np
 
 from crib_env.cards import CARD_NUMBER, Cards, card_set, listed_cards, parse_cards
 from crib_env.engine.chance import word_at
-from crib_env.engine.kernel import kernel
-from crib_env.engine.play import hand_out, start
+from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.play import hand_out, make_move, start
 from crib_env.engine.rows import DISCARD, GAME, NONE, OVER, VIEW, Array
 from crib_env.engine.views import write_view
 from crib_env.errors import InputError, whole_number
@@ -68,6 +68,11 @@ class Batch:
             self._stacks.update(dict.fromkeys(index.tolist(), opening.stack))
             self.restack()
 
+    def move(self, index: Array, moves: Array) -> None:
+        """Make moves, int64[n], that are known to be legal."""
+        _move(self.games, index, moves)
+        self.restack()
+
     def restack(self) -> None:
         """Call after moving: swaps in the stacked cards wherever a deal has just begun."""
         for place, stack in list(self._stacks.items()):
@@ -82,6 +87,9 @@ class Batch:
         views = np.zeros(len(index), VIEW)
         _write_views(self.games, index, seat, views)
         return views
+
+    def in_phase(self, phase: int) -> Array:
+        return np.flatnonzero(self.games["phase"] == phase)
 
     def waiting_for(self, seat: int, first: int = 0, stop: int | None = None) -> Array:
         """The index of the games from `first` to `stop` in which `seat` is to move."""
@@ -101,6 +109,12 @@ def _start(
 
 
 @kernel
+def _move(games: Array, index: Array, moves: Array) -> None:
+    for i, place in enumerate(index):
+        make_move(games[place], moves[i])
+
+
+@kernel
 def _stack(games: Array, place: int, pone_six: int, dealer_six: int, starter: int) -> None:
     game = games[place]
     if game.phase == DISCARD and game.turn != game.dealer:
@@ -114,7 +128,7 @@ def _write_views(games: Array, index: Array, seat: int, views: Array) -> None:
         write_view(game, game.turn if seat == NONE else seat, views[i])
 
 
-@kernel
+@allocating_kernel
 def _waiting_for(games: Array, seat: int, first: int, stop: int) -> Array:
     index = np.empty(stop - first, np.int64)
     found = 0

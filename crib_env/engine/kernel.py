@@ -18,8 +18,21 @@ _TABLE_SOURCES = ("cards.py", "rules.py", "scoring.py")
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function`, serial and without the GIL, and cache it wherever that is possible."""
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    """Compile `function`, serial and without the GIL, and cache it wherever that is possible.
+
+    It may not make or return an array. That spares it numba's atomic reference counts, which
+    cost more than the work of a small function.
+    """
+    return _compile(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that may make and return arrays."""
+    return _compile(function, _nrt=True)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # No folder can be written, so compile on every start.
         compiled._cache = _Cache(function)
     return cast(Function, compiled)
@@ -43,6 +56,10 @@ def _digest(package: Path) -> str:
     digest = hashlib.sha256()
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
-        if b"@kernel" in source or path.parent.name == "engine" or path.name in _TABLE_SOURCES:
+        if (
+            b"engine.kernel import" in source
+            or path.parent.name == "engine"
+            or path.name in _TABLE_SOURCES
+        ):
             digest.update(source)
     return digest.hexdigest()

@@ -26,12 +26,14 @@ def is_flush(cards: int) -> bool:
 
 @kernel
 def show_points(four: int, starter: int, crib: bool) -> int:
-    points = int(RANK_POINTS[ranks_number(four), starter >> 2])
-    if is_flush(four | 1 << starter):
-        points += 5
-    elif is_flush(four) and not crib:
-        points += 4
-    return points + (four >> (4 * JACK + (starter & 3)) & 1)
+    return int(RANK_POINTS[ranks_number(four), starter >> 2]) + suit_points(four, starter & 3, crib)
+
+
+@kernel
+def suit_points(four: int, suit: int, crib: bool) -> int:
+    """The flush and nobs, with a starter of this suit."""
+    flush = 5 if of_suit(four, suit) == four else 4 if is_flush(four) and not crib else 0
+    return flush + (four >> (4 * JACK + suit) & 1)
 
 
 @kernel

@@ -61,6 +61,12 @@ def their_go(view: ViewRow) -> int:
 
 
 @kernel
+def they_may_hold(view: ViewRow) -> int:
+    """The unseen cards that no go has ruled out of the opponent's hand."""
+    return int(unseen_cards(view) & ~PLAYABLE[their_go(view)])
+
+
+@kernel
 def draw(key: Word, cards: int, wanted: int) -> int:
     """A uniform choice of `wanted` of the cards."""
     drawn = 0
@@ -75,7 +81,7 @@ def imagine(view: ViewRow, deal_key: Word, word_key: Word, game: GameRow) -> boo
     game.target, game.stinkhole = view.target, view.stinkhole
     start(game, deal_key, word_key, 0 if view.dealer else 1)
     key, unseen, shown = word_at(deal_key, 0), unseen_cards(view), their_played(view)
-    possible, wanted = unseen & ~PLAYABLE[their_go(view)], 4 - size(shown)
+    possible, wanted = they_may_hold(view), 4 - size(shown)
     # An opponent who is to play has not said go, and so holds a card that fits.
     needed = PLAYABLE[view.count] if view.phase == PEG and not view.on_move else 0
     if size(possible) < wanted or (needed and not possible & needed):

@@ -6,7 +6,7 @@ import numpy as np
 
 from crib_agents.players.base import Player
 from crib_env.engine.chance import below, pick, uniform, word_at
-from crib_env.engine.kernel import kernel
+from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import (
     is_flush,
     peg_options,
@@ -78,7 +78,7 @@ def _greedy_play(view: ViewRow) -> int:
     return best
 
 
-@kernel
+@allocating_kernel
 def _heuristic(views: Array, moves: Array) -> None:
     """The best mean hand ± mean crib; then points now less the mean of the best reply."""
     values = np.empty(PLAY_RANK)

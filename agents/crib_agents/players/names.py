@@ -9,9 +9,10 @@ from crib_agents.players.baselines import BASELINES, Baseline
 from crib_agents.players.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.objects import WHAT_A_PLAYER_IS, as_player, load_python_player
 from crib_agents.players.policy import PolicyModel
+from crib_agents.players.value.player import ValuePlayer
 from crib_env.errors import InputError, check_choice, did_you_mean
 
-_KINDS = {"policy": PolicyModel}
+_KINDS = {"policy": PolicyModel, "value": ValuePlayer}
 
 
 def load_player(player: object) -> Player:

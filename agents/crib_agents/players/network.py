@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, check_choice
 
 ACTIVATIONS = ("relu", "tanh")
+_ROWS = 512  # At a time, so that they stay in the cache from layer to layer.
 
 
 class Network:
@@ -32,17 +34,46 @@ class Network:
             inputs = len(bias)
         if not self._layers or inputs != outputs:
             raise InputError(f"the network {name} does not end in {outputs} outputs")
-        # Inputs that a model ignores are often most of them, and cost as much as the rest.
+        # A model may ignore most of its inputs, and then it pays to leave them out.
         first, bias = self._layers[0]
-        self._used = np.flatnonzero(first.any(axis=1))
-        self._layers[0] = first[self._used], bias
+        used = np.flatnonzero(first.any(axis=1))
+        self._used = used if len(used) < 0.75 * len(first) else None
+        if self._used is not None:
+            self._layers[0] = first[used], bias
 
     def __call__(self, inputs: Array) -> Array:
         """float32[n, outputs] for float32[n, inputs]."""
-        flow = inputs if len(self._used) == inputs.shape[1] else inputs.take(self._used, axis=1)
-        for depth, (weight, bias) in enumerate(self._layers):
-            if depth:
-                flow = np.maximum(flow, 0, out=flow) if self._relu else np.tanh(flow, out=flow)
-            flow = flow @ weight
-            flow += bias
-        return flow
+        outputs = np.empty((len(inputs), len(self._layers[-1][1])), np.float32)
+        for first in range(0, len(inputs), _ROWS):
+            flow = inputs[first : first + _ROWS]
+            if self._used is not None:
+                flow = _columns(flow, self._used)
+            for weight, bias in self._layers[:-1]:
+                flow = flow @ weight
+                if self._relu:
+                    _add_and_rectify(flow, bias)
+                else:
+                    flow = np.tanh(flow + bias)
+            weight, bias = self._layers[-1]
+            np.add(flow @ weight, bias, out=outputs[first : first + _ROWS])
+        return outputs
+
+
+# In NumPy, these two would take as long as the matrix products.
+
+
+@allocating_kernel
+def _columns(rows: Array, columns: Array) -> Array:
+    chosen = np.empty((len(rows), len(columns)), np.float32)
+    for i in range(len(rows)):
+        for place in range(len(columns)):
+            chosen[i, place] = rows[i, np.uint64(columns[place])]
+    return chosen
+
+
+@kernel
+def _add_and_rectify(rows: Array, bias: Array) -> None:
+    for i in range(len(rows)):
+        for unit in range(len(bias)):
+            total = rows[i, unit] + bias[unit]
+            rows[i, unit] = total if total > 0 else np.float32(0)

@@ -12,7 +12,7 @@ from crib_agents.players.network import Network
 from crib_env import observation as observations
 from crib_env.checks import why_illegal
 from crib_env.engine.chance import uniform, word_at
-from crib_env.engine.kernel import kernel
+from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.errors import IllegalMove, InputError, check_choice
 from crib_env.view import unpack_views
@@ -79,7 +79,7 @@ def policy_model(weights: dict[str, Array], observation: str, activation: str) -
     return Model(architecture, weights)
 
 
-@kernel
+@allocating_kernel
 def choose(views: Array, values: Array, masks: Array, temperature: float) -> Array:
     """int64[n]: the best legal column of `values`, or above zero temperature a softmax sample."""
     choices = np.empty(len(views), np.int64)

@@ -31,6 +31,7 @@ Games = Annotated[Whole, Field(ge=4)]
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Mix = Annotated[dict[str, Weight], BeforeValidator(_weighted)]
 
 
 class Section(BaseModel):
@@ -53,13 +54,10 @@ class Config(Section):
     seed: Annotated[Whole, Field(ge=0)] = 0
     device: Annotated[str, AnyCase] = "cpu"
     threads: Count = 1
-    steps: Count = 6_000_000
+    steps: Count = 2_500_000
     round_steps: Count = 131_072
     rules: RulesSection = RulesSection()
-    opponents: Annotated[dict[str, Weight], BeforeValidator(_weighted)] = {
-        "heuristic": 3.0,
-        SELF: 1.0,
-    }
+    opponents: Mix = {"heuristic": 3.0, SELF: 1.0}
     snapshots: Count = 4
     validations: Count = 10
     validation_games: Games = 2_000
@@ -110,4 +108,25 @@ class PPOConfig(Config):
         return self
 
 
-ALGORITHMS: dict[str, type[Config]] = {"ppo": PPOConfig}
+class ValueSection(Section):
+    deals: Count = 2_048
+    batch_size: Annotated[Whole, Field(ge=2)] = 1024
+    learning_rate: Positive = 2e-3
+    weight_decay: Weight = 0.01
+    trace: Share = 0.5
+    explore: Positive = 0.4
+    explore_last: Positive = 0.1
+    pegging_layers: list[Count] = [192, 192]
+    discard_layers: list[Count] = [96, 96]
+
+
+class ValueConfig(Config):
+    algorithm: Annotated[Literal["value"], AnyCase] = "value"
+    steps: Count = 2_000_000
+    round_steps: Count = 32_768
+    opponents: Mix = {SELF: 1.0}
+    snapshots: Annotated[Whole, Field(ge=0)] = 0
+    value: ValueSection = ValueSection()
+
+
+ALGORITHMS: dict[str, type[Config]] = {"ppo": PPOConfig, "value": ValueConfig}

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 
 from crib_agents.envs.seat import Seating
-from crib_agents.players.base import Player
 from crib_agents.players.model_file import Model
 from crib_agents.players.names import load_player, model_player
 from crib_agents.training.config import SELF, Config
@@ -27,17 +26,20 @@ class Opponents:
             self._snapshots.append(model)
 
     def seating(self, games: int, seed: int) -> Seating:
-        """Share the games out by weight. `seed` rounds, so a small share is met now and then."""
-        mix: list[tuple[Player, float]] = [
+        """Share the games out by weight. `seed` rounds, so a small share is met now and then.
+
+        With no snapshots, the share of `self` is left over, for the learner to play both seats.
+        """
+        mix = self._named + [
             (model_player(model, sample=True), self._own_weight / len(self._snapshots))
             for model in self._snapshots
         ]
-        players, weights = zip(*self._named, *mix, strict=True)
-        shares = np.cumsum(weights) / sum(weights)
-        ends = np.minimum(games * shares + np.random.default_rng(seed).random(), games).astype(int)
-        ends[-1] = games
-        counts = np.diff(ends, prepend=0).tolist()
-        return [(player, count) for player, count in zip(players, counts, strict=True) if count]
+        ends = np.cumsum(
+            [*(weight for _, weight in mix), 0 if self._snapshots else self._own_weight]
+        )
+        ends = games * (ends / ends[-1]) + np.random.default_rng(seed).uniform(0, 0.999)
+        counts = np.diff(ends[:-1].astype(int), prepend=0).tolist()
+        return [(player, count) for (player, _), count in zip(mix, counts, strict=True) if count]
 
     def state(self) -> list[dict[str, Any]]:
         return [

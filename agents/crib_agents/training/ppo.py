@@ -42,6 +42,7 @@ class PPOLearner:
             policy_kwargs={
                 "net_arch": {"pi": ppo.policy_layers, "vf": ppo.value_layers},
                 "activation_fn": torch.nn.ReLU,
+                "optimizer_kwargs": {"eps": 1e-5, "fused": True},
                 "features_extractor_class": _Columns,
                 "features_extractor_kwargs": {"columns": self._inputs},
             },

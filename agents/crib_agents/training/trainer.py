@@ -23,10 +23,11 @@ from crib_agents.training.learner import Learner
 from crib_agents.training.opponents import Opponents
 from crib_agents.training.ppo import PPOLearner
 from crib_agents.training.run_folder import RunFolder
+from crib_agents.training.value import ValueLearner
 from crib_env.engine.chance import Stream
 from crib_env.errors import InputError
 
-_LEARNERS: dict[str, Any] = {"ppo": PPOLearner}
+_LEARNERS: dict[str, Any] = {"ppo": PPOLearner, "value": ValueLearner}
 
 
 class Trainer:
@@ -34,6 +35,7 @@ class Trainer:
 
     def __init__(self, config: Config) -> None:
         torch.set_num_threads(config.threads)
+        torch.set_flush_denormal(True)  # Idle units decay into them, and they are slow.
         # Its checks are slow, and raise on a NaN before we can say what happened.
         torch.distributions.Distribution.set_default_validate_args(False)
         self.config = config

@@ -1,0 +1,1 @@
+"""The player that values every move by its chance to win."""

@@ -1,0 +1,36 @@
+"""A move's value is what can be computed of it, plus a remainder that a network has learned."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crib_agents.players.policy import choose
+from crib_env.engine.rows import Array
+
+CHANCE, POINTS = range(2)  # The last axis of every array of values.
+
+# What a point counts for beside the chance to win, so that a decided game is still played well.
+POINT_WORTH = 0.0003
+
+
+class Appraisal(NamedTuple):
+    """The options are the 15 discards, or the 13 ranks."""
+
+    inputs: Array  # float32: what the network read
+    legal: Array  # int8[n, options]; if a card wins on the spot, only such cards
+    computed: Array  # float64[n, options, 2]
+    stakes: Array  # float64[n]: the chance that a point is worth, and the remainder's unit
+    values: Array  # float64[n, options, 2]
+
+    def units(self) -> Array:
+        """float64[n, 2]."""
+        return np.column_stack([self.stakes, np.ones(len(self.stakes))])
+
+    def merits(self) -> Array:
+        """float64[n, options]: what a player maximises, on the scale of points."""
+        worth = self.values[..., CHANCE] + POINT_WORTH * self.values[..., POINTS]
+        return np.asarray(worth / (self.stakes[:, None] + POINT_WORTH))
+
+    def choose(self, views: Array, temperature: float = 0.0) -> Array:
+        """int64[n]: the best option, or above zero `temperature`, in points, a good one."""
+        return choose(views, self.merits(), self.legal, temperature)

@@ -1,0 +1,104 @@
+"""Counts of what a player's own deals bring. The board and the beliefs are computed from them."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from crib_agents.players.base import Player
+from crib_env.engine.batch import Batch, Opening
+from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.points import ranks_number
+from crib_env.engine.rows import CRIB, DISCARD, HEELS, LAST_CARD, PEG, PONE_HAND, Array
+from crib_env.errors import InputError
+from crib_env.rules import Rules
+
+MOST = 96  # No seat scores this much in one deal.
+_EVENTS = 32  # Nor is a deal's log this long.
+
+
+class Census(NamedTuple):
+    """float32 counts of deals. Where a role is an index or an axis, pone comes first."""
+
+    totals: Array  # [96, 96]: by each role's points in the deal
+    races: Array  # [stinkhole, 96, 96]: both would reach these needs, and pone first
+    pegged: Array  # [96, 96]: by each role's pegging, with heels
+    shows: Array  # [3, 30]: by points, for pone's hand, the dealer's hand and the crib
+    keeps: Array  # [role, 1820]: by the ranks kept
+
+    @classmethod
+    def empty(cls) -> "Census":
+        shapes = ((MOST, MOST), (2, MOST, MOST), (MOST, MOST), (3, 30), (2, 1820))
+        return cls(*(np.zeros(shape, np.float32) for shape in shapes))
+
+    @classmethod
+    def from_weights(cls, weights: Mapping[str, Array]) -> "Census":
+        for name, blank in cls.empty().weights().items():
+            if name not in weights or weights[name].shape != blank.shape or weights[name].min() < 0:
+                raise InputError(f"{name} is missing or damaged")
+        return cls(*(weights[name] for name in cls.empty().weights()))
+
+    def weights(self) -> dict[str, Array]:
+        return {f"census.{name}": counts for name, counts in self._asdict().items()}
+
+
+def take_census(player: Player, keys: Array, numbers: Array) -> Census:
+    """Play the first deal of the games `numbers`, where the end of the board cuts nothing short."""
+    batch = Batch(len(numbers), Rules(), one_deal=True)
+    batch.start(np.arange(len(numbers)), keys, numbers, Opening(dealer=1))
+    events = np.zeros((len(numbers), _EVENTS, 3), np.int64)
+    told = np.zeros(len(numbers), np.int64)
+    for phase in (DISCARD, PEG):
+        while len(index := batch.in_phase(phase)):
+            batch.move(index, player.moves(batch.views(index)))
+            _copy_logs(batch.games, index, events, told)
+    census = Census.empty()
+    _count(batch.games, events, census)
+    return census
+
+
+@allocating_kernel
+def _copy_logs(games: Array, index: Array, events: Array, told: Array) -> None:
+    for place in index:
+        game = games[place]
+        for entry in range(game.log_size):
+            events[place, told[place]] = (
+                game.log_kind[entry],
+                game.log_seat[entry],
+                game.log_points[entry],
+            )
+            told[place] += 1
+
+
+@allocating_kernel
+def _count(games: Array, events: Array, census: Census) -> None:
+    moments = np.empty((2, MOST), np.int64)
+    for place, game in enumerate(games):
+        pone, dealer = game.scores[0], game.scores[1]
+        census.totals[pone, dealer] += 1
+        for role in range(2):
+            census.keeps[role, ranks_number(game.kept[role])] += 1
+        for stinkhole in range(2):
+            for role in range(2):
+                for need in range(1, game.scores[role] + 1):
+                    moments[role, need] = _moment_out(events[place], role, need, stinkhole == 1)
+            for p in range(1, pone + 1):
+                for d in range(1, dealer + 1):
+                    census.races[stinkhole, p, d] += moments[0, p] <= moments[1, d]
+        for kind, role, points in events[place]:
+            if PONE_HAND <= kind <= CRIB:
+                census.shows[kind - PONE_HAND, points] += 1
+                pone, dealer = pone - points * (1 - role), dealer - points * role
+        census.pegged[pone, dealer] += 1
+
+
+@kernel
+def _moment_out(events: Array, role: int, need: int, stinkhole: bool) -> int:
+    """The event that takes a seat out. One left in the stinkhole is taken to go out last."""
+    for moment in range(len(events)):
+        kind, scorer, points = events[moment]
+        if scorer == role and not (stinkhole and need == 1 and kind in (HEELS, LAST_CARD)):
+            need -= points
+            if need <= 0:
+                return moment
+    return len(events)

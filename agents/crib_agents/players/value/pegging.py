@@ -1,0 +1,94 @@
+"""What each card of the play is worth."""
+
+import numpy as np
+
+from crib_agents.players.network import Network
+from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.board import (
+    BOARD_INPUTS,
+    Board,
+    crib_bonus,
+    outlook,
+    side,
+    write_board,
+)
+from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.points import peg_options, pegs, show_points
+from crib_env.engine.rows import Array, ViewRow
+from crib_env.engine.sets import PLAYABLE, lowest, of_rank, pips, size
+from crib_env.engine.views import legal_cards, their_played, they_may_hold
+from crib_env.observation import PEG_POINTS, SIZES, write_play_features
+
+INPUTS = BOARD_INPUTS + SIZES["features"] - PEG_POINTS
+OUTPUTS = 13 * 2
+
+
+def appraise_plays(views: Array, board: Board, network: Network) -> Appraisal:
+    """By rank: the chance to win, and own pegging less the opponent's for the rest of the deal."""
+    inputs, legal = np.zeros((len(views), INPUTS), np.float32), np.zeros((len(views), 13), np.int8)
+    computed, stakes = np.zeros((len(views), 13, 2)), np.empty(len(views))
+    _compute(views, board.own_hand_known, inputs, legal, computed, stakes)
+    values = network(inputs).astype(np.float64).reshape(computed.shape)
+    _complete(views, legal, computed, stakes, values)
+    return Appraisal(inputs, legal, computed, stakes, values)
+
+
+@kernel
+def _compute(
+    views: Array, tables: Array, inputs: Array, legal: Array, computed: Array, stakes: Array
+) -> None:
+    for i, view in enumerate(views):
+        table, bonus = tables[side(view)], round(crib_bonus(view.discards))
+        hand = show_points(view.kept, view.starter, False)
+        stakes[i] = write_board(table, view, hand, bonus, 0.0, inputs[i])
+        write_play_features(view, inputs[i], BOARD_INPUTS - PEG_POINTS)
+        mine, theirs = view.target - view.my_score, view.target - view.opp_score
+        cards = legal_cards(view)
+        while cards:
+            rank = lowest(cards) >> 2
+            points = _sure_points(view, lowest(cards))
+            legal[i, rank], computed[i, rank, POINTS] = 1, points
+            computed[i, rank, CHANCE] = outlook(
+                table, view.dealer, mine - points, theirs, hand, bonus
+            )
+            cards ^= of_rank(cards, rank)
+
+
+@kernel
+def _sure_points(view: ViewRow, card: int) -> int:
+    """What a card pegs at once, with the go if it is known that nobody can follow."""
+    points = pegs(peg_options(view.pile, view.count), card >> 2)
+    count = view.count + pips(card >> 2)
+    if count == 31 or (view.hand ^ 1 << card) & PLAYABLE[count]:
+        return points
+    if size(their_played(view)) < 4 and they_may_hold(view) & PLAYABLE[count]:
+        return points
+    return points + (not (view.stinkhole and view.my_score + points == view.target - 1))
+
+
+@kernel
+def _complete(views: Array, legal: Array, computed: Array, stakes: Array, values: Array) -> None:
+    """Turn the network's remainders into values. A card that wins is left as the only choice."""
+    for i, view in enumerate(views):
+        need = view.target - view.my_score
+        can_win = False
+        for points in computed[i, :, POINTS]:
+            can_win |= points >= need
+        for rank in range(13):
+            chance, points = computed[i, rank, CHANCE], computed[i, rank, POINTS]
+            if points < need:
+                chance += stakes[i] * values[i, rank, CHANCE]
+                points += values[i, rank, POINTS]
+                legal[i, rank] &= not can_win
+            values[i, rank, CHANCE], values[i, rank, POINTS] = chance, points
+
+
+@allocating_kernel
+def end_of_play(views: Array, tables: Array) -> Array:
+    """float64[n]: the chance to win, as `appraise_plays` reckons it, once the play is over."""
+    chances = np.empty(len(views))
+    for i, view in enumerate(views):
+        mine, theirs = view.target - view.my_score, view.target - view.opp_score
+        hand, bonus = show_points(view.kept, view.starter, False), round(crib_bonus(view.discards))
+        chances[i] = outlook(tables[side(view)], view.dealer, mine, theirs, hand, bonus)
+    return chances

@@ -1,0 +1,49 @@
+"""A model of the value learner, as a player."""
+
+import numpy as np
+
+from crib_agents.files import check_version
+from crib_agents.players.base import Player
+from crib_agents.players.model_file import Model
+from crib_agents.players.network import Network
+from crib_agents.players.value import discards, pegging
+from crib_agents.players.value.appraisal import Appraisal
+from crib_agents.players.value.board import make_board
+from crib_agents.players.value.census import Census
+from crib_env.engine.rows import DISCARD, PLAY_RANK, Array
+
+INPUTS_VERSION = 1
+SAMPLING = 0.15  # The temperature of `:sample`, in points.
+
+
+class ValuePlayer(Player):
+    def __init__(self, model: Model, sample: bool = False) -> None:
+        check_version("its inputs", model.architecture.get("inputs_version"), INPUTS_VERSION)
+        self.name, self._temperature = "model", SAMPLING * sample
+        self.census = Census.from_weights(model.weights)
+        self.board = make_board(self.census)
+        self.use_networks(model.weights)
+
+    def use_networks(self, weights: dict[str, Array]) -> None:
+        self._pegging = Network(weights, "pegging", pegging.INPUTS, pegging.OUTPUTS)
+        self._discards = Network(weights, "discards", discards.INPUTS, discards.OUTPUTS)
+
+    def appraise_discards(self, views: Array) -> Appraisal:
+        return discards.appraise_discards(views, self.board, self._discards)
+
+    def appraise_plays(self, views: Array) -> Appraisal:
+        return pegging.appraise_plays(views, self.board, self._pegging)
+
+    def moves(self, views: Array) -> Array:
+        moves, discarding = np.empty(len(views), np.int64), views["phase"] == DISCARD
+        if len(asked := views.compress(discarding)):
+            moves[discarding] = self.appraise_discards(asked).choose(asked, self._temperature)
+        if len(asked := views.compress(~discarding)):
+            ranks = self.appraise_plays(asked).choose(asked, self._temperature)
+            moves[~discarding] = PLAY_RANK + ranks
+        return moves
+
+
+def value_model(weights: dict[str, Array], census: Census) -> Model:
+    """The model that `ValuePlayer` plays, from the layers `pegging.N` and `discards.N`."""
+    return Model({"kind": "value", "inputs_version": INPUTS_VERSION}, weights | census.weights())

@@ -1,0 +1,146 @@
+"""The value learner: Q(λ) for the play, and paired differences for the discard."""
+
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+
+from crib_agents.envs.seat import Seating
+from crib_agents.players.model_file import Model
+from crib_agents.players.value import discards, pegging
+from crib_agents.players.value.census import Census, take_census
+from crib_agents.players.value.player import ValuePlayer, value_model
+from crib_agents.training.config import ValueConfig
+from crib_agents.training.learner import find_device, layer_weights
+from crib_agents.training.value_deals import Deals, Lessons
+from crib_env.engine.chance import stream_keys
+from crib_env.engine.rows import Array
+
+# Choices rest on the chance and on differences; points and levels are only reported.
+_POINTS_WEIGHT, _LEVEL_WEIGHT = 0.25, 0.1
+_CENSUS_MEMORY = 0.15  # The share of a run over which old counts fade.
+_WARM_UP = 0.01  # The share of a run over which the learning rate rises.
+
+
+class ValueLearner:
+    """A step is one deal, played twice."""
+
+    def __init__(self, config: ValueConfig) -> None:
+        self._settings, self._rules = config.value, config.rules.rules()
+        self.games = config.value.deals
+        self.round_steps = self.games * -(-min(config.round_steps, config.steps) // self.games)
+        self._device = find_device(config.device)
+        torch.manual_seed(config.seed % 2**63)
+        self._networks = torch.nn.ModuleDict(
+            {
+                "pegging": _network(pegging.INPUTS, config.value.pegging_layers, pegging.OUTPUTS),
+                "discards": _network(
+                    discards.INPUTS, config.value.discard_layers, discards.OUTPUTS
+                ),
+            }
+        ).to(self._device)
+        self._optimizer = torch.optim.AdamW(
+            self._networks.parameters(), weight_decay=config.value.weight_decay, fused=True
+        )
+        self._heads = torch.tensor([1, _POINTS_WEIGHT], device=self._device)
+        self._census = Census.empty()
+        self._count_deals(ValuePlayer(self.model()), config.seed, share=1)
+
+    def learn(self, seed: int, opponents: Seating, done: float, share: float) -> dict[str, float]:
+        settings, rng = self._settings, np.random.default_rng(seed)
+        player = ValuePlayer(self.model())
+        deals, losses = Deals(player, opponents, self.games, self._rules), defaultdict(list)
+        batches = self.round_steps // self.games
+        temperature = settings.explore * (settings.explore_last / settings.explore) ** done
+        # A second thread plays the next deals while this one learns from the last.
+        with ThreadPoolExecutor(1) as actor:
+            play = partial(actor.submit, deals.play, rng.spawn(1)[0], temperature, settings.trace)
+            coming = play()
+            for batch in range(batches):
+                lessons = coming.result()
+                player.use_networks(self._weights())
+                if batch + 1 < batches:
+                    coming = play()
+                else:
+                    counting = actor.submit(self._count_deals, player, seed, share)
+                gone = done + share * (batch + 0.5) / batches
+                rate = settings.learning_rate * min(gone / _WARM_UP, 1) * (1 - gone)
+                self._optimizer.param_groups[0]["lr"] = rate
+                for name, loss in self._fit(lessons, rng):
+                    losses[f"train/{name}_loss"].append(loss)
+            counting.result()
+        metrics = {name: torch.stack(each).mean().item() for name, each in losses.items()}
+        return metrics | {"train/learning_rate": rate, "train/temperature": temperature}
+
+    def _fit(self, lessons: Lessons, rng: np.random.Generator) -> list[tuple[str, torch.Tensor]]:
+        """Each sample is used once."""
+        tensors = Lessons(*(torch.as_tensor(part, device=self._device) for part in lessons))
+        plays, size, losses = len(lessons.play_ranks), self._settings.batch_size, []
+        for rows in self._minibatches(plays, size, rng):
+            outputs = self._networks["pegging"](tensors.play_inputs.index_select(0, rows)).view(
+                len(rows), 13, 2
+            )
+            errors = outputs[torch.arange(len(rows)), tensors.play_ranks[rows]]
+            errors = errors - tensors.play_targets[rows]
+            losses.append(("pegging", self._descend(errors**2)))
+        for rows in self._minibatches(self.games, size // 2, rng):
+            outputs = self._networks["discards"](tensors.discard_inputs[rows])
+            best, rival = (outputs - tensors.discard_targets[rows]).unbind(1)
+            squares = (best - rival) ** 2 + _LEVEL_WEIGHT * ((best + rival) / 2) ** 2
+            losses.append(("discard", self._descend(squares)))
+        return losses
+
+    def _minibatches(self, samples: int, size: int, rng: np.random.Generator) -> Any:
+        order = torch.as_tensor(rng.permutation(samples), device=self._device)
+        return order.tensor_split(max(round(samples / size), 1)) if samples else ()
+
+    def _descend(self, squares: torch.Tensor) -> torch.Tensor:
+        """One step, for whichever network the squared errors, float32[n, 2], came from."""
+        loss = squares.mean(0) @ self._heads
+        self._optimizer.zero_grad()
+        loss.backward()
+        self._optimizer.step()
+        return loss.detach()
+
+    def _count_deals(self, player: ValuePlayer, seed: int, share: float) -> None:
+        numbers = np.arange(max(self.round_steps // 8, 1024))
+        fresh = take_census(player, stream_keys(seed, "training"), numbers)
+        keep = np.float32(np.exp(-share / _CENSUS_MEMORY))
+        parts = zip(self._census, fresh, strict=True)
+        self._census = Census(*(keep * old + new for old, new in parts))
+
+    def _weights(self) -> dict[str, Array]:
+        networks = self._networks
+        return layer_weights("pegging", networks["pegging"]) | layer_weights(
+            "discards", networks["discards"]
+        )
+
+    def model(self) -> Model:
+        return value_model(self._weights(), self._census)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "networks": self._networks.state_dict(),
+            "optimizer": self._optimizer.state_dict(),
+            "census": [torch.tensor(counts) for counts in self._census],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._networks.load_state_dict(state["networks"])
+        self._optimizer.load_state_dict(state["optimizer"])
+        self._census = Census(*(counts.numpy() for counts in state["census"]))
+
+
+def _network(inputs: int, hidden: list[int], outputs: int) -> torch.nn.Sequential:
+    """It starts with no remainder, so play starts from what is computed."""
+    sizes, network = [inputs, *hidden], torch.nn.Sequential()
+    for before, after in pairwise(sizes):
+        network.extend([torch.nn.Linear(before, after), torch.nn.ReLU(inplace=True)])
+    last = torch.nn.Linear(sizes[-1], outputs)
+    torch.nn.init.zeros_(last.weight)
+    torch.nn.init.zeros_(last.bias)
+    return network.append(last)
