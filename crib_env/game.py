@@ -1,7 +1,7 @@
 """One game, for people and for search: a friendly face on a batch of one."""
 
 from collections.abc import Iterable, Sequence
-from copy import copy, deepcopy
+from copy import deepcopy
 
 import numpy as np
 
@@ -143,10 +143,12 @@ class Game:
 
     def copy(self) -> "Game":
         """An independent twin, with the true hidden cards and coming deals: not for fair search."""
-        twin = copy(self)
-        twin._batch = deepcopy(self._batch)
+        twin = type(self).__new__(type(self))
+        twin._batch, twin._rules = deepcopy(self._batch), self._rules
         twin._events, twin._untold = list(self._events), list(self._untold)
         return twin
+
+    __copy__ = copy
 
     def __repr__(self) -> str:
         return f"<Game {self.scores[0]}-{self.scores[1]}, {self.phase}, seat {self.dealer} deals>"

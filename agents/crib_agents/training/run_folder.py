@@ -32,7 +32,7 @@ class RunFolder:
     @classmethod
     def create(cls, out: Path | None, name: str, config: Config, command: str) -> "RunFolder":
         """Claim `out`, or a new folder in `runs/`. What exists is never overwritten."""
-        path = out or Path("runs") / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+        path = first = out or Path("runs") / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
         for attempt in count(2):
             if _claim(path):
                 break
@@ -41,7 +41,7 @@ class RunFolder:
                     f"{out} is not empty, and is never overwritten. Choose another --out, "
                     "or go on with a run by --resume."
                 )
-            path = path.with_name(f"{path.name.partition('+')[0]}+{attempt}")
+            path = first.with_name(f"{first.name}-{attempt}")
         write_whole(path / CONFIG_NAME, dump_config(config))
         packages = versions("torch", "stable-baselines3", "sb3-contrib")
         _write_json(path / "run.json", {"command": command, "versions": packages})

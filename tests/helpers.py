@@ -1,0 +1,46 @@
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+
+from crib_env import Game
+from plain import DECK
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests" / "data"
+CASES = json.loads((DATA / "cases.json").read_text())
+PONE, DEALER = 0, 1
+
+
+def pegging_game(pone, dealer, starter=None, **options):
+    """A game in which seat 0 is pone, and each seat has kept these four cards."""
+    used = f"{pone} {dealer} {starter}".split()
+    spare = [card for card in DECK if card not in used and card[0] != "J"]
+    stack = f"{pone} {spare[0]} {spare[1]} {dealer} {spare[2]} {spare[3]} {starter or spare[4]}"
+    game = Game(seed=0, dealer=DEALER, stack=[stack], **options)
+    game.discard(spare[:2])
+    game.discard(spare[2:4])
+    return game
+
+
+def play(game, cards):
+    for card in cards.split():
+        game.play(card)
+    return game
+
+
+def positions(seed, **options):
+    """One game, as it stands before each of its random moves."""
+    game, chance = Game(seed=seed, **options), random.Random(seed)
+    while game.phase != "over":
+        yield game
+        game.step(chance.choice(game.legal_actions()))
+
+
+def random_actions(masks, rng):
+    return (rng.random(np.shape(masks)) * masks).argmax(-1)
+
+
+def first_legal(observations, masks):
+    return masks.argmax(1)

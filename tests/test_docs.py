@@ -1,0 +1,48 @@
+import re
+import runpy
+import sys
+
+import pytest
+
+from crib_agents.training.config import ALGORITHMS
+from crib_agents.training.config_file import _keys
+from crib_env.observation import BLOCKS
+from helpers import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_python_runs_and_its_links_lead_somewhere(page):
+    exec("\n".join(re.findall(r"```python\n(.*?)```", read(page), re.DOTALL)), {})
+    for link in re.findall(r"\]\((?!http|#)([^)#]+)", read(page)):
+        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize(
+    ("script", "size", "least"),
+    [("maskable_ppo", 30_000, 8), ("selfplay_ppo", 8, 8), ("search_bot", 12, 8)],
+)
+def test_an_example_plays_better_than_chance(script, size, least, monkeypatch, capsys):
+    """A random player wins under 2% against these opponents."""
+    monkeypatch.setattr(sys, "argv", [script, str(size)])
+    runpy.run_path(str(ROOT / "docs" / "examples" / f"{script}.py"), run_name="__main__")
+    assert float(re.search(r"won ([\d.]+)%", capsys.readouterr().out)[1]) > least
+
+
+def test_the_observation_table_is_true():
+    first = 0
+    for block in BLOCKS["features"]:
+        span = f"{first}–{first + block.size - 1}" if block.size > 1 else first
+        assert f"| {span} | `{block.name}` | {block.meaning} |" in read("docs/environment.md")
+        first += block.size
+
+
+def test_every_setting_is_documented():
+    for config in ALGORITHMS.values():
+        for key in _keys(config):
+            assert re.search(rf"`{key}[`.]", read("docs/training.md")), key
