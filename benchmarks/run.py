@@ -100,7 +100,9 @@ def rows() -> list[Row]:
         Row("two-seat vector env, moves/s", two_seat_moves, *moves, 5),
         Row("one-seat vector env, moves/s", one_seat_moves, *moves, 5),
         Row("eval random random, games/s", partial(match_games, "random", 16384), *games, 30),
-        Row("eval heuristic heuristic, games/s", partial(match_games, "heuristic", 8192), *games, 10),
+        Row(
+            "eval heuristic heuristic, games/s", partial(match_games, "heuristic", 8192), *games, 10
+        ),
         Row("crib_env.env(), steps/s", partial(aec_steps, crib_env.env()), *noughts, 2),
     ]
 

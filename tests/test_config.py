@@ -80,6 +80,8 @@ def test_a_mistake_in_a_config_is_named(load, content, cause):
 
 
 def test_a_mistake_on_the_command_line_is_named(crib):
-    assert 'command line: unknown key "sead". Did you mean "seed"' in crib("train", "sead=1").refusal
+    assert (
+        'command line: unknown key "sead". Did you mean "seed"' in crib("train", "sead=1").refusal
+    )
     assert 'Did you mean "quick"' in crib("train", "quik").refusal
     assert "key=value" in crib("train", "quick", "seed").refusal

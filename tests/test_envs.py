@@ -126,7 +126,11 @@ def test_a_raised_illegal_action_moves_no_game():
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"episode": "deal"}, "needs the reward"), ({"reward": "wins"}, "wins"), ({"rules": 61}, "61")],
+    [
+        ({"episode": "deal"}, "needs the reward"),
+        ({"reward": "wins"}, "wins"),
+        ({"rules": 61}, "61"),
+    ],
 )
 def test_a_bad_option_is_named(options, cause):
     with pytest.raises(ValueError, match=cause):

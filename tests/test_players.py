@@ -56,7 +56,9 @@ def test_the_baselines_are_frozen(a, b, margin):
     assert round(2000 * evaluate(a, b, 2000).mean_margin) == margin
 
 
-@pytest.mark.parametrize("name", ["py:my bot.py:First", "py:my bot.py:ready", "py:my bot.py:First:0"])
+@pytest.mark.parametrize(
+    "name", ["py:my bot.py:First", "py:my bot.py:ready", "py:my bot.py:First:0"]
+)
 def test_an_object_plays_as_the_same_policy_does(crib, tmp_path, name):
     (tmp_path / "my bot.py").write_text(BOT)
     result = crib("eval", name, "heuristic", "--games", 20, "--json").json
@@ -94,7 +96,9 @@ def test_a_sampling_model_differs_from_its_best_and_repeats():
 
 
 def edited(**parts):
-    return lambda model: replace(model, **{k: getattr(model, k) | v for k, v in parts.items()}).to_bytes()
+    return lambda model: replace(
+        model, **{k: getattr(model, k) | v for k, v in parts.items()}
+    ).to_bytes()
 
 
 @pytest.mark.parametrize(
@@ -104,7 +108,10 @@ def edited(**parts):
         (lambda model: model.to_bytes()[:-9], "damaged"),
         (lambda model: b"PK\x03\x04" + bytes(40), "zip archive"),
         (lambda model: safetensors.numpy.save(model.weights), "not a crib-env model"),
-        (lambda model: model.to_bytes().replace(b'{\\"version\\": 1', b'{\\"version\\": 9'), "version 9"),
+        (
+            lambda model: model.to_bytes().replace(b'{\\"version\\": 1', b'{\\"version\\": 9'),
+            "version 9",
+        ),
         (edited(weights={"policy.0.bias": np.zeros(3, np.float32)}), "policy.0 does not fit"),
         (edited(weights={"policy.0.bias": np.full(3, np.nan, np.float32)}), "finite"),
         (edited(architecture={"kind": "tree"}), "tree"),
@@ -125,7 +132,9 @@ def test_a_served_player_makes_its_own_moves_in_order(name):
     player, views = load_player(name), [game.view(game.turn) for game in positions(0)]
     requests = [asdict(view) | {"history": [p._asdict() for p in view.history]} for view in views]
     assert replies(name, "\n".join(map(json.dumps, requests))) == [
-        {"play": player.play(view)} if view.phase == "peg" else {"discard": list(player.discard(view))}
+        {"play": player.play(view)}
+        if view.phase == "peg"
+        else {"discard": list(player.discard(view))}
         for view in views
     ]
 
@@ -174,7 +183,9 @@ def test_any_request_gets_a_legal_move_or_a_message(request, key, value):
     except InputError:
         return
     player = load_player("heuristic")
-    assert set(player.discard(view) if view.phase == "discard" else [player.play(view)]) <= set(view.legal)
+    assert set(player.discard(view) if view.phase == "discard" else [player.play(view)]) <= set(
+        view.legal
+    )
 
 
 def test_score_counts_and_says_what_needs_suits(crib):

@@ -10,12 +10,13 @@ if TYPE_CHECKING:
     from crib_agents.arena.match import evaluate
     from crib_agents.players.names import load_player
     from crib_agents.players.policy import Policy
+    from crib_agents.players.shipped import win_chance
 
-__all__ = ["Policy", "evaluate", "load_player"]
+__all__ = ["Policy", "evaluate", "load_player", "win_chance"]
 
 __getattr__ = lazy_names(
     __name__,
-    {"Policy": "players.policy", "evaluate": "arena.match", "load_player": "players.names"},
+    {"Policy": "players.policy", "evaluate": "arena.match", "load_player": "players.names", "win_chance": "players.shipped"},
 )
 
 gymnasium.register(

@@ -8,7 +8,7 @@ import numpy as np
 from crib_env.cards import CARD_NUMBER, Cards, card_set, listed_cards, parse_cards
 from crib_env.engine.chance import word_at
 from crib_env.engine.kernel import allocating_kernel, kernel
-from crib_env.engine.play import hand_out, make_move, start
+from crib_env.engine.play import forced_action, hand_out, make_move, start
 from crib_env.engine.rows import DISCARD, GAME, NONE, OVER, VIEW, Array
 from crib_env.engine.views import write_view
 from crib_env.errors import InputError, whole_number
@@ -61,6 +61,13 @@ class Batch:
         self.games["one_deal"] = one_deal
         self._stacks: dict[int, tuple[tuple[int, int, int], ...]] = {}
 
+    @classmethod
+    def of(cls, games: Array) -> "Batch":
+        """A batch of games that are under way."""
+        batch = cls(0, Rules())
+        batch.games = games
+        return batch
+
     def start(self, index: Array, keys: Array, numbers: Array, opening: Opening) -> None:
         """Begin the games `numbers`, int64[n], of the stream that has these `keys`."""
         _start(self.games, index, keys, numbers, opening.dealer, *opening.scores)
@@ -88,6 +95,10 @@ class Batch:
         _write_views(self.games, index, seat, views)
         return views
 
+    def forced_actions(self, index: Array) -> Array:
+        """int64[n]: each game's only legal action, or NONE."""
+        return _forced_actions(self.games, index)
+
     def in_phase(self, phase: int) -> Array:
         return np.flatnonzero(self.games["phase"] == phase)
 
@@ -112,6 +123,11 @@ def _start(
 def _move(games: Array, index: Array, moves: Array) -> None:
     for i, place in enumerate(index):
         make_move(games[place], moves[i])
+
+
+@allocating_kernel
+def _forced_actions(games: Array, index: Array) -> Array:
+    return np.array([forced_action(games[place]) for place in index])
 
 
 @kernel

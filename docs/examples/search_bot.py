@@ -1,4 +1,4 @@
-"""A small search bot: python search_bot.py [GAMES], or crib eval py:search_bot.py:SearchBot greedy"""
+"""A small search bot: python search_bot.py [GAMES], or as py:search_bot.py:SearchBot"""
 
 import random
 import sys

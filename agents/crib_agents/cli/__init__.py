@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from crib_agents.cli import bot, evaluate, score, train
+from crib_agents.cli import advise, bot, evaluate, score, train
 from crib_env.errors import InputError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
 app.command("bot")(bot.bot)
 app.command("score")(score.score)
+app.command("advise")(advise.advise)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -118,6 +118,8 @@ class ValueSection(Section):
     explore_last: Positive = 0.1
     pegging_layers: list[Count] = [192, 192]
     discard_layers: list[Count] = [96, 96]
+    start: str | None = None
+    search: bool = False
 
 
 class ValueConfig(Config):

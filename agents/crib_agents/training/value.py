@@ -48,11 +48,11 @@ class ValueLearner:
         )
         self._heads = torch.tensor([1, _POINTS_WEIGHT], device=self._device)
         self._census = Census.empty()
-        self._count_deals(ValuePlayer(self.model()), config.seed, share=1)
+        self._count_deals(self._player(), config.seed, share=1)
 
     def learn(self, seed: int, opponents: Seating, done: float, share: float) -> dict[str, float]:
         settings, rng = self._settings, np.random.default_rng(seed)
-        player = ValuePlayer(self.model())
+        player = self._player()
         deals, losses = Deals(player, opponents, self.games, self._rules), defaultdict(list)
         batches = self.round_steps // self.games
         temperature = settings.explore * (settings.explore_last / settings.explore) ** done
@@ -120,7 +120,11 @@ class ValueLearner:
         )
 
     def model(self) -> Model:
-        return value_model(self._weights(), self._census)
+        return value_model(self._weights(), self._census, self._settings.search)
+
+    def _player(self) -> ValuePlayer:
+        """Search is too slow to learn with."""
+        return ValuePlayer(value_model(self._weights(), self._census))
 
     def state(self) -> dict[str, Any]:
         return {

@@ -12,7 +12,6 @@ from crib_agents.players.value.pegging import end_of_play
 from crib_agents.players.value.player import ValuePlayer
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.kernel import allocating_kernel, kernel
-from crib_env.engine.play import forced_action
 from crib_env.engine.points import ranks_number, suit_points
 from crib_env.engine.rows import NONE, PEG, PLAY_RANK, Array, GameRow
 from crib_env.engine.sets import FULL_DECK, lowest, without_lowest
@@ -103,7 +102,7 @@ class Deals:
         plies = []
         while len(index := batch.in_phase(PEG)):
             views, seats = batch.views(index), batch.games["turn"][index]
-            moves = _forced_actions(batch.games, index)
+            moves = batch.forced_actions(index)
             learns = (moves == NONE) | (views["word"] % _FORCED_SHARE == 0)
             for place, (player, _) in enumerate(self._opponents):
                 theirs = (seats == 1) & (self._seated[index] == place)
@@ -143,11 +142,6 @@ def _start_weights(board: Board, rules: Rules) -> Array:
     weights = board.stakes[int(rules.stinkhole), 0, needs, needs].copy()
     weights[:_ENDGAME, :_ENDGAME] *= _ENDGAME_WEIGHT
     return np.asarray(weights)
-
-
-@allocating_kernel
-def _forced_actions(games: Array, index: Array) -> Array:
-    return np.array([forced_action(games[place]) for place in index])
 
 
 @allocating_kernel

@@ -1,0 +1,63 @@
+"""Every legal move with its values, in cards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crib_agents.players.base import cards_moved
+from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
+from crib_env.cards import DECK, JACK, card_set, cards_in, rank_of
+from crib_env.engine.points import mean_crib, ranks_number, show_points
+from crib_env.engine.rows import PLAY_RANK
+from crib_env.engine.tables import RANK_POINTS
+from crib_env.view import View
+
+
+@dataclass(frozen=True)
+class Option:
+    """A move: the two `cards` to discard, or the one to play.
+
+    `points` is the mean of own points less the opponent's: for a discard, from the own hand,
+    the crib and the play; for a card, from the rest of the play.
+    """
+
+    cards: tuple[str, ...]
+    points: float
+    win_chance: float
+
+
+@dataclass(frozen=True)
+class Keep:
+    """What a discard leaves, over the 46 starters. The rest of the crib is taken at random."""
+
+    keep: tuple[str, ...]
+    hand_mean: float
+    hand_min: int
+    hand_max: int
+    crib_mean: float
+
+
+def options(view: View, appraisal: Appraisal) -> list[Option]:
+    """Best first, from the appraisal of this view alone."""
+    if view.phase == "discard":
+        moves = [(action, cards_moved(view, action)) for action in range(PLAY_RANK)]
+    else:
+        moves = [(rank_of(card), (card,)) for card in cards_in(card_set(view.legal))]
+    legal, merits, values = appraisal.legal[0], appraisal.merits()[0], appraisal.values[0]
+    moves.sort(key=lambda move: (-legal[move[0]], -merits[move[0]]))
+    chances = np.clip(values[:, CHANCE], 0, 1)
+    return [Option(cards, float(values[at, POINTS]), float(chances[at])) for at, cards in moves]
+
+
+def what_is_kept(hand: tuple[str, ...], thrown: tuple[str, ...], bare: tuple[str, ...] = ()) -> Keep:
+    """The cards in `bare` have made-up suits, which count for no flush and no nobs."""
+    keep = tuple(card for card in hand if card not in thrown)
+    kept, unsuited = card_set(keep), card_set(bare)
+    starters = np.array([number for number, card in enumerate(DECK) if card not in hand])
+    if kept & unsuited:
+        nobs = (kept & ~unsuited) >> (4 * JACK + starters % 4) & 1
+        shows = RANK_POINTS[ranks_number(kept), starters // 4] + nobs
+    else:
+        shows = np.array([show_points(kept, starter, False) for starter in starters])
+    crib = mean_crib(card_set(thrown)) - sum(card[0] == "J" for card in thrown if card in bare) / 4
+    return Keep(keep, float(shows.mean()), int(shows.min()), int(shows.max()), crib)

@@ -1,0 +1,150 @@
+"""What the opponent may hold, and how likely each hand is, from one seat's view alone."""
+
+from collections.abc import Callable
+from itertools import combinations_with_replacement
+from math import comb, prod
+from typing import NamedTuple
+
+import numpy as np
+
+from crib_agents.players.value.appraisal import Appraisal
+from crib_env.engine.chance import pick, word_at
+from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.play import forced_action, hand_out, make_move, playable
+from crib_env.engine.points import ranks_number
+from crib_env.engine.rows import GAME, NONE, PEG, PLAY_CARD, VIEW, Array, GameRow, ViewRow
+from crib_env.engine.sets import of_rank, size
+from crib_env.engine.tables import PLACE
+from crib_env.engine.views import draw, their_played, they_may_hold, unseen_cards, write_view
+from crib_env.rules import FULL_BOARD
+
+Appraiser = Callable[[Array], Appraisal]
+
+# The opponent is taken to play as we do, but loosely, since it may be anyone.
+_TEMPERATURE, _WHIM = 0.4, 0.05
+_IGNORED = 0.01  # The least likely hands, up to this much in all.
+
+# int64[n, 3]: every choice of three ranks. Those that end in kings give the choices of fewer.
+_RANKS = np.array(list(combinations_with_replacement(range(13), 3)))
+
+
+class Guesses(NamedTuple):
+    games: Array  # GAME[m]: the position, with the viewer in seat 0 and a guessed hand in seat 1
+    owners: Array  # int64[m]: the view that each is for
+    weights: Array  # float64[m]: they add up to 1 for each view
+
+
+def keep_rates(keeps: Array) -> Array:
+    """float64[role, 1820]: how often ranks are kept, for each set of cards that has them."""
+    sets = np.zeros(keeps.shape[1])
+    for ranks in combinations_with_replacement(range(13), 4):
+        sets[PLACE[range(4), ranks].sum()] = prod(comb(4, ranks.count(rank)) for rank in set(ranks))
+    rates = (keeps + 1) / sets
+    return np.asarray(rates / np.average(rates, axis=1, weights=sets)[:, None] + _WHIM)
+
+
+def guess_hands(views: Array, rates: Array, appraise: Appraiser) -> Guesses:
+    """Every hand of up to three cards, weighted by what is kept and by how it was played so far."""
+    hands, owners, weights = _hands(views, rates)
+    likely = _likely(owners, weights)
+    hands, owners, weights = hands[likely], owners[likely], weights[likely]
+    games, past = np.zeros(len(hands), GAME), np.zeros(3 * len(hands), VIEW)
+    choices = np.zeros((len(past), 2), np.int64)
+    found = _replay_all(views, owners, hands, weights, games, past, choices)
+    if found:
+        guess, rank = choices[:found].T
+        np.multiply.at(weights, guess, _likelihoods(appraise(past[:found]), rank))
+    likely = _likely(owners, weights)
+    owners, weights = owners[likely], weights[likely]
+    return Guesses(games.compress(likely), owners, weights / np.bincount(owners, weights)[owners])
+
+
+def _likelihoods(appraisal: Appraisal, ranks: Array) -> Array:
+    merits = np.where(appraisal.legal, appraisal.merits(), -np.inf)
+    odds = np.exp((merits - merits.max(axis=1, keepdims=True)) / _TEMPERATURE)
+    return np.asarray(odds[np.arange(len(ranks)), ranks] / odds.sum(axis=1) + _WHIM)
+
+
+def _likely(owners: Array, weights: Array) -> Array:
+    """bool[m]: the guesses that are worth their time."""
+    likely = np.zeros(len(owners), bool)
+    for guesses in np.split(np.arange(len(owners)), np.flatnonzero(np.diff(owners)) + 1):
+        rising = guesses[weights[guesses].argsort(kind="stable")]
+        likely[rising] = weights[rising].cumsum() > _IGNORED * weights[rising].sum()
+    return likely
+
+
+@allocating_kernel
+def _hands(views: Array, rates: Array) -> tuple[Array, Array, Array]:
+    """A hand for each choice of ranks, with suits at random; its view; and its weight."""
+    room = len(views) * len(_RANKS)
+    hands, owners, weights = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
+    found = 0
+    for owner, view in enumerate(views):
+        shown, possible = their_played(view), they_may_hold(view)
+        holds = 4 - size(shown)
+        for choice, ranks in enumerate(_RANKS):
+            if holds < 3 and ranks[holds] < 12:
+                continue
+            hand, ways = 0, 1.0
+            for place in range(holds):
+                left = of_rank(possible ^ hand, ranks[place])
+                ways *= size(left) / (size(of_rank(hand, ranks[place])) + 1)
+                if left:
+                    hand |= 1 << pick(word_at(view.word, 4 * choice + place), left)
+            if ways:
+                hands[found], owners[found] = hand, owner
+                weights[found] = ways * rates[int(not view.dealer), ranks_number(hand | shown)]
+                found += 1
+    return hands[:found], owners[:found], weights[:found]
+
+
+@kernel
+def _replay_all(
+    views: Array,
+    owners: Array,
+    hands: Array,
+    weights: Array,
+    games: Array,
+    past: Array,
+    choices: Array,
+) -> int:
+    """Play the deal so far with each hand. Returns how many choices the opponent had in all.
+
+    Each is a view in `past`, and a row of `choices`: the guess, and the rank that was played.
+    """
+    found = 0
+    for guess, game in enumerate(games):
+        view, first = views[owners[guess]], found
+        _begin_play(view, hands[guess], game)
+        for place in range(view.plays):
+            card = view.played[place]
+            if game.phase != PEG or not playable(game, game.turn) >> card & 1:
+                break
+            if game.turn == 1 and forced_action(game) == NONE:
+                write_view(game, 1, past[found])
+                choices[found, 0], choices[found, 1] = guess, card >> 2
+                found += 1
+            make_move(game, PLAY_CARD + card)
+        if game.plays != view.plays or game.pile != view.pile or game.turn != 0:
+            weights[guess] = 0  # The view's history breaks the rules.
+        for then in past[first:found]:
+            then.my_score = max(then.my_score + view.opp_score - game.scores[1], 0)
+            then.opp_score = max(then.opp_score + view.my_score - game.scores[0], 0)
+            then.target, then.stinkhole = view.target, view.stinkhole
+        game.scores[0], game.scores[1] = view.my_score, view.opp_score
+        game.target, game.stinkhole = view.target, view.stinkhole
+    return found
+
+
+@kernel
+def _begin_play(view: ViewRow, hand: int, game: GameRow) -> None:
+    """From 0-0, so that no replay runs out of board. It will stop before the show."""
+    game.target, game.dealer, game.winner = FULL_BOARD, int(not view.dealer), NONE
+    game.muggins[0] = game.muggins[1] = True
+    hand_out(game, 0, 0, view.starter)
+    game.phase, game.starter = PEG, view.starter
+    game.hand[0] = game.kept[0] = view.kept
+    game.hand[1] = game.kept[1] = hand | their_played(view)
+    game.discards[0] = view.discards
+    game.discards[1] = draw(word_at(view.word, -hand), unseen_cards(view) ^ hand, 2)

@@ -1,0 +1,75 @@
+"""Near the end of the game, each card is tried against every hand that the opponent may hold.
+
+In each trial both seats go on by their own views, so neither acts on cards that it cannot see.
+The trial ends in the true counts of both hands, which the network can only guess at.
+"""
+
+import numpy as np
+
+from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.beliefs import Appraiser, guess_hands
+from crib_agents.players.value.board import Board, crib_bonus
+from crib_env.engine.batch import Batch
+from crib_env.engine.kernel import allocating_kernel
+from crib_env.engine.points import show_points
+from crib_env.engine.rows import NONE, OVER, PEG, PLAY_RANK, Array
+
+_NEAR = 30  # Search once either seat needs no more than this,
+_LEAST_STAKE = 0.01  # if a point is worth this much,
+_CLOSE = 1.0  # and the second-best card is within this many points of the best.
+_HOLDS = 3
+_TRUST = 0.6  # The search's share of the final value. It and the network err in different ways.
+_VIEWS = 16  # At a time, to bound memory.
+
+
+def search(views: Array, appraisal: Appraisal, board: Board, rates: Array, by: Appraiser) -> None:
+    """Improve `appraisal.values`, for the views where that is worth the time."""
+    chosen = np.flatnonzero(_worth_searching(views, appraisal))
+    for first in range(0, len(chosen), _VIEWS):
+        group = chosen[first : first + _VIEWS]
+        games, owners, weights = guess_hands(views.take(group), rates, by)
+        guesses, ranks = np.nonzero(appraisal.legal[group[owners]])
+        trials = Batch.of(games.take(guesses))
+        leads = trials.games["scores"] @ [1, -1]
+        _play_out(trials, PLAY_RANK + ranks, by)
+        outcomes = np.empty((len(ranks), 2))
+        outcomes[:, CHANCE] = _chances(trials.games, board.hands_known)
+        outcomes[:, POINTS] = trials.games["scores"] @ [1, -1] - leads
+        cells = group[owners[guesses]], ranks
+        changes = _TRUST * weights[guesses, None] * (outcomes - appraisal.values[cells])
+        np.add.at(appraisal.values, cells, changes)
+
+
+def _worth_searching(views: Array, appraisal: Appraisal) -> Array:
+    needs = views["target"] - np.maximum(views["my_score"], views["opp_score"])
+    they_hold = 4 - views["plays"] + np.bitwise_count(views["mine"])
+    merits = np.sort(np.where(appraisal.legal, appraisal.merits(), -np.inf))
+    close = merits[:, -1] - merits[:, -2] < _CLOSE
+    matters = (needs <= _NEAR) & (appraisal.stakes >= _LEAST_STAKE)
+    return np.asarray(matters & close & (they_hold <= _HOLDS))
+
+
+def _play_out(trials: Batch, first_moves: Array, appraise: Appraiser) -> None:
+    trials.move(np.arange(len(first_moves)), first_moves)
+    while len(index := trials.in_phase(PEG)):
+        moves = trials.forced_actions(index)
+        if len(views := trials.views(index[moves == NONE])):
+            moves[moves == NONE] = PLAY_RANK + appraise(views).choose(views)
+        trials.move(index, moves)
+
+
+@allocating_kernel
+def _chances(games: Array, tables: Array) -> Array:
+    """float64[n]: seat 0's chance once the play is over, with both hands counted in order."""
+    chances, needs = np.empty(len(games)), np.empty(2, np.int64)
+    for row, game in enumerate(games):
+        if game.phase == OVER:
+            chances[row] = game.winner == 0
+            continue
+        for seat in range(2):
+            hand = show_points(game.kept[seat], game.starter, False)
+            needs[seat] = max(game.target - game.scores[seat] - hand, 0)
+        if needs[game.dealer]:
+            needs[game.dealer] = max(needs[game.dealer] - round(crib_bonus(game.discards[0])), 1)
+        chances[row] = tables[int(game.stinkhole), int(game.dealer == 0), needs[0], needs[1]]
+    return chances
