@@ -9,6 +9,6 @@ opponents:
 validation_games: 400
 value:
   learning_rate: 1.5e-3
-  pegging_layers: [256, 192, 128]
+  pegging_layers: [192, 160, 128]
   discard_layers: [128, 128]
   search: true

@@ -2,6 +2,11 @@
 algorithm: value
 seed: 0
 device: cpu
-steps: 2_000_000
+steps: 1_500_000
 opponents:
   self: 1
+validation_games: 200
+evaluation_games: 2_000
+value:
+  batch_size: 512
+  search: true

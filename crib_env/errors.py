@@ -38,3 +38,14 @@ def whole_number(name: str, value: object, low: int = 0, high: int | None = None
             return number
     bounds = f"of at least {low}" if high is None else f"from {low} to {high}"
     raise InputError(f"{name} must be a whole number {bounds}, not {value!r}.")
+
+
+def check_version(what: object, found: object, newest: int) -> None:
+    """Refuse a stored format that this release does not know."""
+    if type(found) is not int or found < 1:
+        raise InputError(f"{what} has no valid format version: found {found!r}.")
+    if found > newest:
+        raise InputError(
+            f"{what} is in format version {found}, and this crib-env reads up to {newest}. "
+            "Upgrade crib-env."
+        )

@@ -16,7 +16,12 @@ __all__ = ["Policy", "evaluate", "load_player", "win_chance"]
 
 __getattr__ = lazy_names(
     __name__,
-    {"Policy": "players.policy", "evaluate": "arena.match", "load_player": "players.names", "win_chance": "players.shipped"},
+    {
+        "Policy": "players.policy",
+        "evaluate": "arena.match",
+        "load_player": "players.names",
+        "win_chance": "players.shipped",
+    },
 )
 
 gymnasium.register(

@@ -1,27 +1,63 @@
 """Files: read with limits, written whole or not at all, and stamped with versions."""
 
 import codecs
+import json
 import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import BinaryIO
 
 from crib_env.errors import InputError
 
 
-def write_whole(path: Path, content: bytes | str) -> None:
+class Busy(InputError):
+    """Another process holds the folder."""
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
     """Replace `path` in one step, so that a kill or a full disk leaves the old file as it was."""
-    draft = path.with_name(f".{path.name}.draft")
+    draft = path.parent / f".{path.name}.draft"
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    make_folder(path.parent)
     try:
         with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def whole_text(path: Path) -> Iterator[codecs.StreamWriter]:
+    with whole_file(path) as file:
+        yield codecs.getwriter("utf-8")(file, "replace")
+
+
+def write_whole(path: Path, content: bytes | str) -> None:
+    with whole_file(path) as file:
+        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def write_json(path: Path, content: object) -> None:
+    write_whole(path, json.dumps(content, indent=2) + "\n")
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from None
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -40,15 +76,31 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def check_version(what: object, found: object, newest: int) -> None:
-    """Refuse a stored format that this release does not know."""
-    if type(found) is not int or found < 1:
-        raise InputError(f"{what} has no valid format version: found {found!r}.")
-    if found > newest:
-        raise InputError(
-            f"{what} is in format version {found}, and this crib-env reads up to {newest}. "
-            "Upgrade crib-env."
-        )
+def check_writable(path: Path | None) -> None:
+    """Before long work, so that its result is not lost to a bad path."""
+    if path is not None:
+        make_folder(path.parent)
+        if path.is_dir() or not os.access(path.parent, os.W_OK):
+            raise InputError(f"Cannot write {path}: give a file in a folder that can be written.")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The system frees the lock when its process ends, however it ends."""
+    from filelock import FileLock, Timeout  # It imports asyncio, which is slow.
+
+    make_folder(folder)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise Busy(f"Another process is working in {folder}.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write in {folder}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 @cache

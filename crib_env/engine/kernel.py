@@ -1,6 +1,7 @@
 """The decorator for all compiled code."""
 
 import hashlib
+import logging
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -48,6 +49,17 @@ class _Cache(FunctionCache):
         stamp = [_digest(folder) for folder in sorted(folders)]
         stamp.append(self._impl.locator.get_source_stamp())
         self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        found = super().load_overload(sig, target_context)
+        if found is None:
+            _tell_of_compiling()
+        return found
+
+
+@cache
+def _tell_of_compiling() -> None:
+    logging.getLogger("crib_env").info("Compiling. This takes up to a minute, the first time only.")
 
 
 @cache

@@ -1,49 +1,120 @@
 """A block of paired games: the unit of work of every match."""
 
-from typing import NamedTuple
+import traceback
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from threading import Event
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from crib_agents.arena.luck import add_luck
 from crib_agents.players.base import Player
+from crib_agents.players.baselines import is_heuristic
+from crib_agents.players.shipped import shipped_player
 from crib_env.engine.batch import Batch, Opening
+from crib_env.engine.chance import Stream, stream_keys
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import forced_action, make_move
 from crib_env.engine.rows import CRIB, NONE, PONE_HAND, Array, GameRow
-from crib_env.rules import Rules
-
-# Fixed, because a network's last bits, and so a near tie, can change with the size of its batch.
-BLOCK_PAIRS = 1024
+from crib_env.errors import InputError, whole_number
+from crib_env.rules import Rules, check_rules
 
 ROLES = ("pone", "dealer")
 PHASES = ("pegging", "hand", "crib")
+POINTS_SHAPE = (2, len(ROLES), len(PHASES), 2)
 _PEGGING, _HAND, _CRIB = range(3)
+
+
+@dataclass(frozen=True)
+class Conditions:
+    seed: int = 0
+    rules: Rules = Rules()
+    stream: Stream = "evaluation"
+    adjust: bool = False
+    keep_moves: bool = False
+
+    def __post_init__(self) -> None:
+        check_rules(self.rules)
+        object.__setattr__(self, "seed", whole_number("seed", self.seed))
 
 
 class Block(NamedTuple):
     """Player A sits in seat 0."""
 
+    numbers: range  # Of the pairs.
     scores: Array  # int64[pairs, first dealer, seat]
     points: Array  # int64[seat, role, phase, 2]: the points, and how many times it was played out
+    luck: Array | None = None  # float64[pairs]: how far chance raised A's win rate
+    moves: list[list[int]] | None = None  # By game, each move that was not forced.
+
+    def wins(self) -> Array:
+        """int64[pairs]: how many games of each pair A won."""
+        return np.asarray((self.scores[..., 0] > self.scores[..., 1]).sum(axis=1))
+
+    def samples(self) -> Array:
+        """float64[pairs]: each pair's win rate, less its luck if that was measured."""
+        return self.wins() / 2 - (0 if self.luck is None else self.luck)
+
+    def swapped(self) -> "Block":
+        """The scores and points from B's side."""
+        return Block(self.numbers, self.scores[:, ::-1, ::-1], self.points[::-1])
 
 
-def play_block(players: tuple[Player, Player], keys: Array, numbers: Array, rules: Rules) -> Block:
-    """Play each of the games `numbers`, int64[pairs], twice: each player gets both sides."""
-    batch = paired_batch(keys, numbers, rules)
-    pegged = np.zeros((len(batch.games), 2), np.int64)
-    points = np.zeros((2, len(ROLES), len(PHASES), 2), np.int64)
+class PlayerFailed(InputError):
+    def __init__(self, message: str, seat: int) -> None:
+        super().__init__(message)
+        self.seat = seat
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.seat)
+
+
+def play_block(
+    players: tuple[Player, Player], conditions: Conditions, numbers: range, stop: Event
+) -> Block:
+    """Play each of the games `numbers` twice: each player gets both sides."""
+    batch = _paired_batch(conditions, np.array(numbers))
+    games = batch.games
+    pegged, points = np.zeros((len(games), 2), np.int64), np.zeros(POINTS_SHAPE, np.int64)
+    luck = np.zeros(len(games))
+    made: list[list[int]] | None = [[] for _ in games] if conditions.keep_moves else None
+    # Frozen, so that adjusted results stay the same from release to release.
+    board = shipped_player("champion-v1").board.before_deal if conditions.adjust else None
     moved = True
     while moved:
         moved = False
         for seat, player in enumerate(players):
+            if stop.is_set():
+                raise CancelledError
             if len(index := batch.waiting_for(seat)):
-                _move(batch.games, index, player.moves(batch.views(index)), pegged, points)
-                moved = True
-    return Block(batch.games["scores"].astype(np.int64).reshape(-1, 2, 2), points)
+                moves, moved = _ask(player, seat, batch.views(index)), True
+                if board is not None:
+                    add_luck(games, index, moves, board, is_heuristic(players[1 - seat]), luck)
+                if made is not None:
+                    for place, move in zip(index.tolist(), moves.tolist(), strict=True):
+                        made[place].append(move)
+                _move(games, index, moves, pegged, points)
+    scores = games["scores"].astype(np.int64).reshape(-1, 2, 2)
+    pair_luck = luck.reshape(-1, 2).mean(axis=1) if conditions.adjust else None
+    return Block(numbers, scores, points, pair_luck, made)
 
 
-def paired_batch(keys: Array, numbers: Array, rules: Rules) -> Batch:
+def _ask(player: Player, seat: int, views: Array) -> Array:
+    try:
+        return player.moves(views)
+    except InputError as error:
+        message = "\n".join([str(error), *getattr(error, "__notes__", ())])
+        raise PlayerFailed(message, seat) from error
+    except (Exception, SystemExit) as error:
+        trace = "".join(traceback.format_exception(error, limit=-2)).rstrip()
+        raise PlayerFailed(f"{player.name} crashed.\n{trace}", seat) from error
+
+
+def _paired_batch(conditions: Conditions, numbers: Array) -> Batch:
     """Rows 2i and 2i + 1 have the same deals, with seat 0 and with seat 1 dealing first."""
-    batch = Batch(2 * len(numbers), rules)
+    batch = Batch(2 * len(numbers), conditions.rules)
+    keys = stream_keys(conditions.seed, conditions.stream)
     for dealer in (0, 1):
         batch.start(np.arange(dealer, len(batch.games), 2), keys, numbers, Opening(dealer))
     return batch

@@ -1,82 +1,104 @@
-"""A match: fixed blocks of paired games, shared among threads."""
+"""A match: fixed blocks of paired games, so that where they are played changes no result."""
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import partial
+from threading import Event
 
-import numpy as np
-from threadpoolctl import threadpool_limits
-
-from crib_agents.arena.block import BLOCK_PAIRS, Block, play_block
+from crib_agents.arena.block import Block, Conditions, PlayerFailed, play_block
+from crib_agents.arena.executor import Executor, Local
 from crib_agents.arena.result import Result, summarise
 from crib_agents.arena.statistics import Tally
 from crib_agents.players.base import Player
+from crib_agents.players.baselines import Baseline
 from crib_agents.players.names import load_player
-from crib_env.engine.chance import Stream, stream_keys
+from crib_agents.players.parcel import Parcel
 from crib_env.errors import whole_number
-from crib_env.rules import Rules, check_rules
+from crib_env.rules import Rules
+
+GAMES = 20_000
+
+# A slow player's blocks start small and stay small, so that little is lost if it fails.
+_PAIRS, _SLOW_PAIRS = 1024, 64
 
 
 def evaluate(
     a: object,
     b: object,
-    games: int = 20_000,
+    games: int = GAMES,
     seed: int = 0,
     rules: Rules = Rules(),
     *,
     workers: int | None = None,
+    adjust: bool | None = None,
 ) -> Result:
     """Play `a` against `b`, each sequence of deals twice with the seats swapped.
 
     An odd number of `games` is rounded up. The result does not depend on `workers`.
+    `adjust` adds the luck-adjusted win rate: by default, unless both players are baselines.
     """
-    return play_match((load_player(a), load_player(b)), games, seed, rules, workers)
-
-
-def play_match(
-    players: tuple[Player, Player],
-    games: int,
-    seed: int,
-    rules: Rules,
-    workers: int | None = None,
-    stream: Stream = "evaluation",
-    watch: Callable[[Tally], None] = lambda _: None,
-) -> Result:
-    """`watch` is shown the tally after each block."""
-    check_rules(rules)
-    seed, tally = whole_number("seed", seed), Tally(rules)
-    pairs = (whole_number("games", games, 4) + 1) // 2
-    workers = cores() if workers is None else whole_number("workers", workers, 1)
-    keys = stream_keys(seed, stream)
-
-    def play(first: int) -> Block:
-        return play_block(players, keys, np.arange(first, min(first + BLOCK_PAIRS, pairs)), rules)
-
-    firsts = range(0, pairs, BLOCK_PAIRS)
-    # A user's own player may keep state, so it is called from the caller's thread alone.
-    shared = workers > 1 and all(player.threadsafe for player in players)
-    with threadpool_limits(1, "blas"):
-        for block in _in_order(play, firsts, workers) if shared else map(play, firsts):
-            tally.add(block)
-            watch(tally)
-    return summarise(players, tally, seed)
-
-
-def _in_order(play: Callable[[int], Block], firsts: range, workers: int) -> Iterator[Block]:
-    """Like an executor's `map`, but with only a few blocks in memory at once."""
-    pool, running = ThreadPoolExecutor(workers), deque[Future[Block]]()
+    players = load_player(a), load_player(b)
+    conditions = Conditions(seed, rules, adjust=adjusts(players, adjust))
     try:
-        for first in firsts:
-            running.append(pool.submit(play, first))
-            if len(running) > 2 * workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+        return Match(players, conditions).play(games, Executor(workers))
+    except PlayerFailed as failure:
+        error = failure.__cause__ or failure
+    raise error  # The player's own, with its traceback.
 
 
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def adjusts(players: Iterable[Player], asked: bool | None) -> bool:
+    """Between baselines, more games are cheaper than the adjustment."""
+    return not all(isinstance(each, Baseline) for each in players) if asked is None else asked
+
+
+@dataclass(frozen=True)
+class Match:
+    players: tuple[Player, Player]
+    conditions: Conditions
+
+    def play(self, games: int, executor: Executor) -> Result:
+        tally = Tally(self.conditions.rules)
+        with closing(self.blocks(self.spans(games), executor)) as blocks:
+            for block in blocks:
+                tally.add(block)
+        return summarise(self.players, tally, self.conditions.seed)
+
+    def spans(self, games: int) -> Iterator[range]:
+        """The numbers of the pairs in each block."""
+        first, pairs = 0, (whole_number("games", games, 4) + 1) // 2
+        slow = any(player.slow for player in self.players)
+        while first < pairs:
+            size = min(max(first, 2), _SLOW_PAIRS) if slow else _PAIRS
+            yield range(first, first := min(first + size, pairs))
+
+    def blocks(self, spans: Iterable[range], executor: Executor) -> Generator[Block, None, None]:
+        """In order. Close it to stop early: that ends any bot's processes too."""
+        if executor.remote:
+            parcels = Parcel.of(self.players[0]), Parcel.of(self.players[1])
+            yield from executor.map(partial(_play_away, parcels, self.conditions), spans, "threads")
+            return
+        stop = Event()
+
+        def abandon() -> None:
+            stop.set()
+            for player in self.players:
+                player.close()
+
+        # A user's own player may keep state, so it is called from the caller's thread alone.
+        local: Local = "threads" if all(player.threadsafe for player in self.players) else "caller"
+        work = partial(play_block, self.players, self.conditions, stop=stop)
+        try:
+            yield from executor.map(work, spans, local, abandon)
+        finally:
+            abandon()
+
+
+def _play_away(parcels: tuple[Parcel, Parcel], conditions: Conditions, span: range) -> Block:
+    with ExitStack() as stack:
+        a, b = (stack.enter_context(closing(parcel.open())) for parcel in parcels)
+        try:
+            return play_block((a, b), conditions, span, Event())
+        except PlayerFailed as failure:
+            bare = PlayerFailed(str(failure), failure.seat)
+    raise bare  # Its cause may be of a class that the caller does not have.

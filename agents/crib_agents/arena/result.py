@@ -22,6 +22,8 @@ class Result:
     games: int
     win_rate: float
     plus_minus: float
+    adjusted_win_rate: float | None  # With the luck of the cards taken out, if that was asked.
+    adjusted_plus_minus: float | None
     skunk_rate: float
     double_skunk_rate: float
     loss_rate: float
@@ -51,15 +53,18 @@ class Result:
 def summarise(players: tuple[Player, Player], tally: Tally, seed: int) -> Result:
     rates, margin = _rates(tally, None), tally.margin()
     rates["intervals"]["mean_margin"] = [margin.low, margin.high]
+    adjusted, error = tally.adjusted() or (None, None)
     return Result(
         a=players[0].name,
         b=players[1].name,
         games=tally.games,
         plus_minus=tally.plus_minus(),
+        adjusted_win_rate=adjusted,
+        adjusted_plus_minus=error,
         mean_margin=margin.value,
         **rates,
         first_dealer={side: _rates(tally, seat) for seat, side in enumerate(SIDES)},
-        points_per_deal={side: _points(tally, seat) for seat, side in enumerate(SIDES)},
+        points_per_deal={side: points_per_deal(tally, seat) for seat, side in enumerate(SIDES)},
         seed=seed,
         rules=tally.rules,
         model_hashes={side: player.sha256 for side, player in zip(SIDES, players, strict=True)},
@@ -73,7 +78,7 @@ def _rates(tally: Tally, first_dealer: int | None) -> dict[str, Any]:
     return {name: rate.value for name, rate in rates.items()} | {"intervals": intervals}
 
 
-def _points(tally: Tally, seat: int) -> dict[str, dict[str, float | None]]:
+def points_per_deal(tally: Tally, seat: int) -> dict[str, dict[str, float | None]]:
     return {
         role: {
             phase: points / times if times else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.arena.block import Block
+from crib_agents.arena.block import POINTS_SHAPE, Block
 from crib_env.engine.rows import Array
 from crib_env.rules import FULL_BOARD, Rules
 
@@ -64,7 +64,11 @@ class Tally:
     outcomes: Array = field(default_factory=lambda: _zeros(6, 6))
     # Pairs, by the sum of A's two margins, from -242.
     margins: Array = field(default_factory=lambda: _zeros(4 * FULL_BOARD + 1))
-    points: Array = field(default_factory=lambda: _zeros(2, 2, 3, 2))  # As in a `Block`.
+    # Games, by A's margin, from -121.
+    game_margins: Array = field(default_factory=lambda: _zeros(2 * FULL_BOARD + 1))
+    points: Array = field(default_factory=lambda: _zeros(*POINTS_SHAPE))  # As in a `Block`.
+    # Of the pairs' luck-adjusted win rates: how many, their sum, and the sum of their squares.
+    moments: Array = field(default_factory=lambda: np.zeros(3))
 
     def add(self, block: Block) -> None:
         margins = block.scores[..., 0] - block.scores[..., 1]
@@ -72,7 +76,10 @@ class Tally:
         outcomes = np.where(margins > 0, 3 + skunks, 2 - skunks)
         np.add.at(self.outcomes, (outcomes[:, 0], outcomes[:, 1]), 1)
         np.add.at(self.margins, margins.sum(axis=1) + 2 * FULL_BOARD, 1)
+        np.add.at(self.game_margins, margins.ravel() + FULL_BOARD, 1)
         self.points += block.points
+        if block.luck is not None:
+            self.moments += (block.samples()[:, None] ** [0, 1, 2]).sum(axis=0)
 
     @property
     def games(self) -> int:
@@ -87,6 +94,14 @@ class Tally:
     def plus_minus(self) -> float:
         """1.96 standard errors of the win rate."""
         return mean_and_error(_pair_shares("win_rate"), self.outcomes)[1]
+
+    def adjusted(self) -> tuple[float, float] | None:
+        """The luck-adjusted win rate and 1.96 standard errors, if luck was measured."""
+        pairs, total, squares = self.moments.tolist()
+        if not pairs:
+            return None
+        variance = max(squares - total**2 / pairs, 0) / (pairs - 1)
+        return min(max(total / pairs, 0.0), 1.0), Z * (variance / pairs) ** 0.5
 
     def margin(self) -> Estimate:
         mean, error = mean_and_error(np.arange(len(self.margins)) / 2 - FULL_BOARD, self.margins)

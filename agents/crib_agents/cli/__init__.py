@@ -1,11 +1,25 @@
 """The `crib` command. Commands import what they need when they run, so light ones start fast."""
 
+import logging
+import signal
 import sys
 from collections.abc import Sequence
 
 import typer
 
-from crib_agents.cli import advise, bot, evaluate, score, train
+from crib_agents.cli import (
+    advise,
+    bot,
+    convert,
+    evaluate,
+    exploit,
+    play,
+    review,
+    score,
+    sweep,
+    tournament,
+    train,
+)
 from crib_env.errors import InputError
 
 app = typer.Typer(
@@ -17,14 +31,27 @@ app = typer.Typer(
 )
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
+app.command("tournament")(tournament.tournament)
+app.command("exploit")(exploit.exploit)
+app.command("sweep")(sweep.sweep)
+app.command("import")(convert.import_model)
 app.command("bot")(bot.bot)
 app.command("score")(score.score)
 app.command("advise")(advise.advise)
+app.command("play")(play.play)
+app.command("review")(review.review)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Like Ctrl-C, so that bots' processes are ended on the way out.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    notices, printer = logging.getLogger("crib_env"), logging.StreamHandler()
+    notices.setLevel(logging.INFO)
+    notices.addHandler(printer)
     try:
         app(arguments, prog_name="crib")
     except InputError as mistake:
         print(mistake, file=sys.stderr)
         sys.exit(2)
+    finally:
+        notices.removeHandler(printer)

@@ -40,7 +40,9 @@ def advise(
     if as_json:
         print_json({"options": options, "suited": not bare})
     else:
-        print(f"As {'dealer' if dealer else 'pone'} at {view.my_score}-{view.opp_score}, best first:")
+        print(
+            f"As {'dealer' if dealer else 'pone'} at {view.my_score}-{view.opp_score}, best first:"
+        )
         print_table(*hint_table(options))
     if bare:
         say("Flushes and nobs need suits, so cards without one were left out of them.")

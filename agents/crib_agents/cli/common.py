@@ -1,9 +1,13 @@
 """The flags and the output that commands share."""
 
 import json
+import os
+import shlex
+import shutil
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, redirect_stdout
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,9 +16,17 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
-PLAYER_HELP = "random, greedy, heuristic, a run folder, a .safetensors file or py:module:name."
+PLAYER_HELP = (
+    "random, greedy, heuristic, champion, a run folder, a .safetensors file, py:module:name or "
+    "cmd:COMMAND. label=PLAYER renames it."
+)
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Seed = Annotated[int, typer.Option(help="Fixes the deals.")]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page of plots.")]
+MoveTime = Annotated[float, typer.Option(help="Seconds that a cmd: bot may take over a reply.")]
+Workers = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Target = Annotated[int, typer.Option(help="The score that ends a game.")]
 Stinkhole = Annotated[
     bool, typer.Option("--stinkhole", help="Heels and gos score nothing one short of the target.")
@@ -48,13 +60,18 @@ def print_table(headers: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
     for row in rows:
         table.add_row(*row)
     print()
-    console().print(table)
+    screen = console()
+    if not screen.is_terminal:
+        screen.width = 200  # A file has no edge to wrap at.
+    screen.print(table)
 
 
-def with_interval(figures: dict[str, Any], name: str) -> str:
-    """A rate and its interval, from a result's JSON."""
-    low, high = figures["intervals"][name]
-    return f"{figures[name]:.2%} ({100 * low:.2f}–{100 * high:.2f})"
+def command(*words: str) -> str:
+    """A line to paste. `make` uses a virtual environment that is not on the user's PATH."""
+    beside = shutil.which("crib", path=Path(sys.executable).parent)
+    if shutil.which("crib") or not beside:
+        return shlex.join(["crib", *words])
+    return shlex.join([beside.removeprefix(f"{Path.cwd()}{os.sep}"), *words])
 
 
 def progress_bar() -> Progress:

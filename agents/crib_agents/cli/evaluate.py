@@ -1,79 +1,161 @@
-from typing import Annotated, Any
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from crib_agents.cli.common import (
     PLAYER_HELP,
     AsJson,
+    Cluster,
+    MoveTime,
+    Report,
+    Seed,
     Stinkhole,
     Target,
+    Workers,
     print_json,
     print_table,
     prints_to_stderr,
     progress_bar,
-    with_interval,
 )
+from crib_agents.files import check_writable, make_folder, write_whole
+from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD, Rules
 
-_ROWS = {
-    "A wins": "win_rate",
-    "A skunks B": "skunk_rate",
-    "A double skunks": "double_skunk_rate",
-    "B wins": "loss_rate",
-    "B skunks A": "skunked_rate",
-    "B double skunks": "double_skunked_rate",
-}
+if TYPE_CHECKING:
+    from crib_agents.arena.block import Block
+    from crib_agents.arena.match import Match
+    from crib_agents.arena.statistics import Tally
+    from crib_agents.arena.stopping import SequentialTest
+
+_MOST_FOR_SPRT, _NO_LIMIT = 1_000_000, 10**12
 
 
 def evaluate(
     a: Annotated[str, typer.Argument(help=PLAYER_HELP)],
     b: Annotated[str, typer.Argument(help="The opponent, named the same way.")],
-    games: Annotated[int, typer.Option(help="An odd number is rounded up.")] = 20_000,
-    seed: Annotated[int, typer.Option(help="Fixes the deals.")] = 0,
+    games: Annotated[
+        int | None, typer.Option(help="Default 20,000. With --sprt or --precision, the most.")
+    ] = None,
+    seed: Seed = 0,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
-    workers: Annotated[int | None, typer.Option(help="Threads; by default one a core.")] = None,
+    adjust: Annotated[
+        bool | None,
+        typer.Option(help="Also take the luck out. On, unless both are baselines."),
+    ] = None,
+    sprt: Annotated[
+        tuple[float, float] | None,
+        typer.Option(
+            metavar="LOW HIGH", help="Play until A's win rate is one of these, like 50 52."
+        ),
+    ] = None,
+    precision: Annotated[
+        float | None, typer.Option(help="Play until the win rate is known to ± this, like 0.25.")
+    ] = None,
+    report: Report = None,
+    csv: Annotated[Path | None, typer.Option(help="Write a row for each game.")] = None,
+    records: Annotated[Path | None, typer.Option(help="A folder for each game's record.")] = None,
+    move_time: MoveTime = 30,
+    workers: Workers = None,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a match: each sequence of deals twice, with the seats swapped."""
-    from crib_agents.arena.match import play_match
+    from crib_agents.arena.block import Conditions, PlayerFailed
+    from crib_agents.arena.executor import Executor
+    from crib_agents.arena.match import GAMES, Match, adjusts
+    from crib_agents.arena.statistics import Tally
+    from crib_agents.arena.stopping import SequentialTest, is_precise
     from crib_agents.players.names import load_player
 
-    rules = Rules(target, stinkhole)
-    with prints_to_stderr(), progress_bar() as bar:
-        players, task = (load_player(a), load_player(b)), bar.add_task("games", total=games)
-        result = play_match(
-            players,
-            games,
-            seed,
-            rules,
-            workers,
-            watch=lambda t: bar.update(task, completed=t.games),
-        )
+    if precision is not None and (sprt or not precision > 0):
+        raise InputError("--precision takes a number of points above 0, and no --sprt.")
+    rules, test = Rules(target, stinkhole), SequentialTest.parse(*sprt) if sprt else None
+    if games is None:
+        games = _MOST_FOR_SPRT if test else _NO_LIMIT if precision else GAMES
+    check_writable(report)
+    tally, cut_short = Tally(rules), list[BaseException]()
+    with prints_to_stderr(), ExitStack() as stack:
+        players = load_player(a, move_time=move_time), load_player(b, move_time=move_time)
+        conditions = Conditions(seed, rules, "evaluation", adjusts(players, adjust), bool(records))
+        match = Match(players, conditions)
+        executor = stack.enter_context(Executor(workers, cluster))
+        keep = _keeper(match, csv, records, stack)
+        bar = stack.enter_context(progress_bar())
+        task = bar.add_task("", total=None if test or precision else games)
+        try:
+            for block in stack.enter_context(closing(match.blocks(match.spans(games), executor))):
+                tally.add(block)
+                keep(block)
+                bar.update(task, completed=tally.games, description=f"{tally.games:,} games")
+                if (
+                    test.add(block.samples())
+                    if test
+                    else precision and is_precise(tally, precision)
+                ):
+                    break
+        except (PlayerFailed, KeyboardInterrupt) as error:
+            if not tally.games:
+                raise
+            cut_short.append(error)
+    _tell(match, tally, test, bool(cut_short), report, as_json)
+    if cut_short:
+        raise cut_short[0]
+
+
+def _keeper(
+    match: "Match", csv: Path | None, records: Path | None, stack: ExitStack
+) -> Callable[["Block"], None]:
+    from crib_agents.arena.sheets import game_rows, sheet
+    from crib_env.record import Record
+    from crib_env.record_text import write_record
+
+    names = match.players[0].name, match.players[1].name
+    seed, rules = match.conditions.seed, match.conditions.rules
+    if records:
+        make_folder(records)
+        if any(records.glob("game-*.txt")):
+            raise InputError(f"{records} holds records already. Choose another folder.")
+    add_rows = stack.enter_context(sheet(csv)) if csv else None
+
+    def keep(block: "Block") -> None:
+        if add_rows:
+            add_rows(game_rows(*names, block, rules))
+        for row, choices in enumerate(block.moves or ()):
+            number, dealer = block.numbers[row // 2], row % 2
+            record = Record(names=names, rules=rules, dealer=dealer, seed=seed, number=number)
+            path = Path(records or "", f"game-{number:06}-{'ab'[dealer]}.txt")
+            write_whole(path, write_record(record.with_choices(choices)))
+
+    return keep
+
+
+def _tell(
+    match: "Match",
+    tally: "Tally",
+    test: "SequentialTest | None",
+    cut_short: bool,
+    report: Path | None,
+    as_json: bool,
+) -> None:
+    from crib_agents.arena import tables
+    from crib_agents.arena.result import summarise
+
+    result = summarise(match.players, tally, match.conditions.seed)
+    figures = result.to_dict() | {"sprt": test and test.to_dict(), "cut_short": cut_short}
+    lines = [f"{result}.", *tables.match_lines(figures)]
+    lines[:0] = [test.tell(result.a, result.b)] if test else []
+    lines[:0] = ["The match was cut short. These are its finished games."] * cut_short
     if as_json:
-        print_json(result.to_dict())
+        print_json(figures)
     else:
-        print(f"{result}.")
-        _print_details(result.to_dict())
+        print(*lines, sep="\n")
+        for table in tables.match_tables(figures):
+            print_table(*table)
+    if report:
+        from crib_agents.arena.reports import match_page
 
-
-def _print_details(result: dict[str, Any]) -> None:
-    low, high = result["intervals"]["mean_margin"]
-    print(f"A is {result['a']} and B is {result['b']}. Intervals are 95%; seed {result['seed']}.")
-    print(f"Mean margin for A: {result['mean_margin']:+.2f} points ({low:+.2f} to {high:+.2f}).")
-    splits = (result, *result["first_dealer"].values())
-    print_table(
-        ("", "all games", "A dealt first", "B dealt first"),
-        ([label, *(with_interval(part, name) for part in splits)] for label, name in _ROWS.items()),
-    )
-    print_table(
-        ("Points per deal", "pegging", "hand", "crib"),
-        (
-            [
-                f"{side.upper()} as {role}",
-                *("-" if p is None else f"{p:.2f}" for p in means.values()),
-            ]
-            for side, roles in result["points_per_deal"].items()
-            for role, means in roles.items()
-        ),
-    )
+        match_page(figures, tally, lines).save(report)

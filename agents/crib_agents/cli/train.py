@@ -1,8 +1,6 @@
 import os
 import shlex
-import shutil
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,14 +11,16 @@ import typer
 
 from crib_agents.cli.common import (
     AsJson,
+    command,
     print_json,
     print_table,
     prints_to_stderr,
     progress_bar,
     say,
-    with_interval,
 )
-from crib_env.errors import InputError, listed
+from crib_agents.extras import need_extra
+from crib_agents.files import locked
+from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD
 
 if TYPE_CHECKING:
@@ -45,44 +45,44 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model, then evaluate it against the baselines."""
-    from crib_agents.training.extra import need_train_extra
-
-    need_train_extra()
-    words = list(words or [])
-    words += [f"rules.target={target}"] * (target is not None) + [
-        "rules.stinkhole=true"
-    ] * stinkhole
+    need_extra("train")
+    words = [*(words or []), *rule_settings(target, stinkhole)]
     with prints_to_stderr():
-        trainer, run = _reopen(resume, words, out) if resume else _begin(words, out)
-        with run.locked():
-            if result := run.load_result():
-                say(f"{run.path} is finished already.")
-            else:
-                _train(trainer, run)
-                say("Evaluating against the baselines.")
-                result = trainer.finish(run)
+        trainer, run = reopen_run(resume, words, out) if resume else begin_run(words, out)
+        result = finish_run(trainer, run, ["train"])
     if as_json:
         print_json({"run": str(run.path), **result})
     else:
-        _print_result(result, shlex.quote(str(run.path)))
+        _print_result(result, run.path)
 
 
-def _begin(words: list[str], out: Path | None) -> tuple["Trainer", "RunFolder"]:
-    from crib_agents.training.config_file import find_config, load_config
+def rule_settings(target: int | None, stinkhole: bool) -> list[str]:
+    return [f"rules.target={target}"] * (target is not None) + ["rules.stinkhole=true"] * stinkhole
 
-    named = bool(words) and ("=" not in words[0] or Path(words[0]).is_file())
-    path = find_config(words[0] if named else "quick")
-    config = load_config(path, words[named:])
+
+def split_config(words: list[str]) -> tuple[Path, list[str]]:
+    """The config's file, and the settings after it."""
+    from crib_agents.training.config_file import find_config
+
+    named = bool(words) and ("=" not in words[0] or os.path.isfile(words[0]))
+    return find_config(words[0] if named else "quick"), words[named:]
+
+
+def begin_run(words: list[str], out: Path | None) -> tuple["Trainer", "RunFolder"]:
+    from crib_agents.training.config_file import load_config
+
+    path, settings = split_config(words)
+    config = load_config(path, settings)
 
     # Only now, so that a mistake in the config is told without waiting for torch.
     from crib_agents.training.run_folder import RunFolder
     from crib_agents.training.trainer import Trainer
 
-    trainer, command = Trainer(config), shlex.join(["crib", "train", *words])
-    return trainer, RunFolder.create(out, path.stem, config, command)
+    trainer, typed = Trainer(config), shlex.join(["crib", "train", *words])
+    return trainer, RunFolder.create(out, path.stem, config, typed)
 
 
-def _reopen(folder: Path, words: list[str], out: Path | None) -> tuple["Trainer", "RunFolder"]:
+def reopen_run(folder: Path, words: list[str], out: Path | None) -> tuple["Trainer", "RunFolder"]:
     from crib_agents.training.config_file import load_config
     from crib_agents.training.run_folder import CONFIG_NAME, RunFolder
     from crib_agents.training.trainer import Trainer
@@ -96,7 +96,18 @@ def _reopen(folder: Path, words: list[str], out: Path | None) -> tuple["Trainer"
     return Trainer(load_config(folder / CONFIG_NAME, words)), RunFolder(folder)
 
 
-def _train(trainer: "Trainer", run: "RunFolder") -> None:
+def finish_run(trainer: "Trainer", run: "RunFolder", again: list[str]) -> dict[str, Any]:
+    """`again` is the words that, with --resume, go on after Ctrl-C."""
+    with locked(run.path):
+        if result := run.load_result():
+            say(f"{run.path} is finished already.")
+            return result
+        _train(trainer, run, command(*again, "--resume", str(run.path)))
+        say("Evaluating against the baselines.")
+        return trainer.finish(run)
+
+
+def _train(trainer: "Trainer", run: "RunFolder", resume: str) -> None:
     with _ctrl_c() as stop, progress_bar() as bar:
         say(f"Training in {run.path}. Ctrl-C saves and stops.")
         task = bar.add_task("starting", total=trainer.rounds)
@@ -107,7 +118,7 @@ def _train(trainer: "Trainer", run: "RunFolder") -> None:
             if bar.disable and latest["steps"] == trainer.steps:
                 say(f"{trainer.round / trainer.rounds:4.0%}  {news}")
             if stop.is_set():
-                say(f"Saved. To go on: {_program()} train --resume {shlex.quote(str(run.path))}")
+                say(f"Saved. To go on: {resume}")
                 raise typer.Exit(130)
 
 
@@ -127,25 +138,14 @@ def _ctrl_c() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, before)
 
 
-def _print_result(result: dict[str, Any], run: str) -> None:
-    matches = result["evaluation"]
-    print(
-        f"Trained for {result['steps']:,} steps in {result['seconds']:.0f} s, "
-        f"against {listed(result['trained_against'], 'and')}.\n"
-        f"{matches['heuristic']['games']:,} games against each baseline, with 95% intervals:"
-    )
-    rates = ("win_rate", "skunk_rate", "skunked_rate")
-    rows = (
-        [name, *(with_interval(match, rate) for rate in rates)] for name, match in matches.items()
-    )
-    print_table(("Opponent", "wins", "skunks", "is skunked"), rows)
-    rules = matches["heuristic"]["rules"]
-    flags = f" --target {rules['target']}" * (rules["target"] != FULL_BOARD)
-    flags += " --stinkhole" * rules["stinkhole"]
-    print(f"\nNext: {_program()} eval {run} heuristic --games 100000 --seed 1{flags}")
+def _print_result(result: dict[str, Any], run: Path) -> None:
+    from crib_agents.arena import tables
 
-
-def _program() -> str:
-    """`make train` uses a virtual environment that is not on the user's PATH."""
-    beside = shutil.which("crib", path=Path(sys.executable).parent)
-    return "crib" if shutil.which("crib") or not beside else shlex.quote(os.path.relpath(beside))
+    print(tables.run_line(result))
+    print_table(*tables.run_table(result))
+    rules = result["evaluation"]["heuristic"]["rules"]
+    flags = ["--target", str(rules["target"])] * (rules["target"] != FULL_BOARD)
+    flags += ["--stinkhole"] * rules["stinkhole"]
+    print(f"\nIts learning curve: {run / 'report.html'}")
+    print(f"Play it: {command('play', str(run), *flags)}")
+    print(f"Next: {command('eval', str(run), 'champion', '--games', '2000', *flags)}")

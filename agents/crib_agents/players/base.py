@@ -1,6 +1,7 @@
 """What every player is, inside: a function from a batch of views to moves."""
 
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 from crib_env.cards import DECK, RANKS, card_set, cards_in
 from crib_env.checks import check_phase, check_view
@@ -8,13 +9,18 @@ from crib_env.engine.rows import DISCARD_SLOTS, PLAY_CARD, PLAY_RANK, Array
 from crib_env.errors import IllegalMove
 from crib_env.view import View, pack_views
 
+if TYPE_CHECKING:
+    from crib_agents.players.address import Address
+
 
 class Player(ABC):
     """A player. `name`, `discard` and `play` are public; the rest may change."""
 
     name: str
     sha256: str | None = None  # Of the model file, if there is one.
+    address: "Address | None" = None  # If it was loaded by name.
     threadsafe = True
+    slow = False  # True if it gains little from a large batch.
 
     @abstractmethod
     def moves(self, views: Array) -> Array:
@@ -27,6 +33,9 @@ class Player(ABC):
     def play(self, view: View) -> str:
         """The card to play."""
         return self._cards(view, "peg", "play")[0]
+
+    def close(self) -> None:  # noqa: B027 (most have nothing to end)
+        """End any processes. They start again if the player is asked again."""
 
     def _cards(self, view: View, phase: str, verb: str) -> tuple[str, ...]:
         check_phase(view.phase, phase, verb)

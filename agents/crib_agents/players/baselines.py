@@ -26,12 +26,16 @@ _CHOOSE = np.array([[comb(n, k) for k in range(5)] for n in range(53)], np.float
 
 class Baseline(Player):
     def __init__(self, name: str) -> None:
-        self.name = name
+        self.name = self.rule = name
 
     def moves(self, views: Array) -> Array:
         moves = np.empty(len(views), np.int64)
-        BASELINES[self.name](views, moves)
+        BASELINES[self.rule](views, moves)
         return moves
+
+
+def is_heuristic(player: Player) -> bool:
+    return isinstance(player, Baseline) and player.rule == "heuristic"
 
 
 @kernel
@@ -80,13 +84,20 @@ def _greedy_play(view: ViewRow) -> int:
 
 @allocating_kernel
 def _heuristic(views: Array, moves: Array) -> None:
-    """The best mean hand ± mean crib; then points now less the mean of the best reply."""
     values = np.empty(PLAY_RANK)
     for i, view in enumerate(views):
-        if view.phase == DISCARD:
-            moves[i] = value_discards(view.hand, view.dealer, values)
-        else:
-            moves[i] = _heuristic_play(view)
+        moves[i] = heuristic_move(view, values)
+
+
+@kernel
+def heuristic_move(view: ViewRow, values: Array) -> int:
+    """The best mean hand ± mean crib; then points now less the mean of the best reply.
+
+    `values` is room to work in, float64[15].
+    """
+    if view.phase == DISCARD:
+        return value_discards(view.hand, view.dealer, values)
+    return _heuristic_play(view)
 
 
 @kernel

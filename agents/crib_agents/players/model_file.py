@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from crib_agents.files import check_version
 from crib_env.engine.rows import Array
-from crib_env.errors import InputError
+from crib_env.errors import InputError, check_version
 
 VERSION = 1
 MODEL_NAME = "model.safetensors"
@@ -58,7 +57,7 @@ def _description(start: bytes, path: Path) -> dict[str, Any]:
     if start.startswith(b"PK\x03\x04"):
         raise InputError(
             f"{path} is a zip archive, as torch and Stable-Baselines3 save, not a crib-env model. "
-            "To play your own network, wrap it in a Policy."
+            "Convert a MaskablePPO with crib import, or wrap your network in a Policy."
         )
     length = int.from_bytes(start[:8], "little")
     try:

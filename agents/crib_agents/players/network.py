@@ -1,10 +1,10 @@
-"""A plain feed-forward network, in NumPy."""
+"""A plain feed-forward network, for playing without torch."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, check_choice
 
@@ -30,50 +30,43 @@ class Network:
             weight, bias = weights[f"{layer}.weight"], weights.get(f"{layer}.bias")
             if bias is None or bias.ndim != 1 or weight.shape != (len(bias), inputs):
                 raise InputError(f"the layer {layer} does not fit its {inputs} inputs")
-            self._layers.append((np.ascontiguousarray(weight.T), bias))
+            self._layers.append((weight.T.copy(), bias.copy()))
             inputs = len(bias)
         if not self._layers or inputs != outputs:
             raise InputError(f"the network {name} does not end in {outputs} outputs")
-        # A model may ignore most of its inputs, and then it pays to leave them out.
-        first, bias = self._layers[0]
-        used = np.flatnonzero(first.any(axis=1))
-        self._used = used if len(used) < 0.75 * len(first) else None
-        if self._used is not None:
-            self._layers[0] = first[used], bias
 
     def __call__(self, inputs: Array) -> Array:
         """float32[n, outputs] for float32[n, inputs]."""
         outputs = np.empty((len(inputs), len(self._layers[-1][1])), np.float32)
         for first in range(0, len(inputs), _ROWS):
-            flow = inputs[first : first + _ROWS]
-            if self._used is not None:
-                flow = _columns(flow, self._used)
-            for weight, bias in self._layers[:-1]:
-                flow = flow @ weight
-                if self._relu:
-                    _add_and_rectify(flow, bias)
-                else:
-                    flow = np.tanh(flow + bias)
-            weight, bias = self._layers[-1]
-            np.add(flow @ weight, bias, out=outputs[first : first + _ROWS])
+            flow = _layer(inputs[first : first + _ROWS], *self._layers[0], False)
+            for layer in self._layers[1:]:
+                flow = _layer(flow if self._relu else np.tanh(flow), *layer, self._relu)
+            outputs[first : first + _ROWS] = flow
         return outputs
 
 
-# In NumPy, these two would take as long as the matrix products.
-
-
 @allocating_kernel
-def _columns(rows: Array, columns: Array) -> Array:
-    chosen = np.empty((len(rows), len(columns)), np.float32)
-    for i in range(len(rows)):
-        for place in range(len(columns)):
-            chosen[i, place] = rows[i, np.uint64(columns[place])]
-    return chosen
+def _layer(inputs: Array, weight: Array, bias: Array, rectify: bool) -> Array:
+    """`inputs @ weight + bias`, after a ReLU if asked.
 
-
-@kernel
-def _add_and_rectify(rows: Array, bias: Array) -> None:
-    for i in range(len(rows)):
+    Most inputs are zero and are skipped, which BLAS cannot do. And unlike BLAS, a row's last
+    bits do not depend on its batch or on the processor, so neither does a near tie.
+    """
+    outputs = np.empty((len(inputs), len(bias)), np.float32)
+    places, sizes = np.zeros(len(weight) + 4, np.uint64), np.zeros(len(weight) + 4, np.float32)
+    for row in range(len(inputs)):
+        found = 0
+        for place in range(len(weight)):
+            places[found], sizes[found] = place, inputs[row, place]
+            found += sizes[found] > 0 if rectify else sizes[found] != 0
+        sizes[found : found + 4] = 0
         for unit in range(len(bias)):
-            total = rows[i, unit] + bias[unit]
-            rows[i, unit] = total if total > 0 else np.float32(0)
+            outputs[row, unit] = bias[unit]
+        for k in range(0, found, 4):  # Four at a time, for a quarter of the stores.
+            a, b, c, d = places[k], places[k + 1], places[k + 2], places[k + 3]
+            p, q, r, s = sizes[k], sizes[k + 1], sizes[k + 2], sizes[k + 3]
+            for unit in range(len(bias)):
+                first_two = p * weight[a, unit] + q * weight[b, unit]
+                outputs[row, unit] += first_two + (r * weight[c, unit] + s * weight[d, unit])
+    return outputs

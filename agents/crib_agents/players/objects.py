@@ -2,7 +2,6 @@
 
 import importlib
 import importlib.util
-import re
 import sys
 from hashlib import sha256
 from pathlib import Path
@@ -12,17 +11,17 @@ from typing import Any
 import numpy as np
 
 from crib_agents.players.base import Player
+from crib_agents.players.protocol import write_request
 from crib_env.checks import discard_move, play_move
 from crib_env.engine.rows import Array
 from crib_env.errors import IllegalMove, InputError, did_you_mean
 from crib_env.view import View, unpack_views
 
-_SPEC = re.compile(r"py:(?P<source>.+?\.py|[\w.]+):(?P<name>\w+)(?::(?P<text>.*))?", re.DOTALL)
 WHAT_A_PLAYER_IS = "a Policy, or an object with discard(view) and play(view)"
 
 
 class ObjectPlayer(Player):
-    threadsafe = False
+    threadsafe, slow = False, True
 
     def __init__(self, bot: Any) -> None:
         self.name, self._bot = type(bot).__name__, bot
@@ -31,10 +30,14 @@ class ObjectPlayer(Player):
         return np.array([self._move(view) for view in unpack_views(views)], np.int64)
 
     def _move(self, view: View) -> int:
-        if view.phase == "discard":
-            return checked_move(self.name, view, self._bot.discard(view))
-        forced = len(view.legal) == 1
-        return checked_move(self.name, view, view.legal[0] if forced else self._bot.play(view))
+        try:
+            if view.phase == "discard":
+                return checked_move(self.name, view, self._bot.discard(view))
+            forced = len(view.legal) == 1
+            return checked_move(self.name, view, view.legal[0] if forced else self._bot.play(view))
+        except Exception as error:
+            error.add_note(f"The position: {write_request(view)}")
+            raise
 
 
 def checked_move(name: str, view: View, cards: Any) -> int:
@@ -52,15 +55,9 @@ def as_player(thing: object) -> Player | None:
     return ObjectPlayer(thing) if plays and not isinstance(thing, type) else None
 
 
-def load_python_player(spec: str) -> Player:
-    """The player of `py:module:name` or `py:file.py:name`, with any `:text` for its maker."""
-    parts = _SPEC.fullmatch(spec)
-    if parts is None:
-        raise InputError(
-            f'Write a Python player as py:module:name or py:file.py:name, not "{spec}".'
-        )
-    source, name, text = parts.groups()
-    module = _import_file(Path(source).expanduser()) if source.endswith(".py") else _import(source)
+def load_python_player(source: str, name: str, text: str | None = None) -> Player:
+    """The player `name` in a module or a file, with any `text` for its maker."""
+    module = _import_file(Path(source)) if source.endswith(".py") else _import(source)
     if not hasattr(module, name):
         raise InputError(f'{source} has no "{name}".{did_you_mean(name, dir(module))}')
     thing = getattr(module, name)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from crib_agents.files import check_version
 from crib_agents.players.base import Player
 from crib_agents.players.model_file import Model
 from crib_agents.players.network import Network
@@ -14,7 +13,7 @@ from crib_env.checks import why_illegal
 from crib_env.engine.chance import uniform, word_at
 from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.rows import ACTIONS, Array
-from crib_env.errors import IllegalMove, InputError, check_choice
+from crib_env.errors import IllegalMove, InputError, check_choice, check_version
 from crib_env.view import unpack_views
 
 

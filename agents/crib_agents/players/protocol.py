@@ -53,6 +53,11 @@ class _Request(BaseModel):
     seed: int | None = None
 
 
+def write_request(view: View) -> str:
+    history = [{"mine": mine, "card": card} for mine, card in view.history]
+    return json.dumps(vars(view) | {"history": history})
+
+
 def read_request(line: bytes) -> View:
     """The view in a request. With no `seed`, the random word is a hash of the line."""
     if len(line) > MAX_LINE:

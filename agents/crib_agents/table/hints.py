@@ -5,6 +5,8 @@ from typing import Any
 
 from crib_agents.players.shipped import shipped_player
 from crib_agents.players.value.advice import what_is_kept
+from crib_env.game import Game
+from crib_env.record import make_move
 from crib_env.view import View
 
 
@@ -22,6 +24,14 @@ def hint(view: View, bare: tuple[str, ...] = ()) -> list[dict[str, Any]]:
             row = asdict(kept) | {"keep": told(kept.keep), "discard": told(option.cards)}
         rows.append(row | {"points": option.points, "win_chance": option.win_chance})
     return rows
+
+
+def warm_up() -> None:
+    """Load the compiled code that a game needs, so that no move waits for it."""
+    game, coach = Game(seed=0, scores=(105, 108)), shipped_player("champion")
+    while game.phase != "over":
+        best = hint(view := game.view(game.turn))[0]
+        make_move(game, " ".join(best["discard"]) if view.phase == "discard" else coach.play(view))
 
 
 def hint_table(rows: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from crib_agents.training.extra import need_train_extra
+from crib_agents.extras import need_extra
 
 if TYPE_CHECKING:
     from crib_agents.training.vec_env import CribVecEnv
@@ -13,7 +13,7 @@ __all__ = ["CribVecEnv"]
 def __getattr__(name: str) -> Any:
     if name != "CribVecEnv":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    need_train_extra()
+    need_extra("train")
     from crib_agents.training.vec_env import CribVecEnv
 
     return CribVecEnv

@@ -63,6 +63,10 @@ class Config(Section):
     validation_games: Games = 2_000
     evaluation_games: Games = 20_000
 
+    def players(self) -> list[str]:
+        """The names of the players that a run loads."""
+        return [name for name, weight in self.opponents.items() if weight and name.lower() != SELF]
+
     @model_validator(mode="after")
     def _has_an_opponent(self) -> Self:
         if not any(self.opponents.values()):
@@ -111,13 +115,13 @@ class PPOConfig(Config):
 class ValueSection(Section):
     deals: Count = 2_048
     batch_size: Annotated[Whole, Field(ge=2)] = 1024
-    learning_rate: Positive = 2e-3
+    learning_rate: Positive = 3e-3
     weight_decay: Weight = 0.01
     trace: Share = 0.5
     explore: Positive = 0.4
     explore_last: Positive = 0.1
-    pegging_layers: list[Count] = [192, 192]
-    discard_layers: list[Count] = [96, 96]
+    pegging_layers: list[Count] = [128, 128]
+    discard_layers: list[Count] = [64, 64]
     start: str | None = None
     search: bool = False
 
@@ -129,6 +133,9 @@ class ValueConfig(Config):
     opponents: Mix = {SELF: 1.0}
     snapshots: Annotated[Whole, Field(ge=0)] = 0
     value: ValueSection = ValueSection()
+
+    def players(self) -> list[str]:
+        return [*super().players(), *filter(None, [self.value.start])]
 
 
 ALGORITHMS: dict[str, type[Config]] = {"ppo": PPOConfig, "value": ValueConfig}

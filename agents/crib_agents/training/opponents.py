@@ -1,23 +1,26 @@
 """The weighted mix of named players and of the learner's own past selves."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 
 from crib_agents.envs.seat import Seating
+from crib_agents.players.base import Player
 from crib_agents.players.model_file import Model
-from crib_agents.players.names import load_player, model_player
+from crib_agents.players.names import model_player
+from crib_agents.players.value.player import ValuePlayer
 from crib_agents.training.config import SELF, Config
 
 
 class Opponents:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, load: Callable[[str], Player]) -> None:
         weights = [(name, weight) for name, weight in config.opponents.items() if weight]
         self._own_weight = sum(weight for name, weight in weights if name.lower() == SELF)
         self._named = [
-            (load_player(name), weight) for name, weight in weights if name.lower() != SELF
+            (_sparring(load(name)), weight) for name, weight in weights if name.lower() != SELF
         ]
         self._snapshots = deque[Model](maxlen=config.snapshots)
 
@@ -55,3 +58,10 @@ class Opponents:
         for model in state:
             weights = {name: tensor.numpy() for name, tensor in model["weights"].items()}
             self._snapshots.append(Model(model["architecture"], weights))
+
+
+def _sparring(player: Player) -> Player:
+    """Search is too slow to learn against."""
+    if isinstance(player, ValuePlayer):
+        player.searches = False
+    return player

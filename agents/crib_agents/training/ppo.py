@@ -21,7 +21,7 @@ from crib_env.engine.rows import Array
 
 
 class PPOLearner:
-    def __init__(self, config: PPOConfig) -> None:
+    def __init__(self, config: PPOConfig, _load: object) -> None:
         ppo, options = config.ppo, config.env_options()
         self._config, self._inputs = config, _inputs(config.observation, options["episode"])
         self.games, self._rollout = ppo.envs, ppo.envs * ppo.n_steps

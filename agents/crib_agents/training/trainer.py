@@ -2,23 +2,27 @@
 
 import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
-from torch.utils.tensorboard import SummaryWriter
 
-from crib_agents.arena.match import play_match
+from crib_agents.arena.block import Conditions
+from crib_agents.arena.executor import Executor
+from crib_agents.arena.match import Match
+from crib_agents.arena.reports import run_page
 from crib_agents.arena.result import Result
 from crib_agents.files import versions
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES, Baseline
 from crib_agents.players.model_file import Model
 from crib_agents.players.names import load_player, model_player
+from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint
 from crib_agents.training.config import Config
+from crib_agents.training.config_file import dump_config
+from crib_agents.training.events import EventFile
 from crib_agents.training.learner import Learner
 from crib_agents.training.opponents import Opponents
 from crib_agents.training.ppo import PPOLearner
@@ -33,14 +37,14 @@ _LEARNERS: dict[str, Any] = {"ppo": PPOLearner, "value": ValueLearner}
 class Trainer:
     """Making one checks the opponents and the device, before any folder exists."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, load: Callable[[str], Player] = load_player) -> None:
         torch.set_num_threads(config.threads)
         torch.set_flush_denormal(True)  # Idle units decay into them, and they are slow.
         # Its checks are slow, and raise on a NaN before we can say what happened.
         torch.distributions.Distribution.set_default_validate_args(False)
         self.config = config
-        self._opponents = Opponents(config)
-        self._learner: Learner = _LEARNERS[config.algorithm](config)
+        self._opponents = Opponents(config, load)
+        self._learner: Learner = _LEARNERS[config.algorithm](config, load)
         self._opponents.remember(self._learner.model())
         self.rounds = -(-config.steps // self._learner.round_steps)
         self.round, self.seconds = 0, 0.0
@@ -53,47 +57,41 @@ class Trainer:
     def train(self, run: RunFolder) -> Iterator[None]:
         """Go on from the run's checkpoint, if any. Yields whenever the work so far is saved."""
         self._restore(run)
-        board = SummaryWriter(run.path / "tensorboard", purge_step=self.steps + 1)
-        with board, threadpool_limits(1, "blas"):
-            while self.round < self.rounds:
-                began = time.monotonic()
-                metrics = self._learn()
-                metrics["time/steps_per_second"] = self._learner.round_steps / (
-                    time.monotonic() - began
-                )
-                model = self._model()
-                _check_finite(model, metrics, self.steps)
-                self._opponents.remember(model)
-                if self._validation_is_due():
-                    metrics |= self._validate(model)
-                    run.keep_model(model, self.steps)
-                self.seconds += time.monotonic() - began
-                for name, value in metrics.items():
-                    board.add_scalar(name, value, self.steps)
-                board.flush()
-                run.save_checkpoint(self._state())
-                run.save_model(model)
-                yield
+        events = EventFile(run.path / "tensorboard", self.steps + 1)
+        while self.round < self.rounds:
+            began = time.monotonic()
+            metrics = self.learn_round()
+            seconds = time.monotonic() - began
+            metrics["time/steps_per_second"] = self._learner.round_steps / seconds
+            model = self._model()
+            _check_finite(model, metrics, self.steps)
+            self._opponents.remember(model)
+            if self._validation_is_due():
+                metrics |= self._validate(model)
+                run.keep_model(model, self.steps)
+            self.seconds += time.monotonic() - began
+            events.add(self.steps, metrics)
+            save_checkpoint(run.checkpoint, self._state())
+            run.save_model(model)
+            yield
 
     def finish(self, run: RunFolder) -> dict[str, Any]:
         """Evaluate the last model, on deals that neither training nor validation has seen."""
         run.save_model(self._model())
-        results = self._against_baselines(
-            load_player(run.path), self.config.evaluation_games, "evaluation"
-        )
-        return run.save_result(
-            {
-                "steps": self.steps,
-                "seconds": round(self.seconds, 1),
-                "trained_against": [
-                    name for name, weight in self.config.opponents.items() if weight
-                ],
-                "evaluation": {name: result.to_dict() for name, result in results.items()},
-                "curve": self.curve,
-            }
-        )
+        player = load_player(run.path)
+        player.name = run.path.name
+        results = self._against_baselines(player, self.config.evaluation_games, "evaluation")
+        result = {
+            "steps": self.steps,
+            "seconds": round(self.seconds, 1),
+            "trained_against": [name for name, weight in self.config.opponents.items() if weight],
+            "evaluation": {name: match.to_dict() for name, match in results.items()},
+            "curve": self.curve,
+        }
+        run_page(run.path.name, result, dump_config(self.config)).save(run.path / "report.html")
+        return run.save_result(result)
 
-    def _learn(self) -> dict[str, float]:
+    def learn_round(self) -> dict[str, float]:
         digest = hashlib.blake2b(f"{self.config.seed}:{self.round}".encode(), digest_size=7)
         seed = int.from_bytes(digest.digest())
         seating = self._opponents.seating(self._learner.games, seed)
@@ -133,9 +131,9 @@ class Trainer:
         return rates
 
     def _against_baselines(self, player: Player, games: int, stream: Stream) -> dict[str, Result]:
-        rules = self.config.rules.rules()
+        conditions = Conditions(0, self.config.rules.rules(), stream)
         return {
-            name: play_match((player, Baseline(name)), games, 0, rules, stream=stream)
+            name: Match((player, Baseline(name)), conditions).play(games, Executor())
             for name in BASELINES
         }
 
@@ -149,7 +147,7 @@ class Trainer:
         }
 
     def _restore(self, run: RunFolder) -> None:
-        if (state := run.load_checkpoint()) is None:
+        if (state := load_checkpoint(run.checkpoint)) is None:
             return
         try:
             self.round, self.seconds, self.curve = state["round"], state["seconds"], state["curve"]

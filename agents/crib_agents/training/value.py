@@ -1,6 +1,7 @@
 """The value learner: Q(λ) for the play, and paired differences for the discard."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
@@ -10,6 +11,7 @@ import numpy as np
 import torch
 
 from crib_agents.envs.seat import Seating
+from crib_agents.players.base import Player
 from crib_agents.players.model_file import Model
 from crib_agents.players.value import discards, pegging
 from crib_agents.players.value.census import Census, take_census
@@ -19,6 +21,7 @@ from crib_agents.training.learner import find_device, layer_weights
 from crib_agents.training.value_deals import Deals, Lessons
 from crib_env.engine.chance import stream_keys
 from crib_env.engine.rows import Array
+from crib_env.errors import InputError
 
 # Choices rest on the chance and on differences; points and levels are only reported.
 _POINTS_WEIGHT, _LEVEL_WEIGHT = 0.25, 0.1
@@ -29,26 +32,29 @@ _WARM_UP = 0.01  # The share of a run over which the learning rate rises.
 class ValueLearner:
     """A step is one deal, played twice."""
 
-    def __init__(self, config: ValueConfig) -> None:
+    def __init__(self, config: ValueConfig, load: Callable[[str], Player]) -> None:
         self._settings, self._rules = config.value, config.rules.rules()
         self.games = config.value.deals
         self.round_steps = self.games * -(-min(config.round_steps, config.steps) // self.games)
         self._device = find_device(config.device)
         torch.manual_seed(config.seed % 2**63)
+        start = _start(config.value.start, load)
+        layers = {
+            "pegging": [pegging.INPUTS, *config.value.pegging_layers, pegging.OUTPUTS],
+            "discards": [discards.INPUTS, *config.value.discard_layers, discards.OUTPUTS],
+        }
         self._networks = torch.nn.ModuleDict(
             {
-                "pegging": _network(pegging.INPUTS, config.value.pegging_layers, pegging.OUTPUTS),
-                "discards": _network(
-                    discards.INPUTS, config.value.discard_layers, discards.OUTPUTS
-                ),
+                name: _copy(start.weights, name) if start else _network(sizes)
+                for name, sizes in layers.items()
             }
         ).to(self._device)
         self._optimizer = torch.optim.AdamW(
             self._networks.parameters(), weight_decay=config.value.weight_decay, fused=True
         )
         self._heads = torch.tensor([1, _POINTS_WEIGHT], device=self._device)
-        self._census = Census.empty()
-        self._count_deals(self._player(), config.seed, share=1)
+        self._census = start.census if start else Census.empty()
+        self._count_deals(self._player(), config.seed, share=0)
 
     def learn(self, seed: int, opponents: Seating, done: float, share: float) -> dict[str, float]:
         settings, rng = self._settings, np.random.default_rng(seed)
@@ -139,12 +145,29 @@ class ValueLearner:
         self._census = Census(*(counts.numpy() for counts in state["census"]))
 
 
-def _network(inputs: int, hidden: list[int], outputs: int) -> torch.nn.Sequential:
+def _start(name: str | None, load: Callable[[str], Player]) -> ValuePlayer | None:
+    player = load(name) if name else None
+    if player is None or isinstance(player, ValuePlayer):
+        return player
+    raise InputError(f"value.start must be a model of the value learner, and {name} is not.")
+
+
+def _network(sizes: list[int]) -> torch.nn.Sequential:
     """It starts with no remainder, so play starts from what is computed."""
-    sizes, network = [inputs, *hidden], torch.nn.Sequential()
-    for before, after in pairwise(sizes):
+    network = torch.nn.Sequential()
+    for before, after in pairwise(sizes[:-1]):
         network.extend([torch.nn.Linear(before, after), torch.nn.ReLU(inplace=True)])
-    last = torch.nn.Linear(sizes[-1], outputs)
+    last = torch.nn.Linear(*sizes[-2:])
     torch.nn.init.zeros_(last.weight)
     torch.nn.init.zeros_(last.bias)
     return network.append(last)
+
+
+def _copy(weights: dict[str, Array], name: str) -> torch.nn.Sequential:
+    depths = range(sum(key.startswith(f"{name}.") for key in weights) // 2)
+    shapes = [weights[f"{name}.{depth}.weight"].shape for depth in depths]
+    network = _network([shapes[0][1], *(outputs for outputs, _ in shapes)])
+    for depth in depths:
+        for kind, tensor in network[2 * depth].named_parameters():
+            tensor.data = torch.tensor(weights[f"{name}.{depth}.{kind}"])
+    return network

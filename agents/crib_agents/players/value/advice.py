@@ -49,7 +49,9 @@ def options(view: View, appraisal: Appraisal) -> list[Option]:
     return [Option(cards, float(values[at, POINTS]), float(chances[at])) for at, cards in moves]
 
 
-def what_is_kept(hand: tuple[str, ...], thrown: tuple[str, ...], bare: tuple[str, ...] = ()) -> Keep:
+def what_is_kept(
+    hand: tuple[str, ...], thrown: tuple[str, ...], bare: tuple[str, ...] = ()
+) -> Keep:
     """The cards in `bare` have made-up suits, which count for no flush and no nobs."""
     keep = tuple(card for card in hand if card not in thrown)
     kept, unsuited = card_set(keep), card_set(bare)

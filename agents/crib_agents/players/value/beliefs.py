@@ -142,6 +142,7 @@ def _begin_play(view: ViewRow, hand: int, game: GameRow) -> None:
     """From 0-0, so that no replay runs out of board. It will stop before the show."""
     game.target, game.dealer, game.winner = FULL_BOARD, int(not view.dealer), NONE
     game.muggins[0] = game.muggins[1] = True
+    game.word_key = word_at(view.word, hand)
     hand_out(game, 0, 0, view.starter)
     game.phase, game.starter = PEG, view.starter
     game.hand[0] = game.kept[0] = view.kept

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from crib_agents.files import check_version
 from crib_agents.players.base import Player, check_on_move
 from crib_agents.players.model_file import Model
 from crib_agents.players.network import Network
@@ -14,6 +13,7 @@ from crib_agents.players.value.board import make_board
 from crib_agents.players.value.census import Census
 from crib_agents.players.value.search import search
 from crib_env.engine.rows import DISCARD, PLAY_RANK, Array
+from crib_env.errors import check_version
 from crib_env.view import View, pack_views
 
 INPUTS_VERSION = 1
@@ -27,7 +27,7 @@ class ValuePlayer(Player):
         self.census = Census.from_weights(model.weights)
         self.board = make_board(self.census)
         self.use_networks(model.weights)
-        self.searches = bool(model.architecture.get("search"))
+        self.searches = self.slow = bool(model.architecture.get("search"))
         self._keep_rates = keep_rates(self.census.keeps)
 
     def advise(self, view: View) -> list[Option]:
@@ -37,6 +37,7 @@ class ValuePlayer(Player):
         return options(view, appraise(pack_views([view])))
 
     def use_networks(self, weights: dict[str, Array]) -> None:
+        self.weights = weights
         self._pegging = Network(weights, "pegging", pegging.INPUTS, pegging.OUTPUTS)
         self._discards = Network(weights, "discards", discards.INPUTS, discards.OUTPUTS)
 

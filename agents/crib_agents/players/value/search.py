@@ -15,9 +15,11 @@ from crib_env.engine.points import show_points
 from crib_env.engine.rows import NONE, OVER, PEG, PLAY_RANK, Array
 
 _NEAR = 30  # Search once either seat needs no more than this,
-_LEAST_STAKE = 0.01  # if a point is worth this much,
-_CLOSE = 1.0  # and the second-best card is within this many points of the best.
-_HOLDS = 3
+# if, by how many cards the opponent holds, a point is worth this much of the game
+_LEAST_STAKE = np.array([np.inf, 0.01, 0.015, 0.03, np.inf])
+# and the second-best card is within this many points. More cards are more hands to try.
+_CLOSE = np.array([0, 1, 1, 0.5, 0])
+_LOOSE = 0.1  # The opponent's temperature in a trial: it may be anyone, so no near tie is sure.
 _TRUST = 0.6  # The search's share of the final value. It and the network err in different ways.
 _VIEWS = 16  # At a time, to bound memory.
 
@@ -31,7 +33,7 @@ def search(views: Array, appraisal: Appraisal, board: Board, rates: Array, by: A
         guesses, ranks = np.nonzero(appraisal.legal[group[owners]])
         trials = Batch.of(games.take(guesses))
         leads = trials.games["scores"] @ [1, -1]
-        _play_out(trials, PLAY_RANK + ranks, by)
+        _play_out(trials, owners[guesses], PLAY_RANK + ranks, by)
         outcomes = np.empty((len(ranks), 2))
         outcomes[:, CHANCE] = _chances(trials.games, board.hands_known)
         outcomes[:, POINTS] = trials.games["scores"] @ [1, -1] - leads
@@ -44,18 +46,29 @@ def _worth_searching(views: Array, appraisal: Appraisal) -> Array:
     needs = views["target"] - np.maximum(views["my_score"], views["opp_score"])
     they_hold = 4 - views["plays"] + np.bitwise_count(views["mine"])
     merits = np.sort(np.where(appraisal.legal, appraisal.merits(), -np.inf))
-    close = merits[:, -1] - merits[:, -2] < _CLOSE
-    matters = (needs <= _NEAR) & (appraisal.stakes >= _LEAST_STAKE)
-    return np.asarray(matters & close & (they_hold <= _HOLDS))
+    close = merits[:, -1] - merits[:, -2] < _CLOSE[they_hold]
+    return np.asarray(close & (needs <= _NEAR) & (appraisal.stakes >= _LEAST_STAKE[they_hold]))
 
 
-def _play_out(trials: Batch, first_moves: Array, appraise: Appraiser) -> None:
+def _play_out(trials: Batch, owners: Array, first_moves: Array, appraise: Appraiser) -> None:
     trials.move(np.arange(len(first_moves)), first_moves)
     while len(index := trials.in_phase(PEG)):
-        moves = trials.forced_actions(index)
-        if len(views := trials.views(index[moves == NONE])):
-            moves[moves == NONE] = PLAY_RANK + appraise(views).choose(views)
+        moves, seats = trials.forced_actions(index), trials.games["turn"][index]
+        if (theirs := (moves == NONE) & (seats == 1)).any():
+            views = trials.views(index[theirs])
+            moves[theirs] = PLAY_RANK + appraise(views).choose(views, _LOOSE)
+        if (mine := (moves == NONE) & (seats == 0)).any():
+            moves[mine] = _own_moves(trials.views(index[mine]), owners[index[mine]], appraise)
         trials.move(index, moves)
+
+
+def _own_moves(views: Array, owners: Array, appraise: Appraiser) -> Array:
+    """Our own view is the same in every trial that has gone the same way."""
+    ranks = (views["played"] >> 2 & 15) @ 16 ** np.arange(8)
+    ways = (owners << 8 | views["mine"]) << 32 | ranks
+    _, firsts, alike = np.unique(ways, return_index=True, return_inverse=True)
+    distinct = views.take(firsts)
+    return np.asarray(PLAY_RANK + appraise(distinct).choose(distinct)[alike])
 
 
 @allocating_kernel

@@ -1,0 +1,141 @@
+"""Where work runs: on this machine's cores, or on a Dask cluster."""
+
+import logging
+import multiprocessing
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from typing import Any, Literal, Self, TypeVar
+
+from crib_agents.extras import need_extra
+from crib_agents.files import versions
+from crib_env.errors import InputError, whole_number
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+Local = Literal["caller", "threads", "processes"]
+
+_CONNECT_TIME, _WORKER_TIME = 10, 60  # Seconds.
+
+
+class Executor:
+    """`workers` is how many local cores to use. With a `cluster` address, none is."""
+
+    def __init__(self, workers: int | None = None, cluster: str | None = None) -> None:
+        self._workers = cores() if workers is None else whole_number("workers", workers, 1)
+        self._client = None if cluster is None else _connect(cluster)
+        self.remote = cluster is not None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._client:
+            self._client.close()
+
+    def map(
+        self,
+        work: Callable[[Item], Answer],
+        items: Iterable[Item],
+        local: Local,
+        abandon: Callable[[], None] = lambda: None,
+    ) -> Generator[Answer, None, None]:
+        """The answers in order, with only a few in memory at once.
+
+        `local` is what does the work on this machine. `abandon` must make running work end soon.
+        """
+        if self._client:
+            yield from _on_cluster(self._client, work, items)
+        elif local == "caller" or (local == "threads" and self._workers == 1):
+            yield from map(work, items)
+        elif local == "processes":
+            yield from _in_processes(work, items, self._workers)
+        else:
+            with ThreadPoolExecutor(self._workers) as pool:
+                try:
+                    yield from _in_order(partial(pool.submit, work), items, 2 * self._workers)
+                finally:
+                    abandon()
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_order(
+    submit: Callable[[Any], Any], items: Iterable[Any], ahead: int
+) -> Generator[Any, None, None]:
+    running = deque[Any]()
+    try:
+        for item in items:
+            running.append(submit(item))
+            if len(running) > ahead:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _in_processes(work: Any, items: Iterable[Any], workers: int) -> Generator[Any, None, None]:
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        try:
+            yield from _in_order(partial(pool.submit, work), items, 2 * workers)
+        except BrokenProcessPool:
+            raise InputError("A worker process was killed, perhaps for want of memory.") from None
+        finally:
+            for process in set(multiprocessing.active_children()) - others:
+                process.terminate()
+
+
+def _on_cluster(client: Any, work: Any, items: Iterable[Any]) -> Generator[Any, None, None]:
+    from distributed import KilledWorker
+
+    # As a task, not scattered: the scheduler keeps it, and can send it again if a worker dies.
+    shared = client.submit(_first, _Opaque(work), pure=False)
+    submit = partial(client.submit, _call, shared, pure=False)
+    try:
+        yield from _in_order(submit, map(_Opaque, items), 4 * sum(client.nthreads().values()) + 4)
+    except KilledWorker:
+        raise InputError("The same work was running each time that a worker died.") from None
+
+
+class _Opaque:
+    """Dask looks inside containers and dataclasses, and rebuilds them."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+
+def _first(work: _Opaque) -> _Opaque:
+    return work
+
+
+def _call(work: _Opaque, item: _Opaque) -> Any:
+    return work.content(item.content)
+
+
+def _connect(address: str) -> Any:
+    need_extra("cluster")
+    import distributed
+
+    logging.getLogger("distributed").setLevel(logging.ERROR)
+    client: Any = None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_TIME, set_as_default=False)
+        client.wait_for_workers(1, timeout=_WORKER_TIME)
+        theirs = {found["crib-env"] for found in client.run(versions).values()}
+    except (OSError, ValueError, ImportError, RuntimeError) as error:
+        if client:
+            client.close()
+        raise InputError(f"Cannot use the cluster at {address}: {error}") from None
+    if theirs != {ours := versions()["crib-env"]}:
+        client.close()
+        raise InputError(f"The workers run crib-env {', '.join(theirs)}, and this is {ours}.")
+    return client

@@ -1,0 +1,57 @@
+"""A self-contained HTML page. Whatever it is given is escaped, so users' text stays text."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+
+from crib_agents.arena.tables import Table
+from crib_agents.files import write_whole
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2127; background: #fff; max-width: 54rem;
+       margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h1 { font-size: 1.6rem } h2 { font-size: 1.2rem; margin: 2.2rem 0 .3rem }
+div { overflow-x: auto; margin: 1rem 0 } img { width: 100% } figure { margin: 0 }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
+td, th { padding: .3rem .6rem; text-align: right; border-bottom: 1px solid #dde1e6 }
+td + td { white-space: nowrap } tr > :first-child { text-align: left }
+figcaption { color: #505a66; font-size: .9rem } a { color: #0b6aa8 }
+pre { white-space: pre-wrap; background: #f3f5f7; padding: .8rem; font-size: .85rem }
+"""
+
+
+class Page:
+    def __init__(self, title: str) -> None:
+        self._parts = [
+            '<!doctype html>\n<html lang="en"><meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f"{_tag('title', title)}<style>{_STYLE}</style>{_tag('h1', title)}",
+        ]
+
+    def add(self, tag: str, text: str) -> None:
+        self._parts.append(_tag(tag, text))
+
+    def table(self, table: Table) -> None:
+        rows = [_row("th", table.headers), *(_row("td", row) for row in table.rows)]
+        self._parts.append(f"<div><table>{''.join(rows)}</table></div>")
+
+    def plot(self, title: str, caption: str, svg: str) -> None:
+        source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+        file = escape(title.lower().replace(" ", "-"))
+        self._parts.append(
+            f'{_tag("h2", title)}<figure><img alt="{escape(caption)}" src="{source}"><figcaption>'
+            f'{escape(caption)} <a download="{file}.svg" href="{source}">Save as SVG</a>'
+            "</figcaption></figure>"
+        )
+
+    def save(self, path: Path) -> None:
+        write_whole(path, "\n".join([*self._parts, "</html>\n"]))
+
+
+def _tag(tag: str, text: str) -> str:
+    return f"<{tag}>{escape(text)}</{tag}>"
+
+
+def _row(tag: str, cells: Iterable[str]) -> str:
+    return f"<tr>{''.join(_tag(tag, cell) for cell in cells)}</tr>"

@@ -1,0 +1,146 @@
+"""The reports' plots. Each is the text of an SVG file."""
+
+import io
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from crib_agents.arena.result import points_per_deal
+from crib_agents.arena.statistics import Estimate, Tally
+from crib_env.rules import FULL_BOARD
+
+Arguments = ParamSpec("Arguments")
+
+_BLUE, _ORANGE, _GREY = "#0b6aa8", "#d0621b", "#777777"
+_STYLE: Any = {
+    "text.parse_math": False,  # Names are users' text.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "crib-env",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "figure.constrained_layout.use": True,
+    "legend.frameon": False,
+}
+
+
+def _svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
+    @wraps(draw)
+    def plot(*args: Arguments.args, **kwargs: Arguments.kwargs) -> str:
+        text = io.StringIO()
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # The viewer's fonts draw the text.
+            draw(*args, **kwargs).savefig(text, format="svg", metadata={"Date": None})
+        return text.getvalue()
+
+    return plot
+
+
+def _short(name: str, most: int = 32) -> str:
+    """Long names mostly differ at the end."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    return name if len(name) <= most else f"…{name[1 - most :]}"
+
+
+@_svg
+def intervals(estimates: Mapping[str, Estimate], label: str, level: float) -> Figure:
+    """A row for each name, and a line at `level`."""
+    figure = Figure((7.5, 1 + 0.35 * len(estimates)))
+    axes, rows = figure.subplots(), np.arange(len(estimates))
+    values, lows, highs = np.array(list(estimates.values())).T
+    axes.axvline(level, color=_GREY, linestyle=":")
+    axes.hlines(rows, lows, highs, color=_BLUE)
+    axes.plot(values, rows, "o", color=_BLUE, markersize=4)
+    axes.set_yticks(rows, [_short(name, 48) for name in estimates])
+    axes.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
+    axes.grid(color="#eeeeee")
+    return figure
+
+
+@_svg
+def cross_table(names: Sequence[str], cells: Mapping[tuple[str, str], Sequence[float]]) -> Figure:
+    figure = Figure((max(7.5, 3 + 0.6 * len(names)), 1.8 + 0.5 * len(names)))
+    axes = figure.subplots()
+    wins = np.array([[cells.get((a, b), [np.nan])[0] for b in names] for a in names])
+    axes.pcolormesh(wins, cmap="RdBu", vmin=0, vmax=1, edgecolors="white")
+    for (a, b), (won, skunked) in cells.items():
+        place = names.index(b) + 0.5, names.index(a) + 0.5
+        ink = "white" if abs(won - 0.5) > 0.3 else "black"
+        axes.text(*place, f"{won:.1%}\n({skunked:.1%})", ha="center", va="center", color=ink)
+    middles, labels = np.arange(len(names)) + 0.5, list(map(_short, names))
+    axes.set_xticks(middles, labels, rotation=30, ha="right")
+    axes.set_yticks(middles, labels)
+    axes.invert_yaxis()
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+@_svg
+def margins(tallies: Mapping[str, Tally]) -> Figure:
+    figure = Figure((7.5, 1 + 1.2 * len(tallies)))
+    rows = figure.subplots(len(tallies), sharex=True, squeeze=False)[:, 0]
+    for axes, (name, tally) in zip(rows, tallies.items(), strict=True):
+        shares, target = tally.game_margins / tally.games, tally.rules.target
+        edges = np.arange(-FULL_BOARD, FULL_BOARD + 2) - 0.5
+        axes.stairs(shares[:FULL_BOARD], edges[: FULL_BOARD + 1], fill=True, color=_ORANGE)
+        axes.stairs(shares[FULL_BOARD:], edges[FULL_BOARD:], fill=True, color=_BLUE)
+        axes.set_ylim(0, 1.25 * shares.max())
+        for line, word in zip(tally.rules.skunk_lines, ("skunk", "double"), strict=True):
+            for at in (target - line + 0.5, line - target - 0.5) if line > 0 else ():
+                axes.axvline(at, color=_GREY, linestyle=":")
+                axes.text(at, 1.2 * shares.max(), f" {word}", color=_GREY, va="top", size=8)
+        axes.set_title(_short(name, 70), loc="left", size=9)
+        axes.set(xlim=(-min(target, 90), min(target, 90)), ylabel="games")
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    rows[-1].set_xlabel("final margin, in points")
+    return figure
+
+
+@_svg
+def points(tallies: Mapping[str, Tally]) -> Figure:
+    """Each player's points per deal less its opponents', by role and phase."""
+    figure = Figure((7.5, 1.3 + 0.4 * len(tallies)))
+    gaps: dict[str, list[float]] = {}
+    for tally in tallies.values():
+        theirs = points_per_deal(tally, 1)
+        for role, phases in points_per_deal(tally, 0).items():
+            for phase, own in phases.items():
+                other = theirs[role][phase]
+                gap = 0.0 if own is None or other is None else own - other
+                gaps.setdefault(f"{phase}\nas {role}", []).append(gap)
+    columns = figure.subplots(1, len(gaps), sharex=True, sharey=True)
+    reach = 2.2 * np.abs(list(gaps.values())).max() or 1
+    for axes, (title, values) in zip(columns, gaps.items(), strict=True):
+        colours = [_BLUE if value > 0 else _ORANGE for value in values]
+        axes.bar_label(
+            axes.barh(range(len(values)), values, 0.6, color=colours), fmt="%+.2f", size=7
+        )
+        axes.axvline(0, color=_GREY, linewidth=0.8)
+        axes.set_title(title, size=9)
+        axes.set(xlim=(-reach, reach), xticks=[], ylim=(len(values) - 0.5, -0.5))
+        axes.spines[:].set_visible(False)
+        axes.tick_params(length=0)
+    columns[0].set_yticks(range(len(tallies)), list(map(_short, tallies)))
+    return figure
+
+
+@_svg
+def learning_curve(curve: Sequence[Mapping[str, float]]) -> Figure:
+    figure = Figure((7.5, 3.6))
+    axes, steps = figure.subplots(), [point["steps"] for point in curve]
+    axes.axhline(0.5, color=_GREY, linestyle=":")
+    for name, colour in (("random", _GREY), ("greedy", _ORANGE), ("heuristic", _BLUE)):
+        rates = [point[f"win_rate/{name}"] for point in curve]
+        axes.plot(steps, rates, "o-", color=colour, markersize=3, label=f"against {name}")
+    axes.set(xlabel="steps", ylabel="win rate", xlim=(0, None))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    figure.legend(loc="outside upper center", ncols=3)
+    return figure

@@ -1,0 +1,81 @@
+"""The pages for a match, a tournament, a training run and a sweep."""
+
+from collections.abc import Mapping
+
+from crib_agents.arena import plots, tables
+from crib_agents.arena.page import Page
+from crib_agents.arena.statistics import Estimate, Tally
+from crib_agents.arena.tables import Json
+
+
+def match_page(match: Json, tally: Tally, lines: list[str]) -> Page:
+    page = Page(f"{match['a']} against {match['b']}")
+    for line in lines:
+        page.add("p", line)
+    for table in tables.match_tables(match):
+        page.table(table)
+    rates = {
+        name: Estimate(100 * part["win_rate"], *(100 * x for x in part["intervals"]["win_rate"]))
+        for name, part in zip(
+            ("all games", "A dealt first", "B dealt first"),
+            (match, *match["first_dealer"].values()),
+            strict=True,
+        )
+    }
+    if adjusted := tally.adjusted():
+        rate, error = (100 * part for part in adjusted)
+        rates["luck taken out"] = Estimate(rate, rate - error, rate + error)
+    page.plot("Win rates", "With 95% intervals.", plots.intervals(rates, "games won by A, %", 50))
+    _add_causes(page, {match["a"]: tally})
+    return page
+
+
+def tournament_page(result: Json, tallies: Mapping[str, Tally]) -> Page:
+    page, standings = Page("Tournament"), result["standings"]
+    page.add("p", tables.tournament_line(result))
+    page.table(tables.standings(result))
+    for failure in result["failed"]:
+        page.add("h2", f"{failure['name']} failed")
+        page.add("pre", failure["message"])
+    if standings:
+        ratings = {row["name"]: Estimate(row["elo"], *row["elo_interval"]) for row in standings}
+        caption = "A Bradley-Terry fit, with 95% intervals for the gap to heuristic."
+        page.plot("Ratings", caption, plots.intervals(ratings, "Elo", 0))
+        caption = "How often the row's player beat the column's, and in brackets skunked it."
+        cells = tables.head_to_head(result)
+        page.plot("Cross-table", caption, plots.cross_table(list(ratings), cells))
+        _add_causes(page, {name: tallies[name] for name in ratings})
+    return page
+
+
+def _add_causes(page: Page, tallies: Mapping[str, Tally]) -> None:
+    caption = "Wins are to the right and losses to the left. Dotted lines are the skunk lines."
+    page.plot("Final margins", caption, plots.margins(tallies))
+    caption = "Points per deal, less what the opponents made in the same seat. Heels is pegging."
+    page.plot("Where the points come from", caption, plots.points(tallies))
+
+
+def run_page(name: str, result: Json, config: str) -> Page:
+    page = Page(name)
+    page.add("p", tables.run_line(result))
+    page.table(tables.run_table(result))
+    caption = "Short matches on fixed validation deals, so each point is noisy."
+    page.plot("Learning curve", caption, plots.learning_curve(result["curve"]))
+    page.add("h2", "Config")
+    page.add("pre", config)
+    return page
+
+
+def sweep_page(result: Json) -> Page:
+    page, rates = Page("Sweep"), {}
+    page.add("p", tables.sweep_line(result))
+    page.table(tables.sweep_table(result))
+    for row in result["ranking"]:
+        rate, error = 100 * row["win_rate"], 100 * (row["plus_minus"] or 0)
+        rates[row["settings"]] = Estimate(rate, rate - error, rate + error)
+    for failure in result["failed"]:
+        page.add("pre", f"{failure['run']} failed: {failure['message']}")
+    if rates:
+        plot = plots.intervals(rates, "games won against heuristic, %", 50)
+        page.plot("Ranking", "The mean over seeds, with its 95% interval.", plot)
+    return page

@@ -1,0 +1,86 @@
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crib_agents.cli.common import PLAYER_HELP, MoveTime, Stinkhole, Target, print_table, say
+from crib_env.errors import InputError, check_choice, whole_number
+from crib_env.rules import FULL_BOARD, MATCH_SCORING, Rules
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+
+def play(
+    player: Annotated[str | None, typer.Argument(help=f"Default champion. {PLAYER_HELP}")] = None,
+    terminal: Annotated[bool, typer.Option("--terminal", help="Play here, as text.")] = False,
+    port: Annotated[int | None, typer.Option(help="Default 8121, or the next free one.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    phone: Annotated[
+        bool, typer.Option("--phone", help="Open the table to the local network, with a token.")
+    ] = False,
+    target: Target = FULL_BOARD,
+    stinkhole: Stinkhole = False,
+    muggins: Annotated[bool, typer.Option("--muggins", help="Count your own hands.")] = False,
+    match_to: Annotated[int, typer.Option(help="Play a match to this many points.")] = 0,
+    scoring: Annotated[str, typer.Option(help="For a match: games, acc or casual.")] = "casual",
+    move_time: MoveTime = 30,
+) -> None:
+    """Play a game yourself, in a browser or a terminal, with a coach."""
+    Rules(target, stinkhole)
+    check_choice("scoring", scoring.lower(), MATCH_SCORING)
+    whole_number("--match-to", match_to, 0, 99)
+    whole_number("--port", port or 0, 0, 65535)
+    if terminal and phone:
+        raise InputError("--phone is for the browser, so it does not go with --terminal.")
+
+    from crib_agents.table.hints import warm_up
+    from crib_agents.table.history import History, home
+    from crib_agents.table.host import BotFailed, Host
+    from crib_agents.table.opponents import Opponents
+    from crib_agents.table.sitting import Setup
+
+    history, opponents = History(home()), Opponents(player or "champion", Path("runs"), move_time)
+    terms = {"target": target, "stinkhole": stinkhole, "muggins": muggins, "match_to": match_to}
+    setup = Setup.model_validate({"opponent": opponents.first, "scoring": scoring.lower(), **terms})
+    if terminal:
+        from crib_agents.table.terminal import Terminal
+
+        try:
+            Terminal(Host(opponents, history, opponents.first), print_table).run(setup)
+        except BotFailed as failure:
+            raise InputError(f"{failure}\n{failure.__cause__}") from None
+        return
+
+    from crib_agents.table.guards import lasting_token
+    from crib_agents.table.server import make_app
+
+    warm_up()
+    token = lasting_token(home()) if phone else None
+    insist = player is not None or setup != Setup(opponent=opponents.first)
+    _serve(make_app(Host(opponents, history), setup, insist, token), port, browser, token)
+
+
+def _serve(app: "FastAPI", port: int | None, browser: bool, token: str | None) -> None:
+    import segno
+
+    from crib_agents.table import serve
+
+    with serve.listen(serve.EVERYWHERE if token else serve.LOOPBACK, port) as listener:
+        ending = f":{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
+        here = f"http://{serve.LOOPBACK}{ending}"
+        print(f"The table is at {here}", flush=True)
+        if token:
+            links = [f"http://{address}{ending}" for address in serve.network_addresses()]
+            if not links:
+                say("This machine seems to be on no network.")
+            segno.make_qr([*links, here][0]).terminal(compact=True)
+            print(*(f"On the same network: {link}" for link in links), sep="\n", flush=True)
+        say("Ctrl-C closes it. Every move is saved.")
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            serve.run(app, listener)

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crib_agents.cli.common import AsJson, print_json
+from crib_agents.files import read_text
+from crib_env.errors import InputError, check_choice
+
+
+def review(
+    record: Annotated[Path, typer.Argument(help="A game, as the table or crib eval saved it.")],
+    side: Annotated[str, typer.Option(help="Whose play to review: A or B.")] = "A",
+    as_json: AsJson = False,
+) -> None:
+    """Review a finished game, and check that its deals follow from its seed (else status 1)."""
+    from crib_agents.table import review as coach
+    from crib_env.record_text import MAX_SIZE, read_record
+
+    check_choice("--side", side.upper(), ("A", "B"))
+    text = read_text(record, MAX_SIZE)
+    try:
+        game = read_record(text)
+    except InputError as error:
+        raise InputError(f"{record}: {error}") from None
+    result = coach.review(game, "AB".index(side.upper()))
+    if as_json:
+        print_json(result)
+    else:
+        print(*coach.review_lines(result), sep="\n")
+    if result["fair"] is False:
+        raise typer.Exit(1)

@@ -1,0 +1,96 @@
+"""A person's games, in SQLite, and the statistics of the finished ones."""
+
+import json
+import os
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import platformdirs
+
+from crib_agents.database import Database
+from crib_agents.table.sitting import PERSON, Json, Saved, Sitting
+from crib_env.errors import InputError
+
+VERSION = 1
+_SCHEMA = """
+CREATE TABLE games (
+    id INTEGER PRIMARY KEY, opponent TEXT NOT NULL, step INTEGER NOT NULL, saved TEXT NOT NULL,
+    counts TEXT
+)
+"""
+
+
+class Stale(InputError):
+    def __init__(self) -> None:
+        super().__init__("The game has moved on, perhaps in another window.")
+
+
+def home() -> Path:
+    chosen = os.environ.get("CRIB_HOME")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("crib-env", False)
+
+
+class History(Database):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / "table.sqlite", VERSION, _SCHEMA)
+
+    def add(self, saved: Saved) -> int:
+        query = "INSERT INTO games VALUES (NULL, ?, 0, ?, NULL) RETURNING id"
+        return int(self.run(query, saved.setup.opponent, saved.model_dump_json())[0][0])
+
+    def latest(self, opponent: str | None = None) -> tuple[int, int] | None:
+        """The number and the step of the newest game, or of the newest against this key."""
+        query = "SELECT id, step FROM games WHERE ifnull(opponent = ?, 1) ORDER BY id DESC LIMIT 1"
+        return next(iter(self.run(query, opponent)), None)
+
+    def load(self, number: int) -> Sitting:
+        if not (rows := self.run("SELECT saved FROM games WHERE id = ?", number)):
+            raise InputError(f"There is no game {number}.")
+        return Sitting(number, Saved.model_validate_json(rows[0][0]))
+
+    def save(self, sitting: Sitting, since: int) -> None:
+        """Only if the stored game is still at the step `since`: another process may share it."""
+        counts = json.dumps(_counts(sitting)) if sitting.over and not sitting.saved.again else None
+        query = "UPDATE games SET step = ?, saved = ?, counts = ? WHERE id = ? AND step = ?"
+        values = sitting.step, sitting.saved.model_dump_json(), counts, sitting.number, since
+        if not self.run(f"{query} RETURNING id", *values):
+            raise Stale
+
+    def statistics(self) -> list[Json]:
+        """A row for each opponent."""
+        names, totals = {}, defaultdict[str, Counter[str]](Counter)
+        query = "SELECT opponent, saved, counts FROM games WHERE counts IS NOT NULL ORDER BY id"
+        for key, saved, counts in self.run(query):
+            names[key] = json.loads(saved)["opponent_name"]
+            totals[key].update(json.loads(counts))
+        return [
+            {
+                "opponent": names[key],
+                **{name: total[name] for name in ("games", "wins", "skunks", "skunked")},
+                **{
+                    phase: total[phase] / times if (times := total[f"{phase}_times"]) else None
+                    for phase in ("hand", "crib", "pegging")
+                },
+            }
+            for key, total in totals.items()
+        ]
+
+
+def _counts(sitting: Sitting) -> Counter[str]:
+    won, skunk = sitting.game.winner == PERSON, sitting.game.skunks > 0
+    counts = Counter(games=1, wins=int(won), skunks=int(won and skunk), skunked=int(skunk > won))
+    pegged: int | None = 0  # None once it is counted, which is only when the play was finished.
+    for event in sitting.events:
+        kind, own = event["kind"], event["seat"] == PERSON
+        if kind == "deal":
+            pegged = 0
+        elif pegged is not None and kind in ("heels", "play", "last"):
+            pegged += event["points"] * own
+        elif pegged is not None and kind == "hand":
+            counts.update(pegging=pegged, pegging_times=1)
+            pegged = None
+        if own and kind in ("hand", "crib"):
+            counts.update(
+                {kind: sum(item["points"] for item in event["items"]), f"{kind}_times": 1}
+            )
+    return counts

@@ -1,0 +1,82 @@
+"""Runs the games at a table: it moves the opponent, and saves every move."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crib_agents.table.history import History, Stale
+from crib_agents.table.opponents import Opponents
+from crib_agents.table.sitting import BOT, Saved, Setup, Sitting
+from crib_env.errors import InputError
+
+
+class Host:
+    """The game in hand is the newest; with `only`, the newest against that opponent."""
+
+    def __init__(self, opponents: Opponents, history: History, only: str | None = None) -> None:
+        self.opponents, self.history, self._only = opponents, history, only
+        self._kept: Sitting | None = None
+
+    def current(self) -> Sitting | None:
+        latest, kept = self.history.latest(self._only), self._kept
+        if latest and (kept is None or (kept.number, kept.step) != tuple(latest)):
+            self._kept = self.history.load(latest[0])
+        return self._kept if latest else None
+
+    def expect(self, number: int, step: int | None = None) -> Sitting:
+        """The game in hand, if it is the one that the caller has in mind."""
+        sitting = self.current()
+        if sitting is None or sitting.number != number or step not in (None, sitting.step):
+            raise Stale
+        return sitting
+
+    def finished(self, number: int) -> Sitting:
+        sitting = self.history.load(number)
+        if not sitting.over:
+            raise InputError("That has to wait until the game is over.")
+        return sitting
+
+    def new_game(self, setup: Setup) -> Sitting:
+        self.opponents.reload(setup.opponent)
+        name = self.opponents.player(setup.opponent).name
+        return self.begin(Saved(setup=setup, opponent_name=name))
+
+    def begin(self, saved: Saved) -> Sitting:
+        self.opponents.player(saved.setup.opponent)
+        self._kept = Sitting(self.history.add(saved), saved)
+        return self.resume(self._kept)
+
+    def resume(self, sitting: Sitting) -> Sitting:
+        """Let the opponent move, if the game was left on its turn."""
+        with self._saving(sitting):
+            self._let_bot_move(sitting)
+        return sitting
+
+    def move(self, sitting: Sitting, move: str) -> None:
+        if sitting.game.turn == BOT and not sitting.over:
+            raise InputError("It is the opponent's turn.")
+        with self._saving(sitting):
+            sitting.move(move)
+            self._let_bot_move(sitting)
+
+    def _let_bot_move(self, sitting: Sitting) -> None:
+        if sitting.game.turn == BOT and not sitting.over:
+            bot = self.opponents.player(sitting.setup.opponent)
+            try:
+                sitting.let_bot_move(bot)
+            except Exception as error:
+                raise BotFailed(f"{bot.name} failed to move. The game is saved.") from error
+
+    @contextmanager
+    def _saving(self, sitting: Sitting) -> Iterator[None]:
+        since = sitting.step
+        try:
+            yield
+        finally:
+            if sitting.step != since:
+                self._kept = None  # Until it is known to match the store.
+                self.history.save(sitting, since)
+                self._kept = sitting
+
+
+class BotFailed(InputError):
+    """The reason is in its cause. That names the bot's cards, so a page is never sent it."""

@@ -1,0 +1,55 @@
+"""The players that a table offers. A page knows them only by their keys."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from crib_agents.players.address import Address
+from crib_agents.players.base import Player
+from crib_agents.players.baselines import BASELINES
+from crib_agents.players.model_file import MODEL_NAME
+from crib_agents.players.names import load_player
+from crib_env.errors import InputError
+
+
+class Opponents:
+    """The built-in players, the one named on the command line, and every run in `runs`."""
+
+    def __init__(self, named: str, runs: Path, move_time: float = 30) -> None:
+        player = load_player(named, move_time=move_time)
+        assert player.address
+        self._runs, self._loaded = runs, dict[str, Player]()
+        self.first = (
+            player.name if player.name in (*BASELINES, "champion") else _key(player.address)
+        )
+        self._loaded[self.first] = player
+
+    def names(self) -> dict[str, str]:
+        """By key. The folder is read anew, so a run that has just ended is there."""
+        names = {name: name for name in (*BASELINES, "champion")}
+        names |= {key: path.parent.name for key, path in self._models().items()}
+        return names | {key: player.name for key, player in self._loaded.items()}
+
+    def player(self, key: str) -> Player:
+        if key not in self._loaded:
+            if key not in (names := self.names()):
+                raise InputError("That opponent is not at this table.")
+            player = load_player(self._models().get(key, key))
+            player.name, self._loaded[key] = names[key], player
+        return self._loaded[key]
+
+    def reload(self, key: str) -> None:
+        """Before a new game, since a run may have trained on."""
+        if key != self.first:
+            self._loaded.pop(key, None)
+
+    def _models(self) -> dict[str, Path]:
+        paths = sorted([*self._runs.glob(f"*/{MODEL_NAME}"), *self._runs.glob(f"*/*/{MODEL_NAME}")])
+        return {_key(Address("model", (str(path),))): path for path in paths}
+
+
+def _key(address: Address) -> str:
+    """The same for a player however its path was written."""
+    files = {place: os.path.realpath(path) for place, path in address.files().items()}
+    words = [files.get(place, word) for place, word in enumerate(address.words)]
+    return hashlib.sha256(ascii((address.kind, words)).encode()).hexdigest()[:16]

@@ -1,0 +1,42 @@
+"""Where the table listens."""
+
+import errno
+import ipaddress
+import socket
+
+import ifaddr
+import uvicorn
+from fastapi import FastAPI
+
+from crib_env.errors import InputError
+
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
+_PORTS = range(8121, 8141)
+
+
+def listen(address: str, port: int | None) -> socket.socket:
+    """With no `port`, the first of the usual ones that is free."""
+    for choice in _PORTS if port is None else [port]:
+        try:
+            return socket.create_server((address, choice))
+        except OSError as error:
+            busy = error.errno == errno.EADDRINUSE
+            if not busy or port is not None:
+                cause = "it is in use" if busy else error.strerror
+                raise InputError(f"Cannot listen on port {choice}: {cause}. Try --port.") from None
+    raise InputError(f"Ports {_PORTS[0]} to {_PORTS[-1]} are in use. Try --port.")
+
+
+def network_addresses() -> list[str]:
+    """This machine's own, the likeliest to be the home network's first."""
+    found = [ip.ip for card in ifaddr.get_adapters() for ip in card.ips if isinstance(ip.ip, str)]
+    usable = [ip for ip in found if not ipaddress.ip_address(ip).is_loopback]
+    usable = [ip for ip in usable if not ipaddress.ip_address(ip).is_link_local]
+    return sorted(usable, key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")))
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    # Without this, a small reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    config = uvicorn.Config(app, log_level="error", ws="none", timeout_graceful_shutdown=2)
+    uvicorn.Server(config).run([listener])

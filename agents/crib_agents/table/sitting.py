@@ -1,0 +1,157 @@
+"""One game between a person, in seat 0, and a player."""
+
+import secrets
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from crib_agents.players.base import Player
+from crib_env.game import Game
+from crib_env.record import Record, make_move, sealed
+from crib_env.rules import FULL_BOARD, Rules
+
+PERSON, BOT = 0, 1
+Json = dict[str, Any]
+
+
+class Setup(BaseModel):
+    """What a person chooses. With a `match_to` of 0, the game stands alone."""
+
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+    opponent: Annotated[str, Field(max_length=64)]
+    target: Annotated[int, Field(ge=1, le=FULL_BOARD)] = FULL_BOARD
+    stinkhole: bool = False
+    muggins: bool = False
+    match_to: Annotated[int, Field(ge=0, le=99)] = 0
+    scoring: Literal["games", "acc", "casual"] = "casual"
+
+    def agrees_with(self, asked: "Setup") -> bool:
+        """Whether a game on these terms is one that was asked for. A default asks for nothing."""
+        return asked.model_dump(exclude_defaults=True).items() <= self.model_dump().items()
+
+
+class Saved(BaseModel):
+    """All that is stored of a game. The rest follows by replaying it."""
+
+    setup: Setup
+    opponent_name: str
+    seed: int = Field(default_factory=lambda: secrets.randbits(128))
+    salt: str = Field(default_factory=lambda: secrets.token_hex(8))
+    dealer: int | None = None  # None means that they cut.
+    match_points: tuple[int, int] = (0, 0)  # Before this game.
+    again: bool = False  # These cards have been seen from the other seat.
+    next_dealer: int | None = None  # If so, who deals when the match goes on.
+    moves: list[str] = []
+
+
+class Sitting:
+    def __init__(self, number: int, saved: Saved) -> None:
+        self.number, self.saved, self.setup = number, saved.model_copy(), saved.setup
+        rules = Rules(self.setup.target, self.setup.stinkhole)
+        muggins = (PERSON,) * self.setup.muggins
+        self.game = Game(saved.seed, rules=rules, dealer=saved.dealer, muggins=muggins)
+        self._blank = Record(
+            names=("You", saved.opponent_name),
+            rules=rules,
+            dealer=self.game.dealer,
+            cut=saved.dealer is None,
+            muggins=muggins,
+            seed=saved.seed,
+            salt=saved.salt,
+            seal=sealed(saved.salt, saved.seed),
+        )
+        self.saved.moves, self.events = [], list[Json]()
+        self._tell("")
+        for move in saved.moves:
+            self.move(move)
+
+    @property
+    def step(self) -> int:
+        return len(self.saved.moves)
+
+    @property
+    def over(self) -> bool:
+        return self.game.phase == "over"
+
+    def record(self) -> Record:
+        """It holds the seed, so it is not for the person until the game is over."""
+        return replace(self._blank, moves=tuple(self.saved.moves))
+
+    def move(self, move: str) -> None:
+        """For the seat on turn. It is kept in its plain spelling, however it was typed."""
+        game, seat = self.game, self.game.turn
+        phase, held, told = game.phase, game.view(seat).hand, len(self.events)
+        make_move(game, move)
+        if phase == "discard":
+            move = " ".join(card for card in held if card not in game.view(seat).kept)
+        elif phase == "peg":
+            move = game.events[told].cards[0]
+        self.saved.moves.append(move.strip())
+        self._tell(move if seat == PERSON else "")
+
+    def let_bot_move(self, bot: Player) -> None:
+        while not self.over and self.game.turn == BOT:
+            view = self.game.view(BOT)
+            self.move(" ".join(bot.discard(view)) if view.phase == "discard" else bot.play(view))
+
+    def _tell(self, own_move: str) -> None:
+        """The public events, with the person's own cards and claims added."""
+        for event in self.game.events[len(self.events) :]:
+            scores = list(self.events[-1]["scores"]) if self.events else [0, 0]
+            scores[event.seat] = min(scores[event.seat] + event.points, self.setup.target)
+            told = vars(event) | {
+                "items": [item._asdict() for item in event.items],
+                "scores": scores,
+            }
+            if event.kind == "deal":
+                told["cards"] = self.game.view(PERSON).hand
+            elif event.kind == "discard":
+                told["cards"] = tuple(own_move.split())
+            elif event.kind in ("hand", "crib") and event.seat == PERSON and self.setup.muggins:
+                told["claim"] = int(own_move)
+            self.events.append(told)
+
+    def match_points(self) -> tuple[int, int]:
+        points, game = list(self.saved.match_points), self.game
+        if game.winner is not None and not self.saved.again:
+            points[game.winner] += game.rules.match_points(min(game.scores), self.setup.scoring)
+        return points[0], points[1]
+
+    def following(self) -> Saved:
+        """The next game of the match, which the loser deals; or a fresh start on the same terms."""
+        fresh = Saved(setup=self.setup, opponent_name=self.saved.opponent_name)
+        if 0 < max(self.match_points()) < self.setup.match_to:
+            fresh.match_points = self.match_points()
+            fresh.dealer = self.saved.next_dealer if self.saved.again else self._loser()
+        return fresh
+
+    def from_other_seat(self) -> Saved:
+        """The same cards with the sides swapped. It counts for no match and no statistics."""
+        changes: Json = {"dealer": 1 - self._blank.dealer, "again": True, "moves": []}
+        changes |= {"match_points": self.match_points(), "next_dealer": self.following().dealer}
+        return self.saved.model_copy(update=changes)
+
+    def _loser(self) -> int:
+        return PERSON if self.game.winner == BOT else BOT
+
+    def for_person(self) -> Json:
+        """All that the person may know, and the only way from a game to a page."""
+        return {
+            "id": self.number,
+            "step": self.step,
+            "setup": self.setup.model_dump(),
+            "opponent": self.saved.opponent_name,
+            "phase": self.game.phase,
+            "legal": self.game.view(PERSON).legal,
+            "showing": self.game.showing,
+            "events": self.events,
+            "match_points": self.match_points(),
+            "match_points_before": self.saved.match_points,
+            "again": self.saved.again,
+            "hash": self._blank.seal,
+            "revealed": {"seed": str(self.saved.seed), "salt": self.saved.salt}
+            if self.over
+            else None,
+        }

@@ -1,0 +1,122 @@
+"""The table in a terminal."""
+
+from collections.abc import Callable
+
+from crib_agents.files import write_whole
+from crib_agents.table.hints import hint, hint_table
+from crib_agents.table.history import Stale
+from crib_agents.table.host import BotFailed, Host
+from crib_agents.table.review import review, review_lines
+from crib_agents.table.sitting import PERSON, Json, Setup, Sitting
+from crib_env.errors import IllegalMove, InputError
+from crib_env.record_text import write_record
+from crib_env.render.text import render_text
+
+_HELP = (
+    'Type cards like "5H KD"; a rank alone will do if it is clear. '
+    '"hint" asks the coach, and "quit" leaves.'
+)
+_QUIT, _HINT = ("quit", "exit"), ("hint", "h", "?")
+
+
+class Terminal:
+    def __init__(self, host: Host, print_table: Callable[..., None]) -> None:
+        self._host, self._print_table = host, print_table
+
+    def run(self, setup: Setup) -> None:
+        """Every move is saved as it is made, so leaving has nothing more to do."""
+        try:
+            sitting: Sitting | None = self._host.current()
+            if sitting and sitting.setup.agrees_with(setup) and not sitting.over:
+                print(f"Going on with your game against {sitting.saved.opponent_name}.")
+                self._host.resume(sitting)
+            elif sitting and sitting.setup == setup:
+                sitting = self._host.begin(sitting.following())
+            else:
+                sitting = self._host.new_game(setup)
+            print(_HELP)
+            while sitting:
+                self._play(sitting)
+                sitting = self._after(sitting)
+        except (EOFError, KeyboardInterrupt):
+            print("\nSaved. The same command goes on from here.")
+
+    def _play(self, sitting: Sitting) -> None:
+        print(f"\nThe hash of this game's seed: {sitting.record().seal}")
+        deals = [at for at, event in enumerate(sitting.events) if event["kind"] == "deal"]
+        told = deals[-1] if len(deals) > 1 else 0
+        while True:
+            for event in sitting.events[told:]:
+                print(_announce(event, sitting.saved.opponent_name))
+            if sitting.over:
+                return
+            told, view = len(sitting.events), sitting.game.view(PERSON)
+            print(f"\n{render_text(view)}")
+            self._take_turn(sitting)
+            print()
+
+    def _take_turn(self, sitting: Sitting) -> None:
+        game, view = sitting.game, sitting.game.view(PERSON)
+        prompt = {
+            "discard": "Discard two",
+            "peg": f"Play one of {' '.join(view.legal)}",
+            "show": f"Count {' '.join(game.showing)} with {view.starter}",
+        }[game.phase]
+        while True:
+            typed = _ask(prompt)
+            try:
+                if typed.lower() in _HINT:
+                    if game.phase == "show":
+                        raise IllegalMove("There are no hints in the count.")
+                    self._print_table(*hint_table(hint(view)))
+                elif typed.lower() in ("", "help"):
+                    print(_HELP)
+                else:
+                    return self._host.move(sitting, typed)
+            except (Stale, BotFailed):
+                raise
+            except InputError as refusal:
+                print(refusal)
+
+    def _after(self, sitting: Sitting) -> Sitting | None:
+        record, host = sitting.record(), self._host
+        path = host.history.path.parent / "records" / f"game-{sitting.number}.txt"
+        write_whole(path, write_record(record))
+        print(f"\nThe seed was {record.seed}, with the salt {record.salt}. The record: {path}")
+        if goal := sitting.setup.match_to:
+            mine, theirs = sitting.match_points()
+            print(f"The match to {goal}: you {mine}, {sitting.saved.opponent_name} {theirs}.")
+            if max(mine, theirs) >= goal:
+                print(f"You {'win' if mine > theirs else 'lose'} the match.")
+        while True:
+            typed = _ask("[n]ext game, [r]eview, [o]ther seat with the same cards, or [q]uit")
+            match typed.lower()[:1]:
+                case "n":
+                    return host.begin(sitting.following())
+                case "o":
+                    return host.begin(sitting.from_other_seat())
+                case "r":
+                    print(*review_lines(review(record)), sep="\n")
+                case "q":
+                    return None
+
+
+def _ask(prompt: str) -> str:
+    typed = input(f"{prompt}: ").strip()
+    if typed.lower() in _QUIT:
+        raise EOFError
+    return typed
+
+
+def _announce(event: Json, opponent: str) -> str:
+    kind, own = event["kind"], event["seat"] == PERSON
+    who, cards, text = "You" if own else opponent, " ".join(event["cards"]), event["text"]
+    if kind in ("cut", "deal", "discard", "starter", "win"):
+        verb, _, rest = text.partition(" ")
+        said = " ".join(filter(None, [who, verb.removesuffix("s") if own else verb, rest]))
+        return f"{said}: {cards}" if cards and kind != "deal" else f"{said}."
+    if kind in ("hand", "crib"):
+        whose = "Your" if own else f"{opponent}'s"
+        high = f"{event['claim']} is too many: " if event.get("claim", 0) > event["points"] else ""
+        return f"{whose} {kind}, {cards}: {high}{text}."
+    return f"{who}: {cards}, {text}" if cards else f"{who}: {text}"

@@ -1,0 +1,36 @@
+import { svg } from "./dom.js";
+
+const LIGHT = "#fbf6ea";
+const TOPS = {
+  champion: ["M13 16V7l5 4 4-6 4 6 5-4v9z", "#f3c65c"],
+  heuristic: ["M22 6l14 5-14 6-14-6z", "#16202b"],
+  greedy: ["M15 5h14v8h5v3H10v-3h5z", "#16202b"],
+  random: ["M12 16 9 7l9 5 4-7 4 7 9-5-3 9z", "#ef8fb4"],
+};
+const AERIAL = ["M21 16v-5a3 3 0 1 1 2 0v5z", "#9fe0c0"];
+
+const badge = (fill, ...parts) =>
+  svg(
+    "svg",
+    { class: "avatar", viewBox: "0 0 44 44", "aria-hidden": true },
+    svg("circle", { cx: 22, cy: 22, r: 21, fill, stroke: LIGHT, "stroke-width": 1.5 }),
+    ...parts,
+  );
+
+export const person = () =>
+  badge(
+    "var(--seat-0)",
+    svg("circle", { cx: 22, cy: 17, r: 7, fill: LIGHT }),
+    svg("path", { d: "M9 34q3-8 13-8t13 8q-5 6-13 6T9 34", fill: LIGHT }),
+  );
+
+export function robot(key) {
+  const [d, fill] = Object.hasOwn(TOPS, key) ? TOPS[key] : AERIAL;
+  return badge(
+    "var(--seat-1)",
+    svg("rect", { x: 11, y: 16, width: 22, height: 19, rx: 5, fill: LIGHT }),
+    svg("path", { d, fill }),
+    ...[17.5, 26.5].map((cx) => svg("circle", { cx, cy: 23.5, r: 2.2, fill: "#16202b" })),
+    svg("path", { d: "M18 29q4 3 8 0", fill: "none", stroke: "#16202b", "stroke-width": 1.5 }),
+  );
+}

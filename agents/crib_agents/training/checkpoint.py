@@ -1,0 +1,33 @@
+"""All that a run needs to go on. Loading it runs no code."""
+
+import io
+import pickle
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from crib_agents.files import write_whole
+from crib_env.errors import InputError, check_version
+
+VERSION = 1
+
+
+def save_checkpoint(path: Path, state: dict[str, Any]) -> None:
+    buffer = io.BytesIO()  # torch would hide a full disk behind an error of its own.
+    torch.save({"version": VERSION, **state}, buffer)
+    write_whole(path, buffer.getvalue())
+
+
+def load_checkpoint(path: Path) -> dict[str, Any] | None:
+    if not path.exists():
+        return None
+    try:
+        state = dict(torch.load(path, map_location="cpu", weights_only=True))
+    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, TypeError, ValueError):
+        raise InputError(
+            f"{path} is damaged, or is not a checkpoint. "
+            "Remove it to train this run again from the start."
+        ) from None
+    check_version(path, state.get("version"), VERSION)
+    return state

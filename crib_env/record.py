@@ -1,0 +1,91 @@
+"""A game as its cards and moves, which replay through the engine."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from crib_env.cards import DECK, RANKS
+from crib_env.engine.rows import DISCARD_SLOTS, PLAY_CARD, PLAY_RANK
+from crib_env.errors import IllegalMove, InputError
+from crib_env.game import Game
+from crib_env.rules import Rules
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """A move is two cards, one card or a claim, as text. With no `stack`, the seed deals."""
+
+    names: tuple[str, str] = ("A", "B")
+    rules: Rules = Rules()
+    dealer: int = 0  # The first.
+    cut: bool = False  # Whether the first dealer won a cut.
+    muggins: tuple[int, ...] = ()
+    seed: int | None = None
+    number: int = 0
+    salt: str = ""
+    seal: str = ""  # `sealed(salt, seed)`, as it was shown before the first card.
+    stack: tuple[str, ...] = ()
+    moves: tuple[str, ...] = ()
+
+    def begin(self) -> Game:
+        dealer = None if self.cut and not self.stack else self.dealer
+        return Game(self.seed, self.number, self.rules, dealer, (0, 0), self.stack, self.muggins)
+
+    def replay(self, game: Game) -> Iterator[str]:
+        """Take a game from `begin` through the moves, yielding each just before it is made."""
+        for move in self.moves:
+            yield move
+            make_move(game, move)
+
+    def with_choices(self, choices: Iterable[int]) -> "Record":
+        """From the engine's numbers for the moves that were not forced."""
+        game, moves = self.begin(), []
+        waiting = iter(choices)
+        while game.phase != "over":
+            view, actions = game.view(game.turn), game.legal_actions()
+            choice = actions[0] if len(actions) == 1 else next(waiting)
+            if choice < PLAY_RANK:
+                move = " ".join(view.hand[slot] for slot in DISCARD_SLOTS[choice])
+            elif choice < PLAY_CARD:
+                move = next(card for card in view.hand if card[0] == RANKS[choice - PLAY_RANK])
+            else:
+                move = DECK[choice - PLAY_CARD]
+            make_move(game, move)
+            moves.append(move)
+        return replace(self, moves=tuple(moves))
+
+
+def make_move(game: Game, move: str) -> None:
+    if game.phase == "discard":
+        game.discard(move)
+    elif game.phase != "show":
+        game.play(move)
+    elif (claim := move.strip()).isdecimal() and len(claim) < 3:
+        game.claim(int(claim))
+    else:
+        raise IllegalMove(f'A claim is a number of points, like 8, not "{move}".')
+
+
+def sealed(salt: str, seed: int) -> str:
+    return hashlib.sha256(f"{salt}:{seed}".encode()).hexdigest()
+
+
+def check_deals(record: Record) -> None:
+    """Raise unless the seed matches its seal, and the cut and every deal follow from it."""
+    if record.seed is None:
+        raise InputError("The record has no seed.")
+    if record.seal and (record.number or sealed(record.salt, record.seed) != record.seal):
+        raise InputError("The seed is not the one whose hash was shown.")
+    game, seeded, deal = record.begin(), replace(record, stack=()).begin(), 0
+    if game.dealer != seeded.dealer:
+        raise InputError("The cut for deal does not follow from the seed.")
+
+    def compare() -> None:
+        if any(game.view(seat) != seeded.view(seat) for seat in (0, 1)):
+            raise InputError(f"Deal {deal} does not follow from the seed.")
+
+    for move in record.replay(game):
+        deal += game.phase == "discard" and game.turn != game.dealer
+        compare()
+        make_move(seeded, move)
+    compare()
