@@ -4,18 +4,23 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
 PINS := pyproject.toml constraints.txt
 
-.PHONY: train test lint bench install
+.PHONY: train play test lint bench install
 
 train: .venv/has-train
 	$(BIN)/crib train $(ARGS)
 
-test: .venv/has-all
-	$(BIN)/python -m pytest $(ARGS)
+play: .venv/has-base
+	$(BIN)/crib play $(ARGS)
 
-lint: .venv/has-all
+test: .venv/has-all $(if $(shell command -v npm),node_modules/.ready)
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
+
+lint: .venv/has-all node_modules/.ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	node_modules/.bin/eslint .
+	node_modules/.bin/prettier --check agents/crib_agents/table/web docs/examples/*.js
 
 bench: .venv/has-all
 	$(BIN)/python benchmarks/run.py $(ARGS)
@@ -26,12 +31,21 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("crib-env needs Python 3.11 or newer. Name one with PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
+node_modules/.ready: package-lock.json
+	npm ci --silent --no-audit --no-fund
+	@touch $@
+
+.venv/has-base: $(PINS) | $(BIN)/python
+	@echo "Installing crib-env into .venv. This takes a minute, once."
+	$(INSTALL) .
+	@touch $@
+
 .venv/has-train: $(PINS) | $(BIN)/python
 	@echo "Installing crib-env and torch into .venv. This takes a few minutes, once."
 	$(INSTALL) ".[train]"
-	@touch $@
+	@touch .venv/has-base $@
 
 .venv/has-all: $(PINS) | $(BIN)/python
 	@echo "Installing crib-env, torch and the test tools into .venv. This takes a few minutes, once."
-	$(INSTALL) ".[train,dev]"
-	@touch .venv/has-train $@
+	$(INSTALL) ".[train,cluster,dev]"
+	@touch .venv/has-base .venv/has-train $@

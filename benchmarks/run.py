@@ -1,110 +1,49 @@
-"""Speed on one core, as ratios to peers measured in the same run."""
+"""Speed, as ratios to peers measured in the same run. All but one row use one core."""
 
 import argparse
 import json
-import random
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-import gymnasium
 import numpy as np
 import pettingzoo
-import pyspiel
 
 import crib_env
-from crib_agents import evaluate
-from crib_env.engine.chance import below, word_at
-from crib_env.engine.kernel import allocating_kernel
-from crib_env.engine.rows import Array
+import workloads as load
+from workloads import Work
 
-ENVS, STEPS, REPEATS = 1024, 250, 5
-OPEN_SPIEL_PASS = 2756
-
-Work = Callable[[], int]  # Does some work, and returns how many units.
+Figures = dict[str, Any]
 
 
-class Row(NamedTuple):
+class Race(NamedTuple):
     name: str
     ours: Work
     peer_name: str
     peer: Work
-    target: float
+    target: float | None
+    repeats: int = 3
 
 
-def open_spiel(count_moves: bool, games: int = 200) -> int:
-    """Random games with no observation. Passes are not counted as moves."""
-    game, chance, moves = pyspiel.load_game("cribbage"), random.Random(0), 0
-    for _ in range(games):
-        state = game.new_initial_state()
-        while not state.is_terminal():
-            action = chance.choice(state.legal_actions())
-            moves += not state.is_chance_node() and action != OPEN_SPIEL_PASS
-            state.apply_action(action)
-    return moves if count_moves else games
-
-
-@allocating_kernel
-def random_actions(masks: Array, step: int) -> Array:
-    actions = np.empty(len(masks), np.int64)
-    legal = np.empty(masks.shape[1], np.int64)
-    for row in range(len(masks)):
-        found = 0
-        for action in range(masks.shape[1]):
-            legal[found] = action
-            found += masks[row, action]
-        actions[row] = legal[below(word_at(np.uint64(step), row), found)]
-    return actions
-
-
-def two_seat_moves() -> int:
-    env = crib_env.vector_env(ENVS)
-    now = env.reset(seed=0)
-    for step in range(STEPS):
-        now = env.step(random_actions(now.action_mask, step))
-    return ENVS * STEPS
-
-
-def one_seat_moves() -> int:
-    """Both seats move as often, but for a move or so at the end of a game."""
-    env = gymnasium.make_vec("Cribbage-v0", ENVS, opponent="random")
-    _, info = env.reset(seed=0)
-    endings = 0
-    for step in range(STEPS):
-        _, _, done, _, info = env.step(random_actions(info["action_mask"], step))
-        endings += int(done.sum())  # The step after an ending is no move.
-    return 2 * (ENVS * STEPS - endings)
-
-
-def match_games(player: str, games: int) -> int:
-    return evaluate(player, player, games, workers=1).games
-
-
-def aec_steps(env: Any, steps: int = 3000) -> int:
-    chance, taken = random.Random(0), 0
-    while taken < steps:
-        env.reset(seed=taken)
-        for _ in env.agent_iter():
-            seen, _, over, _, _ = env.last()
-            env.step(None if over else chance.choice(seen["action_mask"].nonzero()[0]))
-            taken += not over
-    return taken
-
-
-def rows() -> list[Row]:
-    moves = "OpenSpiel moves/s", partial(open_spiel, True)
-    games = "OpenSpiel games/s", partial(open_spiel, False)
-    noughts = "tic-tac-toe steps/s", partial(aec_steps, pettingzoo.make("aec", "classic/tictactoe"))
-    return [
-        Row("two-seat vector env, moves/s", two_seat_moves, *moves, 5),
-        Row("one-seat vector env, moves/s", one_seat_moves, *moves, 5),
-        Row("eval random random, games/s", partial(match_games, "random", 16384), *games, 30),
-        Row(
-            "eval heuristic heuristic, games/s", partial(match_games, "heuristic", 8192), *games, 10
-        ),
-        Row("crib_env.env(), steps/s", partial(aec_steps, crib_env.env()), *noughts, 2),
-    ]
+def races() -> Iterator[Race]:
+    moves = "OpenSpiel moves/s", partial(load.open_spiel, count_moves=True)
+    games = "OpenSpiel games/s", partial(load.open_spiel, count_moves=False)
+    noughts = partial(load.aec_steps, pettingzoo.make("aec", "classic/tictactoe"))
+    heuristics = partial(load.match_games, "heuristic", "heuristic", 16384)
+    yield Race("two-seat vector env, moves/s", load.two_seat_moves, *moves, 15)
+    yield Race("one-seat vector env, moves/s", load.one_seat_moves, *moves, 15)
+    yield Race("the limit: filling arrays, rows/s", load.fill_rows, *moves, None)
+    randoms = partial(load.match_games, "random", "random", 32768)
+    yield Race("eval random random, games/s", randoms, *games, 100)
+    yield Race("eval heuristic heuristic, games/s", heuristics, *games, 25)
+    ours = partial(load.aec_steps, crib_env.env())
+    yield Race("crib_env.env(), steps/s", ours, "tic-tac-toe steps/s", noughts, 3)
+    yield Race(
+        "quick learner, steps/s", load.quick(), "MaskablePPO steps/s", load.plain_ppo(), 25, 1
+    )
+    two = partial(heuristics, workers=2)
+    yield Race("eval on two threads, games/s", two, "one thread, games/s", heuristics, 1.7)
 
 
 def speed(work: Work) -> float:
@@ -112,32 +51,37 @@ def speed(work: Work) -> float:
     return work() / (time.perf_counter() - began)
 
 
-def measure(row: Row) -> dict[str, Any]:
-    """Ours and the peer take turns, and each keeps its best, so that noise hits both alike."""
-    row.ours()  # Compiles.
-    ours, peer = np.max([(speed(row.ours), speed(row.peer)) for _ in range(REPEATS)], axis=0)
-    return {
-        "name": row.name,
-        "ratio": round(ours / peer, 2),
-        "target": row.target,
-        "speed": round(ours),
-        "peer": row.peer_name,
-        "peer_speed": round(peer),
-    }
+def row(name: str, ours: float, peer: str, peers: float, ratio: float, target: Any) -> Figures:
+    figures = {"name": name, "ratio": round(ratio, 2), "target": target}
+    return figures | {"value": round(ours, 1), "peer": peer, "peer_value": round(peers, 1)}
+
+
+def rows() -> Iterator[Figures]:
+    for race in races():
+        # They take turns, and each keeps its best, so that noise and compiling hit neither.
+        turns = [(speed(race.ours), speed(race.peer)) for _ in range(race.repeats + 1)]
+        ours, peer = np.max(turns, axis=0).tolist()
+        yield row(race.name, ours, race.peer_name, peer, ours / peer, race.target)
+    load.match_games("champion", "heuristic", 8)
+    games = speed(partial(load.match_games, "champion", "heuristic", 768))
+    yield row(
+        "champion against heuristic, games/s", games, "the least allowed", 100, games / 100, 1
+    )
+    for name, ms in load.waits().items():
+        yield row(f"{name}, ms", ms, "the most allowed", 100, 100 / ms, 1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
     if parser.parse_args().json:
-        print(json.dumps([measure(row) for row in rows()]))
+        print(json.dumps(list(rows())))
         return
-    for result in map(measure, rows()):
-        print(
-            "{name:36}{speed:>11,}  {peer:20}{peer_speed:>8,}{ratio:>8.1f}×  "
-            "target {target}×".format(**result)
-            + ("" if result["ratio"] >= result["target"] else "  SHORT")
-        )
+    for each in rows():
+        line = "{name:38}{value:>11,.0f}  {peer:20}{peer_value:>8,.0f}{ratio:>8.1f}×".format(**each)
+        if target := each["target"]:
+            line += f"  target {target}×" + "  SHORT" * (each["ratio"] < target)
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

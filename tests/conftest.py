@@ -30,6 +30,7 @@ class Ran(NamedTuple):
 def crib(capsys, tmp_path, monkeypatch):
     """Runs a command in an empty folder."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CRIB_HOME", str(tmp_path / "home"))
 
     def run(*words):
         with pytest.raises(SystemExit) as end:

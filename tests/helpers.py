@@ -1,5 +1,8 @@
 import json
+import os
 import random
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +14,8 @@ ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 CASES = json.loads((DATA / "cases.json").read_text())
 PONE, DEALER = 0, 1
+CRIB = [sys.executable, "-m", "crib_agents"]
+BRIEF = ("validations=1", "validation_games=20", "evaluation_games=20", "round_steps=512")
 
 
 def pegging_game(pone, dealer, starter=None, **options):
@@ -44,3 +49,22 @@ def random_actions(masks, rng):
 
 def first_legal(observations, masks):
     return masks.argmax(1)
+
+
+def first_move(game):
+    """A legal move, in a game as the table sends it."""
+    return " ".join(game["legal"][: 1 + (game["phase"] == "discard")]) or "2"
+
+
+def wait_until(holds, seconds=200):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+class Trap:
+    """Unpickling it makes the folder `sprung`."""
+
+    def __reduce__(self):
+        return os.mkdir, ("sprung",)

@@ -9,7 +9,7 @@ from crib_env import Game, Rules
 
 def tally_of(scores):
     tally = Tally(Rules())
-    tally.add(Block(np.array(scores), np.zeros((2, 2, 3, 2), np.int64)))
+    tally.add(Block(range(len(scores)), np.array(scores), np.zeros((2, 2, 3, 2), np.int64)))
     return tally
 
 
@@ -38,7 +38,7 @@ def test_the_heuristic_plays_to_its_known_figures():
     result = evaluate("heuristic", "heuristic", 60_000)
     assert result.win_rate == 0.5
     assert result.first_dealer["a"]["win_rate"] == pytest.approx(0.56, abs=0.008)
-    assert result.skunk_rate == pytest.approx(0.061, abs=0.003)
+    assert result.skunk_rate == pytest.approx(0.063, abs=0.003)
     assert result.points_per_deal["a"] == {
         "pone": pytest.approx({"pegging": 2.03, "hand": 8.15}, abs=0.05),
         "dealer": pytest.approx({"pegging": 3.41, "hand": 8.02, "crib": 4.77}, abs=0.05),

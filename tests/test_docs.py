@@ -7,6 +7,7 @@ import pytest
 from crib_agents.training.config import ALGORITHMS
 from crib_agents.training.config_file import _keys
 from crib_env.observation import BLOCKS
+from crib_env.record_text import read_record
 from helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,6 +33,11 @@ def test_an_example_plays_better_than_chance(script, size, least, monkeypatch, c
     monkeypatch.setattr(sys, "argv", [script, str(size)])
     runpy.run_path(str(ROOT / "docs" / "examples" / f"{script}.py"), run_name="__main__")
     assert float(re.search(r"won ([\d.]+)%", capsys.readouterr().out)[1]) > least
+
+
+def test_the_sample_record_replays():
+    [text] = re.findall(r"```\n(cribbage record.*?)```", read("docs/table.md"), re.DOTALL)
+    assert read_record(text).names == ("You", "greedy")
 
 
 def test_the_observation_table_is_true():

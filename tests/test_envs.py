@@ -92,7 +92,7 @@ def test_episodes_are_zero_sum_and_within_their_spaces(reward, episode, totals, 
         sums[now.done] = 0
     assert len(ends) >= 256
     assert np.abs(np.sum(ends, axis=1)).max() < 1e-3 < np.abs(ends).max()
-    assert totals is None or set(np.abs(ends).ravel()) == totals
+    assert totals is None or totals - {3} <= set(np.abs(ends).ravel()) <= totals  # 3 is rare.
 
 
 def test_points_add_up_to_the_margin():

@@ -13,15 +13,16 @@ from helpers import ROOT
 LAYERS = [
     "crib_env: errors lazy cards rules scoring",
     "crib_env: engine",
-    "crib_env: view checks events game",
+    "crib_env: view checks events game record record_text",
     "crib_env: observation rewards",
     "crib_env: render",
     "crib_env: envs",
-    "crib_agents: files players",
+    "crib_agents: files extras database players",
     "crib_agents: envs",
     "crib_agents: arena",
     "crib_agents: training",
-    "crib_agents: cli",
+    "crib_agents: table",
+    "crib_agents: cli __main__",
 ]
 LEVEL = {
     (line.partition(":")[0], name): level
@@ -55,7 +56,7 @@ def test_only_training_imports_torch():
 
 @pytest.mark.parametrize(
     ("command", "spared"),
-    [("score 555J --starter 5", "numba"), ("eval tests/data/run-v1 random --games 4", "torch")],
+    [("score 555J --starter 5", "numba"), ("eval tests/data/run-v1 champion --games 4", "torch")],
 )
 def test_a_command_runs_without_what_it_does_not_need(command, spared):
     code = f"import sys; sys.modules['{spared}'] = None; from crib_agents.cli import main; main()"
@@ -73,7 +74,7 @@ def test_a_missing_extra_gets_one_line(crib, monkeypatch):
     ("package", "names"),
     [
         (crib_env, "Game IllegalMove Rules View env parse_cards raw_env score_hand vector_env"),
-        (crib_agents, "Policy evaluate load_player"),
+        (crib_agents, "Policy evaluate load_player win_chance"),
         (crib_agents.training, "CribVecEnv"),
     ],
 )

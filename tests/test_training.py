@@ -1,19 +1,21 @@
 import os
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from crib_agents import evaluate
+from crib_agents import evaluate, load_player
+from crib_agents.files import locked
 from crib_agents.players.model_file import read_model
+from crib_agents.training.checkpoint import load_checkpoint
 from crib_agents.training.config_file import find_config, load_config
 from crib_agents.training.opponents import Opponents
 from crib_agents.training.run_folder import RunFolder
-from helpers import DATA
+from helpers import BRIEF, DATA, Trap
 
-BRIEF = ("validations=1", "validation_games=20", "evaluation_games=20", "round_steps=512")
 TINY = {
     "ppo": ("smoke", *BRIEF, "steps=2048", "ppo.envs=32"),
     "value": ("selfplay", *BRIEF, "steps=2048", "value.deals=128", "opponents=[self, greedy]"),
@@ -50,7 +52,7 @@ def test_a_run_stopped_by_ctrl_c_resumes_to_the_same_model(crib, tmp_path, monke
     monkeypatch.setattr(Opponents, "remember", interrupt)
     stopped = crib("train", *TINY[algorithm], "--out", "broken")
     assert (stopped.status, "--resume broken" in stopped.err) == (130, True)
-    assert RunFolder(tmp_path / "broken").load_checkpoint()["round"] == 2
+    assert load_checkpoint(RunFolder(tmp_path / "broken").checkpoint)["round"] == 2
     assert crib("train", "--resume", "broken").status == 0
     whole, broken, other = (
         (tmp_path / run / "model.safetensors").read_bytes() for run in ("whole", "broken", "other")
@@ -99,13 +101,8 @@ def test_a_version_1_run_plays_as_it_did_and_resumes(crib, stored):
 
 
 def test_a_run_has_one_process_at_a_time(crib, stored):
-    with stored.locked():
+    with locked(stored.path):
         assert "Another process" in crib("train", "--resume", stored.path).refusal
-
-
-class Trap:
-    def __reduce__(self):
-        return os.mkdir, ("sprung",)
 
 
 def test_a_checkpoint_runs_no_code(crib, tmp_path, stored):
@@ -116,8 +113,48 @@ def test_a_checkpoint_runs_no_code(crib, tmp_path, stored):
 
 
 def test_opponents_share_the_games_by_weight():
-    opponents = Opponents(load_config(find_config("quick"), ["opponents={greedy: 3, self: 1}"]))
+    opponents = Opponents(
+        load_config(find_config("quick"), ["opponents={greedy: 3, self: 1}"]), load_player
+    )
     for _ in range(9):
         opponents.remember(read_model(DATA / "run-v1" / "model.safetensors")[0])
     seating = [(player.name, games) for player, games in opponents.seating(64, seed=0)]
     assert seating == [("greedy", 48)] + [("model", 4)] * 4
+
+
+def test_the_value_learner_learns(crib):
+    settings = "steps=40960", "value.deals=512", "value.batch_size=256", "round_steps=4096"
+    words = "selfplay", *settings, "validations=1", "evaluation_games=4000", "--json"
+    result = crib("train", *words).json
+    assert (
+        result["evaluation"]["heuristic"]["win_rate"]
+        > 0.47
+        > result["curve"][0]["win_rate/heuristic"]
+    )
+
+
+def test_an_exploit_starts_from_the_champion_and_reports_a_lower_bound(crib):
+    words = "G=greedy", *BRIEF, "steps=512", "value.deals=128"
+    result = crib("exploit", *words, "--games", 200, "--out", "x", "--json").json
+    assert 0.55 < result["lower_bound"] < result["adjusted_win_rate"]
+    assert load_config(Path("x/config.yaml")).opponents == {"G=greedy": 1}
+    assert "value learner" in crib("train", "selfplay", "value.start=greedy").refusal
+
+
+@pytest.mark.parametrize("full", ["last.pt", "model.safetensors", "tfevents"])
+def test_a_full_disk_leaves_the_last_checkpoint(crib, stored, monkeypatch, full):
+    (stored.path / "result.json").unlink()
+    config = stored.path / "config.yaml"
+    config.write_text(config.read_text().replace("\nsteps: 1024", "\nsteps: 2048"))
+    real_open = Path.open
+
+    def no_room(path, mode="r", *args, **kwargs):
+        writing = mode in ("wb", "ab") and full in path.name
+        return real_open(Path("/dev/full") if writing else path, mode, *args, **kwargs)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", no_room)
+        assert "No space left" in crib("train", "--resume", stored.path).refusal
+    assert not list(stored.path.rglob("*.draft"))
+    assert load_checkpoint(stored.checkpoint)["round"] >= 2
+    assert crib("train", "--resume", stored.path, "--json").json["steps"] == 2048

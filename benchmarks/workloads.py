@@ -1,0 +1,145 @@
+"""What the benchmark times: our own work, and the peers'."""
+
+import random
+import time
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import gymnasium
+import numpy as np
+import pyspiel
+from sb3_contrib import MaskablePPO
+
+import crib_env
+from crib_agents import evaluate, load_player
+from crib_agents.table.hints import hint, warm_up
+from crib_agents.table.history import History
+from crib_agents.table.host import Host
+from crib_agents.table.opponents import Opponents
+from crib_agents.table.sitting import PERSON, Saved, Setup
+from crib_agents.training.config_file import find_config, load_config
+from crib_agents.training.trainer import Trainer
+from crib_env.engine.chance import below, word_at
+from crib_env.engine.kernel import allocating_kernel
+from crib_env.engine.rows import Array
+from crib_env.observation import SIZES
+
+ENVS, STEPS = 1024, 250
+OPEN_SPIEL_PASS = 2756
+
+Work = Callable[[], int]  # Does some work, and returns how many units.
+
+
+def open_spiel(count_moves: bool, games: int = 200) -> int:
+    """Random games with no observation. Passes are not counted as moves."""
+    game, chance, moves = pyspiel.load_game("cribbage"), random.Random(0), 0
+    for _ in range(games):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            action = chance.choice(state.legal_actions())
+            moves += not state.is_chance_node() and action != OPEN_SPIEL_PASS
+            state.apply_action(action)
+    return moves if count_moves else games
+
+
+@allocating_kernel
+def random_actions(masks: Array, step: int) -> Array:
+    actions = np.empty(len(masks), np.int64)
+    legal = np.empty(masks.shape[1], np.int64)
+    for row in range(len(masks)):
+        found = 0
+        for action in range(masks.shape[1]):
+            legal[found] = action
+            found += masks[row, action]
+        actions[row] = legal[below(word_at(np.uint64(step), row), found)]
+    return actions
+
+
+def two_seat_moves() -> int:
+    env = crib_env.vector_env(ENVS)
+    now = env.reset(seed=0)
+    for step in range(STEPS):
+        now = env.step(random_actions(now.action_mask, step))
+    return ENVS * STEPS
+
+
+def one_seat_moves() -> int:
+    """Both seats move as often, but for a move or so at the end of a game."""
+    env = gymnasium.make_vec("Cribbage-v0", ENVS, opponent="random")
+    _, info = env.reset(seed=0)
+    endings = 0
+    for step in range(STEPS):
+        _, _, done, _, info = env.step(random_actions(info["action_mask"], step))
+        endings += int(done.sum())  # The step after an ending is no move.
+    return 2 * (ENVS * STEPS - endings)
+
+
+def fill_rows() -> int:
+    """No game at all: only a fresh array of observations at each step."""
+    for _ in range(STEPS):
+        np.empty((ENVS, SIZES["cards"]), np.float32).fill(0)
+    return ENVS * STEPS
+
+
+def match_games(a: str, b: str, games: int, workers: int = 1) -> int:
+    return evaluate(a, b, games, workers=workers, adjust=False).games
+
+
+def aec_steps(env: Any, steps: int = 3000) -> int:
+    chance, taken = random.Random(0), 0
+    while taken < steps:
+        env.reset(seed=taken)
+        for _ in env.agent_iter():
+            seen, _, over, _, _ = env.last()
+            env.step(None if over else chance.choice(seen["action_mask"].nonzero()[0]))
+            taken += not over
+    return taken
+
+
+def quick() -> Work:
+    """A round of `quick`, against its whole mix of opponents."""
+    trainer = Trainer(load_config(find_config("quick"), ["round_steps=65536"]))
+
+    def learn() -> int:
+        trainer.learn_round()
+        return 65536
+
+    return learn
+
+
+def plain_ppo() -> Work:
+    model = MaskablePPO("MlpPolicy", gymnasium.make("Cribbage-v0"), device="cpu")
+    return lambda: model.learn(model.n_steps).num_timesteps
+
+
+def waits(games: int = 20) -> dict[str, float]:
+    """Milliseconds at the table. A reply is all the champion's moves in a row, and the saving."""
+    warm_up()
+    champion = load_player("champion")
+    moves, hints, replies = list[float](), list[float](), list[float]()
+
+    def timed(times: list[float], work: Callable[..., Any], *arguments: Any) -> Any:
+        began = time.perf_counter()
+        answer = work(*arguments)
+        times.append(1000 * (time.perf_counter() - began))
+        return answer
+
+    with TemporaryDirectory() as folder:
+        host = Host(Opponents("champion", Path(folder)), History(Path(folder)))
+        for seed in range(games):
+            setup = Setup(opponent="champion")
+            sitting = host.begin(Saved(setup=setup, opponent_name="champion", seed=seed))
+            while not sitting.over:
+                timed(hints, hint, view := sitting.game.view(PERSON))
+                if view.phase == "discard":
+                    move = " ".join(timed(moves, champion.discard, view))
+                else:
+                    move = timed(moves, champion.play, view)
+                timed(replies, host.move, sitting, move)
+    return {
+        "champion's slowest move": max(moves),
+        "its reply, 99th percentile": float(np.percentile(replies, 99)),
+        "a hint, 99th percentile": float(np.percentile(hints, 99)),
+    }

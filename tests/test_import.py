@@ -1,0 +1,65 @@
+import base64
+import json
+import pickle
+import zipfile
+from pathlib import Path
+
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import VecNormalize
+
+from crib_agents import Policy, evaluate
+from crib_agents.training import CribVecEnv
+from helpers import Trap
+
+
+def saved(env=None, **options):
+    model = MaskablePPO("MlpPolicy", env or CribVecEnv(8), n_steps=8, seed=0, policy_kwargs=options)
+    model.learn(64).save("mine")
+    return model
+
+
+@pytest.mark.parametrize(
+    ("observation", "options"),
+    [
+        ("cards", {}),
+        ("features", {"activation_fn": torch.nn.ReLU, "net_arch": {"pi": [9] * 6, "vf": [5]}}),
+        ("features", {"net_arch": []}),
+    ],
+)
+def test_an_imported_model_plays_as_it_did(crib, observation, options):
+    model = saved(CribVecEnv(8, observation=observation), **options)
+    assert crib("import", "mine", "--json").json["observation"] == observation
+    own = Policy(lambda x, m: model.predict(x, action_masks=m, deterministic=True)[0], observation)
+    ours, theirs = (evaluate(p, "random", 20, adjust=False) for p in ("mine.safetensors", own))
+    assert ours.points_per_deal == theirs.points_per_deal
+    assert "never overwritten" in crib("import", "mine.zip").refusal
+
+
+def test_what_cannot_be_converted_points_to_policy(crib):
+    saved(activation_fn=torch.nn.ELU)
+    assert "ELU" in crib("import", "mine.zip").refusal
+    saved(VecNormalize(CribVecEnv(8)))
+    assert (
+        "VecNormalize. Wrap the network in a crib_agents.Policy"
+        in crib("import", "mine.zip").refusal
+    )
+    saved(VecNormalize(CribVecEnv(8), norm_obs=False))
+    assert crib("import", "mine.zip").status == 0
+
+
+def test_importing_runs_no_code(crib):
+    saved()
+    with zipfile.ZipFile("mine.zip") as archive:
+        data, weights = json.loads(archive.read("data")), archive.read("policy.pth")
+    data["policy_class"][":serialized:"] = base64.b64encode(pickle.dumps(Trap())).decode()
+    torch.save(Trap(), "trap.pth")
+    for name, content in {"a.zip": weights, "b.zip": Path("trap.pth").read_bytes()}.items():
+        with zipfile.ZipFile(name, "w") as archive:
+            archive.writestr("data", json.dumps(data))
+            archive.writestr("policy.pth", content)
+    assert crib("import", "a.zip").status == 0
+    assert "more than weights" in crib("import", "b.zip").refusal
+    assert "not a zip file as" in crib("import", "trap.pth").refusal
+    assert not Path("sprung").exists()

@@ -1,0 +1,144 @@
+import csv
+import random
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crib_env import Rules
+from crib_env.errors import InputError
+from crib_env.record import Record, check_deals, make_move
+from crib_env.record_text import read_record, write_record
+from helpers import DATA
+
+SAMPLE = (DATA / "record-v1.txt").read_text(encoding="utf-8")
+LINES = SAMPLE.splitlines()
+
+
+def played_at_random(record):
+    game, chance, moves = record.begin(), random.Random(record.seed), []
+    while game.phase != "over":
+        legal = game.view(game.turn).legal
+        cards = sorted(chance.sample(legal, 1 + (game.phase == "discard"))) if legal else []
+        moves.append(" ".join(cards) or str(chance.randrange(12)))
+        make_move(game, moves[-1])
+    return replace(record, moves=tuple(moves)), game
+
+
+def ending(record):
+    game = record.begin()
+    list(record.replay(game))
+    return game
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_game_survives_as_text(seed):
+    rules = Rules((121, 61, 2, 9)[seed % 4], stinkhole=seed % 3 == 0)
+    muggins = ((), (0,), (0, 1))[seed % 3]
+    record, game = played_at_random(
+        Record(rules=rules, dealer=seed % 2, muggins=muggins, seed=seed)
+    )
+    loaded = read_record(write_record(record))
+    assert replace(loaded, stack=()) == record
+    assert ending(replace(loaded, seed=None)).events == game.events
+    check_deals(loaded)
+
+
+@given(st.text(max_size=12))
+def test_any_name_survives(name):
+    record = replace(read_record(SAMPLE), names=(name, "B"))
+    assert read_record(write_record(record)).names[0] == name
+
+
+def test_a_version_1_record_replays_to_its_result():
+    record = read_record(SAMPLE)
+    assert SAMPLE.endswith("A {}, B {}.\n".format(*ending(record).scores))
+    assert (record.muggins, record.rules) == ((0,), Rules(61, stinkhole=True))
+    check_deals(record)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace(": ", "\t:\t").replace("keeps", "Keeps").encode(),
+        lambda text: re.sub(r"\bT([CDHS])\b", r"10\1,", text).encode(),
+        lambda text: re.sub(r"\b(\w)H\b", lambda card: f"{card[1].lower()}♥", text).encode(),
+    ],
+)
+def test_a_record_as_people_save_it_reads_the_same(crib, save):
+    Path("ma partie é.txt").write_bytes(save(SAMPLE))
+    clean = crib("review", DATA / "record-v1.txt", "--json").json
+    assert crib("review", "ma partie é.txt", "--json").json == clean
+
+
+def first(key):
+    return next(at for at, line in enumerate(LINES) if line.startswith(key))
+
+
+@pytest.mark.parametrize(
+    ("key", "change", "cause"),
+    [
+        ("cribbage", lambda line: "cribbage record: 2", "version 2"),
+        ("target", lambda line: "target: 500", "from 1 to 121"),
+        ("target", lambda line: "targt: 61", 'Did you mean "target"'),
+        ("starter", lambda line: "starter: " + LINES[first("A keeps")][-2:], "repeated"),
+        ("starter", lambda line: "starter: 1X", "not a card"),
+        ("A keeps", lambda line: line[:-3], "needs 4"),
+        ("play", lambda line: line[:-3], "stops too soon"),
+        ("play", lambda line: "play: " + LINES[first("starter")][-2:], "not in your hand"),
+        ("claims", lambda line: line + " 4", "one too many"),
+        ("claims", lambda line: "claims: -1", "number of points"),
+        ("deal", lambda line: "deal: 7", "deal 1"),
+    ],
+)
+def test_an_impossible_line_is_refused_by_its_number(key, change, cause):
+    at = first(key)
+    with pytest.raises(InputError, match=f"Line {at + 1}: .*{cause}"):
+        read_record("\n".join([*LINES[:at], change(LINES[at]), *LINES[at + 1 :]]))
+
+
+def test_a_record_that_is_cut_short_or_too_long_is_refused():
+    with pytest.raises(InputError, match="ends before the game"):
+        read_record(SAMPLE.partition("deal: 2")[0])
+    with pytest.raises(InputError, match="at most"):
+        read_record(SAMPLE + "\n" * 70_000)
+
+
+@given(st.integers(0, len(SAMPLE)), st.integers(0, 30), st.text('AB5H:#" \n²-9', max_size=6))
+def test_a_damaged_record_is_read_or_refused(at, lost, added):
+    try:
+        record = read_record(SAMPLE[:at] + added + SAMPLE[at + lost :])
+    except InputError as refusal:
+        assert str(refusal).startswith("Line ")
+    else:
+        assert ending(record).phase == "over"
+
+
+def test_a_stacked_deck_is_found_out(crib):
+    record = read_record(SAMPLE)
+    with pytest.raises(InputError, match="hash"):
+        check_deals(replace(record, seed=record.seed + 1))
+    stacked, _ = played_at_random(replace(record, stack=(record.stack[0], record.stack[0])))
+    Path("stacked.txt").write_text(write_record(stacked))
+    ran = crib("review", "stacked.txt")
+    assert (ran.status, "Deal 2 does not follow" in ran.out) == (1, True)
+
+
+def test_a_match_writes_records_that_replay_to_its_results(crib):
+    words = "eval", "champion", "random", "--games", 4, "--records", "games"
+    assert crib(*words, "--csv", "games.csv").status == 0
+    rows = csv.DictReader(Path("games.csv").read_text().splitlines())
+    for path, row in zip(sorted(Path("games").iterdir()), rows, strict=True):
+        record = read_record(path.read_text())
+        check_deals(record)
+        assert ending(record).scores == (int(row["a_score"]), int(row["b_score"]))
+    assert "holds records already" in crib(*words).refusal
+    good, poor = (crib("review", path, "--side", side, "--json").json for side in "AB")
+    assert good["split"]["own_play"] > -0.02 > -0.1 > poor["split"]["own_play"]
+    assert sum(poor["split"].values()) == pytest.approx(int(poor["won"]))
+    assert poor["costliest"][0]["made"] != poor["costliest"][0]["better"]

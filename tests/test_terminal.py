@@ -1,0 +1,50 @@
+import pytest
+
+from crib_agents.table.history import History
+
+
+@pytest.fixture
+def type_in(crib, monkeypatch, tmp_path):
+    """Plays at the terminal: first the given lines, and then `moves` legal ones."""
+
+    def run(*flags, lines=(), moves=0, after=(), leave=EOFError):
+        script, endings, budget = list(lines), list(after), iter(range(moves))
+
+        def answer(prompt):
+            history = History(tmp_path / "home")
+            game = history.load(history.latest()[0]).game
+            waiting = endings if game.phase == "over" else script
+            if waiting:
+                return waiting.pop(0)
+            if game.phase == "over" or next(budget, None) is None:
+                raise leave
+            cards = game.view(0).legal[: 1 + (game.phase == "discard")]
+            return ", ".join(cards).lower().replace("t", "10") or "29"
+
+        monkeypatch.setattr("builtins.input", answer)
+        ran = crib("play", "greedy", "--terminal", *flags)
+        assert ran.status == 0
+        return ran.out
+
+    return run
+
+
+def test_a_whole_game_with_typos_hints_and_a_review(type_in, crib, tmp_path):
+    out = type_in("--muggins", "--target", 61, lines=["zz", "", "5", "HINT"], moves=99, after="rq")
+    for words in (
+        "is not a card",
+        "two cards",
+        "net points",
+        "29 is too many",
+        "Every deal follows",
+    ):
+        assert words in out
+    assert crib("review", tmp_path / "home/records/game-1.txt", "--json").json["fair"]
+
+
+@pytest.mark.parametrize("leave", [EOFError, KeyboardInterrupt])
+def test_leaving_saves_the_game(type_in, leave):
+    left, resumed = type_in(moves=3, leave=leave), type_in()
+    assert "Going on" in resumed
+    assert left[left.rindex("game to 121") :] == resumed[resumed.rindex("game to 121") :]
+    assert "Going on" not in type_in("--target", 61)
