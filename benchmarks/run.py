@@ -23,7 +23,7 @@ class Race(NamedTuple):
     peer_name: str
     peer: Work
     target: float | None
-    repeats: int = 3
+    repeats: int = 2
 
 
 def races() -> Iterator[Race]:
@@ -63,7 +63,7 @@ def rows() -> Iterator[Figures]:
         ours, peer = np.max(turns, axis=0).tolist()
         yield row(race.name, ours, race.peer_name, peer, ours / peer, race.target)
     load.match_games("champion", "heuristic", 8)
-    games = speed(partial(load.match_games, "champion", "heuristic", 768))
+    games = speed(partial(load.match_games, "champion", "heuristic", 512))
     yield row(
         "champion against heuristic, games/s", games, "the least allowed", 100, games / 100, 1
     )

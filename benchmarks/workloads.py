@@ -100,11 +100,11 @@ def aec_steps(env: Any, steps: int = 3000) -> int:
 
 def quick() -> Work:
     """A round of `quick`, against its whole mix of opponents."""
-    trainer = Trainer(load_config(find_config("quick"), ["round_steps=65536"]))
+    trainer = Trainer(load_config(find_config("quick"), ["round_steps=32768"]))
 
     def learn() -> int:
         trainer.learn_round()
-        return 65536
+        return 32768
 
     return learn
 

@@ -68,7 +68,7 @@ def _held(view: View, card: str, attempt: str) -> list[str]:
 
 def action_number(action: Any) -> int:
     try:
-        return operator.index(action)
+        return min(max(operator.index(action), -(2**63)), 2**63 - 1)  # It must fit an int64.
     except TypeError:
         raise IllegalMove(f"An action is a whole number from 0 to 27, not {action!r}.") from None
 

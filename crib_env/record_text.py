@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -40,7 +40,7 @@ def write_record(record: Record) -> str:
         "hash": record.seal,
     }
     game = record.begin()
-    parts = [header, *_deals(record, game)]
+    parts: list[Mapping[str, object]] = [header, *_deals(record, game)]
     lines = (
         "".join(f"{key}: {value}\n" for key, value in part.items() if value not in (None, ""))
         for part in parts
@@ -126,8 +126,8 @@ def _sections(text: str) -> list[_Section]:
 def _value(text: str) -> str:
     if text.startswith('"'):
         with suppress(ValueError):
-            return str(json.JSONDecoder().raw_decode(text)[0])
-    return text.partition("#")[0].strip()
+            return str(json.JSONDecoder().raw_decode(text)[0]).encode(errors="replace").decode()
+    return text.partition("#")[0].strip().encode(errors="replace").decode()
 
 
 def _read_header(header: _Section) -> Record:
@@ -157,7 +157,7 @@ def _read_header(header: _Section) -> Record:
         muggins=tuple(choice("muggins", seat, ("a", "b")) for seat in counters),
         seed=number("seed", 0, None),
         number=number("game number", 0, 2**63 - 1) or 0,
-        salt=value("salt").encode(errors="replace").decode(),
+        salt=value("salt"),
         seal=value("hash").lower(),
     )
 

@@ -179,6 +179,17 @@ def test_a_whole_game_by_keyboard_with_animation(browser, servers):
     assert person.errors == []
 
 
+def test_a_double_click_plays_one_card(browser, servers):
+    person = Person(browser, servers[0].url, (1280, 800))
+    person.press("#deal")
+    person.page.wait_for_selector('[data-state="discard"]')
+    person.take_turn()
+    assert person.state() == "peg"
+    person.page.locator(LEGAL).nth(1).dblclick(delay=200)
+    person.state()
+    assert person.page.locator("#hand .card").count() == 3
+
+
 def test_a_killed_server_resumes_at_the_same_card(browser, servers):
     person = Person(browser, servers[0].url, (1280, 800))
     person.press("#deal")

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -6,10 +7,13 @@ import pytest
 from crib_agents import evaluate, load_player, win_chance
 from crib_agents.players.model_file import read_model
 from crib_agents.players.shipped import SHIPPED, shipped_player
+from crib_agents.players.value.advice import what_is_kept
 from crib_agents.players.value.beliefs import guess_hands, keep_rates
 from crib_agents.training.config_file import find_config, load_config
 from crib_env import Game, Rules, score_hand
+from crib_env.cards import CARD_NUMBER, card_set
 from crib_env.engine.batch import Batch
+from crib_env.engine.points import show_points
 from crib_env.errors import InputError
 from crib_env.view import pack_views, unpack_views
 from helpers import pegging_game, play, positions
@@ -106,6 +110,17 @@ def test_advice_on_a_discard_is_exact(crib):
         assert found == pytest.approx([np.mean(shows), min(shows), max(shows)])
 
 
+def test_the_crib_is_drawn_from_the_unseen_cards():
+    six = ("5C", "5D", "5H", "5S", "TS", "JS")
+    unseen = [CARD_NUMBER[card] for card in DECK if card not in six]
+    cribs = [
+        show_points(card_set(six[4:]) | 1 << a | 1 << b, starter, True)
+        for a, b in combinations(unseen, 2)
+        for starter in set(unseen) - {a, b}
+    ]
+    assert what_is_kept(six, six[4:]).crib_mean == pytest.approx(np.mean(cribs))
+
+
 def test_advice_without_suits_says_so(crib):
     ran = crib("advise", "4 5 6 10 10 J", "--dealer", "--json")
     [mean] = [o["hand_mean"] for o in ran.json["options"] if o["keep"] == ["4", "5", "6", "J"]]
@@ -122,6 +137,7 @@ def test_advice_on_the_play(crib):
     ("words", "cause"),
     [
         ("A23456", "whose crib"),
+        ("5DTDJDAD --pone --starter 9S --discards 2C3C --played AD", "impossible"),
         ("A2345 --pone", "six cards"),
         ("A23456 --pone --scores 121-3", "0 to 120"),
         ("A23456 --pone --scores lots", "like 98-104"),

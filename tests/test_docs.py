@@ -46,6 +46,7 @@ def test_the_observation_table_is_true():
         span = f"{first}–{first + block.size - 1}" if block.size > 1 else first
         assert f"| {span} | `{block.name}` | {block.meaning} |" in read("docs/environment.md")
         first += block.size
+    assert f"goes on to {first}." in read("docs/environment.md")
 
 
 def test_every_setting_is_documented():

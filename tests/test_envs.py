@@ -221,3 +221,12 @@ def test_opponents_move_in_batches():
 
     gymnasium.make_vec(ID, 64, opponent=Policy(opponent)).reset(options={"dealer": 0})
     assert sizes == [64]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_finished_game_is_not_forfeited_again():
+    env = gymnasium.make_vec(ID, 2, autoreset_mode="Disabled")
+    env.reset(seed=0)
+    env.step(np.array([0, 27]))
+    with pytest.raises(crib_env.IllegalMove, match="Game 1"):
+        env.step(np.array([0, 0]))

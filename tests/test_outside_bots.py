@@ -12,6 +12,8 @@ import pytest
 
 from crib_agents import evaluate, load_player
 from crib_agents.players.address import parse_address, split_label
+from crib_env import Game
+from crib_env.view import pack_views
 from helpers import CRIB, ROOT, wait_until
 
 
@@ -82,7 +84,7 @@ def test_a_good_bot_leaves_no_process_either(crib):
     assert none_is_left()
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_stopping_a_match_ends_a_hung_bot(crib, how):
     match = subprocess.Popen([*CRIB, "eval", bad_bot("hang"), "greedy", "--no-adjust"])
     wait_until(Path("pids").exists)
@@ -107,7 +109,12 @@ def test_a_tournament_goes_on_without_those_that_fail(crib):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("cmd:", "Write a command"), ("cmd:no-such-bot", "not found"), ("cmd:a 'b", "quotation")],
+    [
+        ("cmd:", "Write a command"),
+        ("cmd:no-such-bot", "not found"),
+        ("cmd:a 'b", "quotation"),
+        ("py:.a:B", "Write a Python"),
+    ],
 )
 def test_a_command_that_cannot_run_is_refused(crib, name, cause):
     assert cause in crib("eval", name, "random").refusal
@@ -138,3 +145,20 @@ def test_an_identity_follows_a_files_content(crib):
         Path(name).write_text(text)
     a, b, c = (parse_address(f"cmd:python {name}.py").identity() for name in "abc")
     assert a == b != c
+    Path("a.py").chmod(0o700)
+    program = parse_address(f"cmd:'{Path('a.py').absolute()}'")
+    before = program.identity()
+    Path("a.py").write_text("3")
+    assert program.identity() != before
+
+
+def test_a_python_bot_on_a_clock_is_timed_move_by_move(crib):
+    Path("slow.py").write_text(
+        "import time\n"
+        "class Bot:\n"
+        "    discard = lambda self, view: time.sleep(0.1) or view.hand[:2]\n"
+        "    play = lambda self, view: view.legal[0]\n"
+    )
+    bot = load_player("cmd:" + shlex.join([*CRIB, "bot", "py:slow.py:Bot"]), move_time=1)
+    views = pack_views([game.view(game.turn) for game in map(Game, range(20))])
+    assert [bot.moves(views).tolist() for _ in range(2)] == [[0] * 20] * 2

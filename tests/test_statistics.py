@@ -96,3 +96,7 @@ def test_a_match_stops_at_the_precision_asked_for(crib):
     assert 0.0045 < result["plus_minus"] <= 0.005
     assert "win rates in percent" in crib("eval", "greedy", "random", "--sprt", 0, 5).refusal
     assert "above 0" in crib("eval", "greedy", "random", "--precision", 0).refusal
+
+
+def test_players_who_have_not_yet_differed_are_not_reported_as_equal():
+    assert evaluate("heuristic", "heuristic", 200, adjust=True).adjusted_plus_minus > 0.005

@@ -218,3 +218,15 @@ def test_a_version_1_history_opens_and_a_newer_one_is_refused(crib):
     sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 2").connection.close()
     with pytest.raises(InputError, match="version 2"):
         Table()
+
+
+def test_a_game_begun_elsewhere_does_not_take_over_the_page(table):
+    game = table.start().json()
+    Table().start("random")
+    assert table.move(game).status_code == 200
+    assert table.get(f"/api/games/1/hint?step={game['step']}").status_code == 409
+
+
+def test_a_label_does_not_make_a_player_a_built_in_one(crib):
+    assert Opponents("champion=random", Path("runs")).first == "random"
+    assert Opponents("champion-v1", Path("runs")).first == "champion"

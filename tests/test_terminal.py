@@ -12,7 +12,7 @@ def type_in(crib, monkeypatch, tmp_path):
 
         def answer(prompt):
             history = History(tmp_path / "home")
-            game = history.load(history.latest()[0]).game
+            game = history.load(history.latest()).game
             waiting = endings if game.phase == "over" else script
             if waiting:
                 return waiting.pop(0)

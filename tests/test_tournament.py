@@ -1,6 +1,7 @@
 import base64
 import csv
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -116,3 +117,11 @@ def test_a_version_1_store_opens_and_a_newer_one_is_refused(crib):
 )
 def test_a_tournament_names_a_mistake(crib, words, cause):
     assert cause in crib("tournament", *words.split()).refusal
+
+
+def test_an_output_file_is_written_through_a_link_and_never_over_a_pipe(crib):
+    Path("link.csv").symlink_to("real.csv")
+    os.mkfifo("pipe")
+    assert crib("eval", "greedy", "random", "--games", 4, "--csv", "link.csv").status == 0
+    assert (Path("link.csv").is_symlink(), len(rows("real.csv"))) == (True, 4)
+    assert "not a plain file" in crib("eval", "greedy", "random", "--csv", "pipe").refusal

@@ -158,3 +158,36 @@ def test_a_full_disk_leaves_the_last_checkpoint(crib, stored, monkeypatch, full)
     assert not list(stored.path.rglob("*.draft"))
     assert load_checkpoint(stored.checkpoint)["round"] >= 2
     assert crib("train", "--resume", stored.path, "--json").json["steps"] == 2048
+
+
+def test_a_model_without_its_checkpoint_is_not_trained_over(crib, stored):
+    (stored.path / "result.json").write_text('{"version": 1}')
+    assert "damaged" in crib("train", "--resume", stored.path).refusal
+    (stored.path / "result.json").unlink()
+    stored.checkpoint.write_text("junk")
+    assert "damaged" in crib("train", "--resume", stored.path).refusal
+    stored.checkpoint.unlink()
+    assert "no checkpoint" in crib("train", "--resume", stored.path).refusal
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("reward=win ppo.envs=512", "for them to end"),
+        ("ppo.envs=41 ppo.n_steps=25", "minibatch of one"),
+        ("threads=1e10", "threads"),
+        ("ppo.policy_layers=[1e12]", "policy_layers"),
+    ],
+)
+def test_settings_that_cannot_learn_are_refused(crib, settings, cause):
+    assert cause in crib("train", "smoke", *settings.split()).refusal
+
+
+@pytest.mark.parametrize("text", ["opponents: [heuristic, self]", "seed: 1"])
+def test_adding_an_opponent_keeps_the_others(tmp_path, text):
+    (path := tmp_path / "mine.yaml").write_text(text)
+    assert list(load_config(path, ["opponents.greedy=1"]).opponents) == [
+        "heuristic",
+        "self",
+        "greedy",
+    ]

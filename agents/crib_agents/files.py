@@ -21,16 +21,15 @@ class Busy(InputError):
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """Replace `path` in one step, so that a kill or a full disk leaves the old file as it was."""
-    draft = path.parent / f".{path.name}.draft"
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.")
-    make_folder(path.parent)
+    check_writable(path)
+    real = path.resolve()  # A link stays, and its file is replaced.
+    draft = real.with_name(f".{real.name}.draft")
     try:
         with draft.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(real)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
@@ -80,8 +79,10 @@ def check_writable(path: Path | None) -> None:
     """Before long work, so that its result is not lost to a bad path."""
     if path is not None:
         make_folder(path.parent)
-        if path.is_dir() or not os.access(path.parent, os.W_OK):
-            raise InputError(f"Cannot write {path}: give a file in a folder that can be written.")
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise InputError(f"Cannot write {path}: it is not a plain file.")
+        if not os.access(path.parent, os.W_OK):
+            raise InputError(f"Cannot write {path}: its folder is read-only.")
 
 
 @contextmanager

@@ -43,7 +43,7 @@ class _Cache(FunctionCache):
     """numba stamps a cache with the function's own file, and so misses an edit to a callee."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
+        super().__init__(function)  # type: ignore[no-untyped-call]
         package = sys.modules[function.__module__.partition(".")[0]]
         folders = {_GAME, *map(Path, getattr(package, "__path__", ()))}
         stamp = [_digest(folder) for folder in sorted(folders)]
@@ -51,7 +51,7 @@ class _Cache(FunctionCache):
         self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        found = super().load_overload(sig, target_context)
+        found = super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         if found is None:
             _tell_of_compiling()
         return found

@@ -19,7 +19,7 @@ def _count_bits(_typing: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _context, builder, _types, args: builder.ctpop(args[0])
 
 
-_popcount = intrinsic(_count_bits)
+_popcount: Any = intrinsic(_count_bits)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The PettingZoo environment."""
 
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -18,13 +19,12 @@ _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
 Observation = dict[str, Array]
 
 
-class CribbageAECEnv(AECEnv[str, Observation, int | None]):
+class CribbageAECEnv(AECEnv[str, Any, Any]):
     """One game. An agent may move twice in a row, and may score on the other's move."""
 
     metadata = METADATA | {"name": "cribbage_v0", "is_parallelizable": False}
 
     def __init__(self, **options: Any) -> None:
-        super().__init__()
         self._episodes = Episodes(1, Options.parse(options))
         self.render_mode = self._episodes.options.render_mode
         self.possible_agents = list(AGENTS)
@@ -90,6 +90,24 @@ class CribbageAECEnv(AECEnv[str, Observation, int | None]):
 raw_env = CribbageAECEnv  # PettingZoo's name for the class.
 
 
-def env(**options: Any) -> AECEnv[str, Observation, int | None]:
+def _passed_on(name: str) -> Any:
+    return property(attrgetter(f"env.{name}"))
+
+
+class _InOrder(OrderEnforcingWrapper[str, Any, Any]):
+    """PettingZoo's wrapper finds these by failed lookups, which take a third of a step."""
+
+    agents = _passed_on("agents")
+    agent_selection = _passed_on("agent_selection")
+    terminations = _passed_on("terminations")
+    truncations = _passed_on("truncations")
+    infos = _passed_on("infos")
+    _cumulative_rewards = _passed_on("_cumulative_rewards")
+
+    def __str__(self) -> str:
+        return str(self.env)
+
+
+def env(**options: Any) -> AECEnv[str, Any, Any]:
     """The environment, wrapped so that calls out of order are errors."""
-    return OrderEnforcingWrapper(raw_env(**options))
+    return _InOrder(raw_env(**options))

@@ -67,9 +67,11 @@ class Episodes:
         games = self.batch.games
         at = first_illegal(games, index, actions)
         if at != NONE:
+            if (over := games["phase"][index] == OVER).any():
+                at = int(over.argmax())
             reason = why_illegal(unpack_views(self.batch.views(index))[at], int(actions[at]))
             where = f"Game {index[at]}: " if len(games) > 1 else ""
-            if self.options.illegal == "raise" or games["phase"][index[at]] == OVER:
+            if self.options.illegal == "raise" or over.any():
                 raise IllegalMove(where + reason)
             self._warn_of_forfeit(where + reason)
             actions = np.where(allowed(self.masks()[index], actions), actions, NONE)

@@ -15,7 +15,7 @@ from crib_env.rules import Rules, check_rules
 # Both seats' `cards` observations, then the card that is or will be the starter.
 STATE_SIZE = 2 * observation.SIZES["cards"] + observation.CARD
 
-METADATA = {"render_modes": list(RENDER_MODES), "render_fps": 2}
+METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 2}
 
 
 @dataclass(frozen=True)

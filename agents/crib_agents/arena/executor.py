@@ -5,7 +5,7 @@ import multiprocessing
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from typing import Any, Literal, Self, TypeVar
@@ -56,7 +56,7 @@ class Executor:
         else:
             with ThreadPoolExecutor(self._workers) as pool:
                 try:
-                    yield from _in_order(partial(pool.submit, work), items, 2 * self._workers)
+                    yield from _in_order(lambda x: pool.submit(work, x), items, 2 * self._workers)
                 finally:
                     abandon()
 
@@ -96,6 +96,8 @@ def _in_processes(work: Any, items: Iterable[Any], workers: int) -> Generator[An
 
 def _on_cluster(client: Any, work: Any, items: Iterable[Any]) -> Generator[Any, None, None]:
     from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError
 
     # As a task, not scattered: the scheduler keeps it, and can send it again if a worker dies.
     shared = client.submit(_first, _Opaque(work), pure=False)
@@ -104,6 +106,8 @@ def _on_cluster(client: Any, work: Any, items: Iterable[Any]) -> Generator[Any, 
         yield from _in_order(submit, map(_Opaque, items), 4 * sum(client.nthreads().values()) + 4)
     except KilledWorker:
         raise InputError("The same work was running each time that a worker died.") from None
+    except (CancelledError, CommClosedError, ClosedClientError):
+        raise InputError("The connection to the cluster was lost.") from None
 
 
 class _Opaque:

@@ -146,7 +146,7 @@ def _worth(game: GameRow, bench: Bench) -> float:
     while game.phase != OVER:
         make_move(game, _heuristic(game, bench))
     if game.winner != NONE:
-        return 1.0 - game.winner
+        return 1.0 if game.winner == 0 else 0.0
     mine, theirs = game.target - game.scores[0], game.target - game.scores[1]
     return float(bench[3][int(game.stinkhole), int(game.dealer != 0), mine, theirs])
 

@@ -100,7 +100,8 @@ class Tally:
         pairs, total, squares = self.moments.tolist()
         if not pairs:
             return None
-        variance = max(squares - total**2 / pairs, 0) / (pairs - 1)
+        # One made-up game goes the other way, so players who have not yet differed are not certain.
+        variance = (squares - total**2 / pairs + 0.25) / (pairs - 1)
         return min(max(total / pairs, 0.0), 1.0), Z * (variance / pairs) ** 0.5
 
     def margin(self) -> Estimate:

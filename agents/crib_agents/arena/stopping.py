@@ -79,7 +79,10 @@ class SequentialTest:
         found = f"{high}, not {low}" if self.verdict == "high" else f"{low}, not {high}"
         side = self.stronger()
         first = f"{a if side == 'a' else b} is stronger. " if side else ""
-        return f"{first}After {games} games the test finds that {a} wins nearer {found}."
+        return (
+            f"{first}After {games} games the test finds that {a} wins {found}. "
+            "For a rate between the two, either verdict can come.\nWith the rest of its last block:"
+        )
 
 
 def is_precise(tally: Tally, points: float) -> bool:

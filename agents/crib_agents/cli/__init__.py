@@ -44,7 +44,9 @@ app.command("review")(review.review)
 
 def main(arguments: Sequence[str] | None = None) -> None:
     # Like Ctrl-C, so that bots' processes are ended on the way out.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     notices, printer = logging.getLogger("crib_env"), logging.StreamHandler()
     notices.setLevel(logging.INFO)
     notices.addHandler(printer)

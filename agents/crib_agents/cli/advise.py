@@ -45,7 +45,10 @@ def advise(
         )
         print_table(*hint_table(options))
     if bare:
-        say("Flushes and nobs need suits, so cards without one were left out of them.")
+        say(
+            "Flushes and nobs need suits, so the hand and the crib leave them out. "
+            "Net points and the chance to win take the suits as mixed."
+        )
 
 
 def _parse_scores(text: str) -> tuple[int, int]:

@@ -4,6 +4,8 @@ import hashlib
 import os
 import re
 import shlex
+import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from crib_agents.players.shipped import SHIPPED
 from crib_env.errors import InputError, did_you_mean
 
 BUILT_IN = (*BASELINES, *SHIPPED)
-_PYTHON = re.compile(r"py:(.+?\.py|[\w.]+):(\w+)(?::(.*))?", re.DOTALL)
+_PYTHON = re.compile(r"py:(.+?\.py|\w[\w.]*):(\w+)(?::(.*))?", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -26,20 +28,23 @@ class Address:
     words: tuple[str, ...]
 
     def files(self) -> dict[int, Path]:
-        """The words that name files, by their place."""
-        paths = dict(enumerate(map(Path, self.words)))
-        if self.kind == "py" and not self.words[0].endswith(".py"):
-            paths[0] = Path(f"{self.words[0]}.py")
+        """The words that name files of the player's own, by their place."""
+        paths = {} if self.kind == "baseline" else dict(enumerate(map(Path, self.words)))
         if self.kind == "cmd" and not _is_own_program(self.words[0]):
             del paths[0]
         elif self.kind != "cmd":
             paths.pop(1, None)
-        return {} if self.kind == "baseline" else {n: p for n, p in paths.items() if _is_file(p)}
+        if self.kind == "py" and not self.words[0].endswith(".py"):
+            paths[0] = Path(f"{self.words[0]}.py")
+        return {place: path for place, path in paths.items() if os.path.isfile(path)}
 
     def identity(self) -> str:
         """A hash that stays when the player's files move, and changes when they do."""
-        words = list(self.words)
-        for place, path in self.files().items():
+        words, files = list(self.words), self.files()
+        if self.kind in ("cmd", "py") and 0 not in files:
+            locate = shutil.which if self.kind == "cmd" else _module_file
+            files |= {0: Path(found)} if (found := locate(words[0])) else {}
+        for place, path in files.items():
             with path.open("rb") as file:
                 words[place] = hashlib.file_digest(file, "sha256").hexdigest()
         return hashlib.sha256(ascii((self.kind, words)).encode()).hexdigest()
@@ -109,5 +114,6 @@ def _is_own_program(word: str) -> bool:
     return bool(os.path.dirname(word)) and not os.path.isabs(word) and not os.path.islink(word)
 
 
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # Unlike pathlib, it takes a name too long for a path.
+def _module_file(name: str) -> str | None:
+    path = getattr(sys.modules.get(name), "__file__", None)
+    return path if path and os.path.isfile(path) else None

@@ -89,6 +89,11 @@ def serve(player: Player, requests: BufferedIOBase, replies: TextIO) -> None:
                 number += 1
                 if line.strip():
                     views.append(read_request(line))
+                if (
+                    not player.threadsafe and player.slow
+                ):  # A user's object, which may be on a clock.
+                    alone, views = views, []
+                    _reply(player, alone, replies)
         except InputError as error:
             raise InputError(f"Request on line {number}: {error}") from None
         finally:

@@ -38,10 +38,13 @@ class History(Database):
         query = "INSERT INTO games VALUES (NULL, ?, 0, ?, NULL) RETURNING id"
         return int(self.run(query, saved.setup.opponent, saved.model_dump_json())[0][0])
 
-    def latest(self, opponent: str | None = None) -> tuple[int, int] | None:
-        """The number and the step of the newest game, or of the newest against this key."""
-        query = "SELECT id, step FROM games WHERE ifnull(opponent = ?, 1) ORDER BY id DESC LIMIT 1"
-        return next(iter(self.run(query, opponent)), None)
+    def latest(self, opponent: str | None = None) -> int | None:
+        """The number of the newest game, or of the newest against this key."""
+        [(number,)] = self.run("SELECT max(id) FROM games WHERE ifnull(opponent = ?, 1)", opponent)
+        return None if number is None else int(number)
+
+    def step(self, number: int) -> int:
+        return int(self.run("SELECT step FROM games WHERE id = ?", number)[0][0])
 
     def load(self, number: int) -> Sitting:
         if not (rows := self.run("SELECT saved FROM games WHERE id = ?", number)):

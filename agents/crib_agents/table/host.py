@@ -10,17 +10,17 @@ from crib_env.errors import InputError
 
 
 class Host:
-    """The game in hand is the newest; with `only`, the newest against that opponent."""
+    """At first, the game in hand is the newest; with `only`, the newest against that opponent."""
 
     def __init__(self, opponents: Opponents, history: History, only: str | None = None) -> None:
-        self.opponents, self.history, self._only = opponents, history, only
+        self.opponents, self.history = opponents, history
+        self._number = history.latest(only)
         self._kept: Sitting | None = None
 
     def current(self) -> Sitting | None:
-        latest, kept = self.history.latest(self._only), self._kept
-        if latest and (kept is None or (kept.number, kept.step) != tuple(latest)):
-            self._kept = self.history.load(latest[0])
-        return self._kept if latest else None
+        if self._number and not (self._kept and self._kept.step == self.history.step(self._number)):
+            self._kept = self.history.load(self._number)
+        return self._kept
 
     def expect(self, number: int, step: int | None = None) -> Sitting:
         """The game in hand, if it is the one that the caller has in mind."""
@@ -42,7 +42,8 @@ class Host:
 
     def begin(self, saved: Saved) -> Sitting:
         self.opponents.player(saved.setup.opponent)
-        self._kept = Sitting(self.history.add(saved), saved)
+        self._number = self.history.add(saved)
+        self._kept = Sitting(self._number, saved)
         return self.resume(self._kept)
 
     def resume(self, sitting: Sitting) -> Sitting:

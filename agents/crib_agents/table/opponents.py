@@ -4,12 +4,14 @@ import hashlib
 import os
 from pathlib import Path
 
-from crib_agents.players.address import Address
+from crib_agents.players.address import Address, parse_address
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES
 from crib_agents.players.model_file import MODEL_NAME
 from crib_agents.players.names import load_player
 from crib_env.errors import InputError
+
+_BUILT_IN = (*BASELINES, "champion")
 
 
 class Opponents:
@@ -19,14 +21,13 @@ class Opponents:
         player = load_player(named, move_time=move_time)
         assert player.address
         self._runs, self._loaded = runs, dict[str, Player]()
-        self.first = (
-            player.name if player.name in (*BASELINES, "champion") else _key(player.address)
-        )
+        keys = {_key(parse_address(name)): name for name in _BUILT_IN}
+        self.first = keys.get(key := _key(player.address), key)
         self._loaded[self.first] = player
 
     def names(self) -> dict[str, str]:
         """By key. The folder is read anew, so a run that has just ended is there."""
-        names = {name: name for name in (*BASELINES, "champion")}
+        names = {name: name for name in _BUILT_IN}
         names |= {key: path.parent.name for key, path in self._models().items()}
         return names | {key: player.name for key, player in self._loaded.items()}
 

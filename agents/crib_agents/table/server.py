@@ -22,6 +22,8 @@ from crib_agents.table.sitting import PERSON, Json, Setup
 from crib_env.errors import InputError
 from crib_env.record_text import read_record, write_record
 
+_AWAY = "To finish your game against {}, start crib play as you did when you began it."
+
 Number = Annotated[int, InPath(ge=0, lt=2**63)]
 
 
@@ -51,15 +53,14 @@ def make_app(host: Host, offered: Setup, insist: bool = False, token: str | None
     lock = Lock()  # Routes run in threads.
     found = host.current()
     differs = insist and found and not found.setup.agrees_with(offered)
-    unasked = host.history.latest() if differs else None
+    unasked = (found.number, found.step) if found and differs else None
 
     @app.get("/api/table")
     def table() -> Json:
         with lock:
             names, sitting, notice = host.opponents.names(), host.current(), None
             if sitting and sitting.setup.opponent not in names:
-                name = sitting.saved.opponent_name
-                notice = None if sitting.over else f"To finish your game, start crib play {name}."
+                notice = None if sitting.over else _AWAY.format(sitting.saved.opponent_name)
             elif sitting:
                 try:
                     host.resume(sitting)
@@ -78,7 +79,7 @@ def make_app(host: Host, offered: Setup, insist: bool = False, token: str | None
     @app.post("/api/games")
     def new_game(asked: NewGame) -> Json:
         with lock:
-            if asked.after != (host.history.latest() or (0, 0))[0]:
+            if asked.after != (sitting.number if (sitting := host.current()) else 0):
                 raise Stale
             return host.new_game(asked.setup).for_person()
 
@@ -101,9 +102,9 @@ def make_app(host: Host, offered: Setup, insist: bool = False, token: str | None
             return host.begin(host.finished(number).from_other_seat()).for_person()
 
     @app.get("/api/games/{number}/hint")
-    def options(number: Number) -> Json:
+    def options(number: Number, step: int | None = None) -> Json:
         with lock:
-            return {"options": hint(host.expect(number).game.view(PERSON))}
+            return {"options": hint(host.expect(number, step).game.view(PERSON))}
 
     @app.get("/api/games/{number}/record")
     def record(number: Number) -> PlainTextResponse:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from crib_agents.players.base import check_on_move
 from crib_env.cards import SUITS, Cards, card_set, cards_in, listed_cards, parse_cards, pips_of
 from crib_env.errors import InputError
+from crib_env.game import Game
 from crib_env.rules import Rules
 from crib_env.view import Play, View
 
@@ -63,7 +64,7 @@ def play_view(
         count=sum(map(pips_of, pile)),
         history=history,
     )
-    check_on_move(view)
+    Game.from_view(view)  # Refuses a history that no hand could have played.
     return view
 
 

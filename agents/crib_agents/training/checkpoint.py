@@ -1,7 +1,6 @@
 """All that a run needs to go on. Loading it runs no code."""
 
 import io
-import pickle
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +23,7 @@ def load_checkpoint(path: Path) -> dict[str, Any] | None:
         return None
     try:
         state = dict(torch.load(path, map_location="cpu", weights_only=True))
-    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, TypeError, ValueError):
-        raise InputError(
-            f"{path} is damaged, or is not a checkpoint. "
-            "Remove it to train this run again from the start."
-        ) from None
+    except Exception:  # torch raises many kinds, by where the damage is.
+        raise InputError(f"{path} is damaged, or is not a checkpoint.") from None
     check_version(path, state.get("version"), VERSION)
     return state

@@ -9,6 +9,7 @@ from crib_env.rules import FULL_BOARD, Rules
 
 VERSION = 1
 SELF = "self"  # Among the opponents: the learner's own past snapshots.
+_GAME_STEPS = 64  # A learner makes about half as many choices in a game.
 
 
 def _whole(value: Any) -> Any:
@@ -16,7 +17,7 @@ def _whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _weighted(value: Any) -> Any:
+def weighted(value: Any) -> Any:
     """One name, or a list of them, means equal weights."""
     names = [value] if isinstance(value, str) else value
     if isinstance(names, list) and all(isinstance(name, str) for name in names):
@@ -27,11 +28,13 @@ def _weighted(value: Any) -> Any:
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Whole = Annotated[int, BeforeValidator(_whole)]
 Count = Annotated[Whole, Field(ge=1)]
+Size = Annotated[Count, Field(le=1 << 20)]
+Layers = list[Annotated[Count, Field(le=1 << 13)]]
 Games = Annotated[Whole, Field(ge=4)]
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Mix = Annotated[dict[str, Weight], BeforeValidator(_weighted)]
+Mix = Annotated[dict[str, Weight], BeforeValidator(weighted)]
 
 
 class Section(BaseModel):
@@ -53,7 +56,7 @@ class Config(Section):
     algorithm: str
     seed: Annotated[Whole, Field(ge=0)] = 0
     device: Annotated[str, AnyCase] = "cpu"
-    threads: Count = 1
+    threads: Annotated[Count, Field(le=1024)] = 1
     steps: Count = 2_500_000
     round_steps: Count = 131_072
     rules: RulesSection = RulesSection()
@@ -75,8 +78,8 @@ class Config(Section):
 
 
 class PPOSection(Section):
-    envs: Count = 512
-    n_steps: Annotated[Whole, Field(ge=2)] = 16
+    envs: Size = 512
+    n_steps: Annotated[Size, Field(ge=2)] = 16
     batch_size: Annotated[Whole, Field(ge=2)] = 1024
     epochs: Count = 2
     learning_rate: Positive = 2e-3
@@ -84,8 +87,8 @@ class PPOSection(Section):
     gae_lambda: Share = 0.7
     clip_range: Positive = 0.2
     entropy: Weight = 0.01
-    policy_layers: list[Count] = [128, 128]
-    value_layers: list[Count] = [64, 64]
+    policy_layers: Layers = [128, 128]
+    value_layers: Layers = [64, 64]
 
 
 class PPOConfig(Config):
@@ -108,20 +111,31 @@ class PPOConfig(Config):
 
     @model_validator(mode="after")
     def _options_fit(self) -> Self:
-        Options(**self.env_options())
+        options, ppo = Options(**self.env_options()), self.ppo
+        least = _GAME_STEPS * ppo.envs
+        if (
+            options.episode == "game"
+            and max(min(self.round_steps, self.steps), ppo.envs * ppo.n_steps) < least
+        ):
+            raise ValueError(
+                f"games start anew each round, so for them to end, steps and round_steps must be "
+                f"at least {_GAME_STEPS} × ppo.envs, which is {least:,}"
+            )
+        if ppo.envs * ppo.n_steps % ppo.batch_size == 1:
+            raise ValueError("ppo.batch_size leaves a last minibatch of one step, which is too few")
         return self
 
 
 class ValueSection(Section):
-    deals: Count = 2_048
+    deals: Size = 2_048
     batch_size: Annotated[Whole, Field(ge=2)] = 1024
     learning_rate: Positive = 3e-3
     weight_decay: Weight = 0.01
     trace: Share = 0.5
     explore: Positive = 0.4
     explore_last: Positive = 0.1
-    pegging_layers: list[Count] = [128, 128]
-    discard_layers: list[Count] = [64, 64]
+    pegging_layers: Layers = [128, 128]
+    discard_layers: Layers = [64, 64]
     start: str | None = None
     search: bool = False
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from crib_agents.files import read_text
-from crib_agents.training.config import ALGORITHMS, VERSION, Config
+from crib_agents.training.config import ALGORITHMS, VERSION, Config, weighted
 from crib_agents.training.plain_yaml import parse_yaml
 from crib_env.errors import InputError, check_choice, check_version, did_you_mean, listed
 
@@ -55,10 +55,10 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
     try:
         return ALGORITHMS[algorithm].model_validate(settings)
     except ValidationError as errors:
-        error = errors.errors()[0]
-        typed = overridden & {error["loc"][:1], error["loc"][:2]} if error["loc"] else overridden
+        first = errors.errors()[0]
+        typed = overridden & {first["loc"][:1], first["loc"][:2]} if first["loc"] else overridden
         source = "On the command line" if typed else path
-        raise InputError(f"{source}: {_explain(error, ALGORITHMS[algorithm])}") from None
+        raise InputError(f"{source}: {_explain(first, ALGORITHMS[algorithm])}") from None
 
 
 def dump_config(config: Config) -> str:
@@ -76,6 +76,10 @@ def _override(settings: dict[str, Any], override: str) -> tuple[str, ...]:
         raise InputError(f'A setting is written key=value, like seed=1, not "{override}".')
     *sections, name = place = key.strip().split(".", 1)
     for section in sections:
+        if section == "opponents":  # One is changed, and the others stay.
+            usual = ALGORITHMS.get(str(settings.get("algorithm")).lower(), Config)
+            mix = settings.get(section, dict(usual.model_fields[section].default))
+            settings[section] = weighted(mix)
         if not isinstance(settings.get(section), dict):
             settings[section] = {}
         settings = settings[section]

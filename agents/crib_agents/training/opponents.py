@@ -34,7 +34,7 @@ class Opponents:
         With no snapshots, the share of `self` is left over, for the learner to play both seats.
         """
         mix = self._named + [
-            (model_player(model, sample=True), self._own_weight / len(self._snapshots))
+            (_sparring(model_player(model, sample=True)), self._own_weight / len(self._snapshots))
             for model in self._snapshots
         ]
         ends = np.cumsum(

@@ -56,8 +56,10 @@ class RunFolder:
         try:
             result = dict(json.loads(read_text(self._result, 1 << 20)))
         except (json.JSONDecodeError, TypeError):
-            raise InputError(f"{self._result} is damaged. Remove it, and resume again.") from None
+            result = {"version": VERSION}
         check_version(self._result, result.get("version"), VERSION)
+        if not result.keys() >= {"steps", "seconds", "trained_against", "evaluation", "curve"}:
+            raise InputError(f"{self._result} is damaged. Remove it, and resume again.")
         return result
 
 

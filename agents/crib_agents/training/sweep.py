@@ -2,9 +2,11 @@
 
 import io
 import re
+import sys
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -14,6 +16,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from crib_agents.arena.executor import Executor
+from crib_agents.extras import need_extra
 from crib_agents.files import locked, versions, write_whole
 from crib_agents.players.names import load_player
 from crib_agents.players.parcel import Parcel
@@ -48,16 +51,24 @@ def plan(path: Path, words: Sequence[str], seeds: int, out: Path) -> list[Run]:
     for *chosen, seed in product(*axes.values(), by_seed):
         varied = [word for word, axis in zip(chosen, axes.values(), strict=True) if len(axis) > 1]
         config = load_config(path, [*chosen, seed])
-        folder = out / re.sub(r"[^\w.=,+-]+", "_", ",".join([*varied, f"seed={config.seed}"]))
+        folder = out / _folder_name([*varied, f"seed={config.seed}"])
         if folder in runs:
             raise InputError(f"Two runs of this sweep would both be {folder}.")
-        if (folder / CONFIG_NAME).exists() and load_config(folder / CONFIG_NAME) != config:
-            raise InputError(f"{folder} is a run with other settings. Choose another --out.")
+        if (folder / CONFIG_NAME).exists():
+            if load_config(folder / CONFIG_NAME) != config:
+                raise InputError(f"{folder} is a run with other settings. Choose another --out.")
+        elif any(folder.glob("[!.]*")):
+            raise InputError(f"{folder} is not a run, and is never overwritten.")
         command = " ".join(["crib train", str(path), *chosen, seed])
         runs[folder] = Run(" ".join(varied) or path.stem, config, folder, command)
         if len(runs) > MAX_RUNS:
             raise InputError(f"A sweep may have at most {MAX_RUNS:,} runs.")
     return list(runs.values())
+
+
+def _folder_name(settings: list[str]) -> str:
+    name = re.sub(r"[^\w.=,+-]+", "_", ",".join(settings))
+    return name if len(name.encode()) < 200 else f"{name[:40]}-{zlib.crc32(name.encode()):08x}"
 
 
 def _choices(word: str) -> list[str]:
@@ -88,15 +99,14 @@ def train_all(runs: Sequence[Run], executor: Executor) -> Iterator[tuple[Run, st
 
 def _train(parcels: Mapping[str, Parcel], remote: bool, run: Run) -> bytes | str | None:
     """Returns why it failed; or from another machine, the zipped folder."""
-    from crib_agents.training.trainer import Trainer  # Only workers need torch.
-
-    with _ONE_AT_A_TIME, TemporaryDirectory() as scratch:
-        path = Path(scratch, run.folder.name) if remote else run.folder
+    # A worker process does not inherit the caller's redirection.
+    with _ONE_AT_A_TIME, TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
+        folder = RunFolder(path := Path(scratch, run.folder.name) if remote else run.folder)
         try:
-            trainer, folder = (
-                Trainer(run.config, lambda name: parcels[name].open()),
-                RunFolder(path),
-            )
+            need_extra("train")
+            from crib_agents.training.trainer import Trainer  # Only workers need torch.
+
+            trainer = Trainer(run.config, lambda name: parcels[name].open(), workers=1)
             if not (path / CONFIG_NAME).exists():
                 RunFolder.create(path, "", run.config, run.command)
             with locked(path):
@@ -111,15 +121,16 @@ def _train(parcels: Mapping[str, Parcel], remote: bool, run: Run) -> bytes | str
 def _pack(folder: Path) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        # The result goes last: it marks the run as whole.
-        for path in sorted(folder.rglob("*"), key=lambda path: path.name == RESULT_NAME):
-            if path.is_file():
+        # The config makes the folder a run, and the result marks it as whole.
+        order = {CONFIG_NAME: -1, RESULT_NAME: 1}
+        for path in sorted(folder.rglob("*"), key=lambda path: (order.get(path.name, 0), path)):
+            if path.is_file() and path.name != ".lock":
                 archive.write(path, path.relative_to(folder))
     return content.getvalue()
 
 
 def _unpack(content: bytes, folder: Path) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with locked(folder), zipfile.ZipFile(io.BytesIO(content)) as archive:
         for name in archive.namelist():
             if (folder / name).resolve().is_relative_to(folder.resolve()):
                 write_whole(folder / name, archive.read(name))

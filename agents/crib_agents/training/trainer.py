@@ -17,7 +17,7 @@ from crib_agents.arena.result import Result
 from crib_agents.files import versions
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES, Baseline
-from crib_agents.players.model_file import Model
+from crib_agents.players.model_file import MODEL_NAME, Model
 from crib_agents.players.names import load_player, model_player
 from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint
 from crib_agents.training.config import Config
@@ -35,14 +35,22 @@ _LEARNERS: dict[str, Any] = {"ppo": PPOLearner, "value": ValueLearner}
 
 
 class Trainer:
-    """Making one checks the opponents and the device, before any folder exists."""
+    """Making one checks the opponents and the device, before any folder exists.
 
-    def __init__(self, config: Config, load: Callable[[str], Player] = load_player) -> None:
+    `load` finds the players that the config names. `workers` is for its matches.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        load: Callable[[str], Player] = load_player,
+        workers: int | None = None,
+    ) -> None:
         torch.set_num_threads(config.threads)
         torch.set_flush_denormal(True)  # Idle units decay into them, and they are slow.
         # Its checks are slow, and raise on a NaN before we can say what happened.
         torch.distributions.Distribution.set_default_validate_args(False)
-        self.config = config
+        self.config, self._executor = config, Executor(workers)
         self._opponents = Opponents(config, load)
         self._learner: Learner = _LEARNERS[config.algorithm](config, load)
         self._opponents.remember(self._learner.model())
@@ -133,7 +141,7 @@ class Trainer:
     def _against_baselines(self, player: Player, games: int, stream: Stream) -> dict[str, Result]:
         conditions = Conditions(0, self.config.rules.rules(), stream)
         return {
-            name: Match((player, Baseline(name)), conditions).play(games, Executor())
+            name: Match((player, Baseline(name)), conditions).play(games, self._executor)
             for name in BASELINES
         }
 
@@ -148,6 +156,11 @@ class Trainer:
 
     def _restore(self, run: RunFolder) -> None:
         if (state := load_checkpoint(run.checkpoint)) is None:
+            if (run.path / MODEL_NAME).exists():
+                raise InputError(
+                    f"{run.path} has a model but no checkpoint, so it cannot go on. "
+                    "Train its config.yaml as a new run."
+                )
             return
         try:
             self.round, self.seconds, self.curve = state["round"], state["seconds"], state["curve"]

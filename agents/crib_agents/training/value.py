@@ -64,13 +64,13 @@ class ValueLearner:
         temperature = settings.explore * (settings.explore_last / settings.explore) ** done
         # A second thread plays the next deals while this one learns from the last.
         with ThreadPoolExecutor(1) as actor:
-            play = partial(actor.submit, deals.play, rng.spawn(1)[0], temperature, settings.trace)
-            coming = play()
+            play = partial(deals.play, rng.spawn(1)[0], temperature, settings.trace)
+            coming = actor.submit(play)
             for batch in range(batches):
                 lessons = coming.result()
                 player.use_networks(self._weights())
                 if batch + 1 < batches:
-                    coming = play()
+                    coming = actor.submit(play)
                 else:
                     counting = actor.submit(self._count_deals, player, seed, share)
                 gone = done + share * (batch + 0.5) / batches
@@ -84,7 +84,8 @@ class ValueLearner:
 
     def _fit(self, lessons: Lessons, rng: np.random.Generator) -> list[tuple[str, torch.Tensor]]:
         """Each sample is used once."""
-        tensors = Lessons(*(torch.as_tensor(part, device=self._device) for part in lessons))
+        parts: list[Any] = [torch.as_tensor(part, device=self._device) for part in lessons]
+        tensors: Any = Lessons(*parts)
         plays, size, losses = len(lessons.play_ranks), self._settings.batch_size, []
         for rows in self._minibatches(plays, size, rng):
             outputs = self._networks["pegging"](tensors.play_inputs.index_select(0, rows)).view(
@@ -157,7 +158,7 @@ def _network(sizes: list[int]) -> torch.nn.Sequential:
     network = torch.nn.Sequential()
     for before, after in pairwise(sizes[:-1]):
         network.extend([torch.nn.Linear(before, after), torch.nn.ReLU(inplace=True)])
-    last = torch.nn.Linear(*sizes[-2:])
+    last = torch.nn.Linear(sizes[-2], sizes[-1])
     torch.nn.init.zeros_(last.weight)
     torch.nn.init.zeros_(last.bias)
     return network.append(last)

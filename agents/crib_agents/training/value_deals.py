@@ -34,7 +34,7 @@ class Lessons(NamedTuple):
 
 
 class _Ply(NamedTuple):
-    index: Array
+    rows: Array
     seats: Array
     leads: Array
     appraisal: Appraisal

@@ -7,8 +7,10 @@ import numpy as np
 from crib_agents.players.base import cards_moved
 from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
 from crib_env.cards import DECK, JACK, card_set, cards_in, rank_of
-from crib_env.engine.points import mean_crib, ranks_number, show_points
+from crib_env.engine.kernel import kernel
+from crib_env.engine.points import ranks_number, show_points, suit_points
 from crib_env.engine.rows import PLAY_RANK
+from crib_env.engine.sets import FULL_DECK, of_rank, of_suit, size, without_lowest
 from crib_env.engine.tables import RANK_POINTS
 from crib_env.view import View
 
@@ -28,7 +30,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Keep:
-    """What a discard leaves, over the 46 starters. The rest of the crib is taken at random."""
+    """What a discard leaves, over the 46 unseen cards. The crib's other two are taken at random."""
 
     keep: tuple[str, ...]
     hand_mean: float
@@ -61,5 +63,22 @@ def what_is_kept(
         shows = RANK_POINTS[ranks_number(kept), starters // 4] + nobs
     else:
         shows = np.array([show_points(kept, starter, False) for starter in starters])
-    crib = mean_crib(card_set(thrown)) - sum(card[0] == "J" for card in thrown if card in bare) / 4
+    crib = _mean_crib(card_set(thrown), FULL_DECK ^ card_set(hand), not bare)
     return Keep(keep, float(shows.mean()), int(shows.min()), int(shows.max()), crib)
+
+
+@kernel
+def _mean_crib(thrown: int, unseen: int, suited: bool) -> float:
+    total, firsts = 0, unseen
+    while firsts:
+        seconds = without_lowest(firsts)
+        while seconds:
+            crib = thrown | firsts & -firsts | seconds & -seconds
+            row, starters = ranks_number(crib), unseen & ~crib
+            for rank in range(13):
+                total += size(of_rank(starters, rank)) * RANK_POINTS[row, rank]
+            for suit in range(4 * suited):
+                total += size(of_suit(starters, suit)) * suit_points(crib, suit, True)
+            seconds = without_lowest(seconds)
+        firsts = without_lowest(firsts)
+    return total / (46 * 45 // 2 * 44)

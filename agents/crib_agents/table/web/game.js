@@ -7,7 +7,7 @@ import { apply, newScene, peg, settle, show, tell, whose } from "./scene.js";
 import { pause, recall, remember } from "./settings.js";
 import { sound } from "./sound.js";
 
-const PAUSES = { cut: 900, deal: 900, discard: 500, starter: 800, play: 650, go: 800, win: 0 };
+const PAUSES = { cut: 900, deal: 900, discard: 500, starter: 800, play: 650, go: 800, win: 700 };
 const ITEMS = {
   fifteen: "fifteen",
   pair: "a pair is",
@@ -41,8 +41,10 @@ function say(text, more = "") {
   if (log.children.length > 30) log.firstChild.remove();
 }
 
+/** If the game has only moved on, it is fetched again. */
 export function trouble(error) {
   if (!(error instanceof Refusal)) throw error;
+  if (error.status === 409) return find("#retry").click();
   say(error.message);
   enter("trouble", "#retry");
 }
@@ -71,6 +73,8 @@ export function forget() {
 
 export function rest() {
   scene = newScene();
+  find("#open-seal").hidden = true;
+  find("#match").textContent = "";
   redraw();
   say("Pull up a chair.");
   enter("idle");
@@ -182,15 +186,14 @@ function drawFooter(shown) {
   return decided && !game.again ? ` You ${points[0] > points[1] ? "win" : "lose"} the match.` : "";
 }
 
-/** Sends a request that answers with a game. If the game has moved on, it is fetched again. */
+/** Sends a request that answers with a game. */
 export async function act(path, body = {}) {
   choice = { legal: [] };
   enter("busy");
   try {
     await follow(await ask(`games/${game.id}/${path}`, body));
   } catch (error) {
-    if (error.status === 409) find("#retry").click();
-    else trouble(error);
+    trouble(error);
   }
 }
 

@@ -69,7 +69,7 @@ async function deal() {
 
 async function hint() {
   const step = game.step;
-  const { options } = await ask(`games/${game.id}/hint`);
+  const { options } = await ask(`games/${game.id}/hint?step=${step}`);
   if (game.step !== step || state() === "busy") return;
   showHint(options, (cards) => {
     closeSheets();
@@ -118,13 +118,18 @@ function press(event) {
   else cards[Number(event.key) - 1]?.click();
 }
 
-on("#hand", "click", ({ target }) => pick(target.closest("[data-card]")?.dataset.card));
+// The second tap of a double tap may land on what the first has just brought up.
+const doubled = (event) => event.detail > 1;
+
+on("#hand", "click", (event) => {
+  if (state() !== "peg" || !doubled(event)) pick(event.target.closest("[data-card]")?.dataset.card);
+});
 on("#discard", "click", discard);
 on("#continue", "click", goOn);
 on("#claim", "submit", ({ target }) => move(String(target.elements.points.valueAsNumber)));
 on("#hint", "click", hint);
 on("#review", "click", async () => showReview(await ask(`games/${game.id}/review`), game.id));
-on("#next", "click", () => act("next"));
+on("#next", "click", (event) => doubled(event) || act("next"));
 on("#again", "click", () => {
   closeSheets();
   return act("again");
