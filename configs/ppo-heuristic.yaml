@@ -2,6 +2,6 @@
 algorithm: ppo
 seed: 0
 device: cpu
-steps: 6_000_000
+steps: 4_000_000
 opponents:
   heuristic: 1

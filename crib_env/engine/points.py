@@ -3,10 +3,15 @@
 from crib_env.cards import JACK
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import DISCARD_SLOTS, PLAY_RANK, Array
-from crib_env.engine.sets import lowest, nth, of_rank, of_suit, size, without_lowest
-from crib_env.engine.tables import DECK_POINTS, MEAN_CRIB, PLACE, RANK_POINTS
-
-_TENS = 0x1111 << 4 * 9  # In `peg_options`, one point for each of T, J, Q and K.
+from crib_env.engine.sets import CLUBS, lowest, nth, of_rank, of_suit, size, without_lowest
+from crib_env.engine.tables import (
+    COUNT_OPTIONS,
+    DECK_POINTS,
+    MEAN_CRIB,
+    PLACE,
+    RANK_POINTS,
+    RUN_OPTIONS,
+)
 
 
 @kernel
@@ -39,42 +44,19 @@ def suit_points(four: int, suit: int, crib: bool) -> int:
 @kernel
 def peg_options(pile: int, count: int) -> int:
     """What each rank would peg on this pile, the go aside: four bits a rank, read by `pegs`."""
-    options = 0
-    needed = (15 if count < 15 else 31) - count
-    if needed == 10:
-        options = 2 * _TENS
-    elif 0 < needed < 10:
-        options = 2 << 4 * (needed - 1)
-    if pile == 0:
-        return options
+    # Tables and masks, since a branch that the processor guesses wrong costs more than these do.
+    last = pile & 15
+    same = lowest(pile ^ last * CLUBS | 1 << 16) >> 2 & 3  # A fifth of a rank cannot come.
+    options = int(COUNT_OPTIONS[count]) + (same * (same + 1) << 4 * last >> 4)
 
-    last, same = (pile & 15) - 1, 1
-    while pile >> 4 * same & 15 == pile & 15:
-        same += 1
-    if same < 4:
-        options += same * (same + 1) << 4 * last
-
-    # Walk back while the ranks differ. A rank makes a run by extending them or by filling their
-    # one gap, and a longer run replaces a shorter.
-    ranks, low, high, length, runs = 1 << last, last, last, 1, 0
-    pile >>= 4
-    while pile and not ranks >> ((pile & 15) - 1) & 1:
-        rank = (pile & 15) - 1
-        ranks |= 1 << rank
-        low, high, length = min(low, rank), max(high, rank), length + 1
-        if high - low == length:
-            runs = _with_points(runs, lowest(~ranks >> low) + low, length + 1)
-        elif high - low < length:
-            runs = _with_points(_with_points(runs, low - 1, length + 1), high + 1, length + 1)
+    # Walk back while the ranks differ. A longer run replaces a shorter.
+    ranks = runs = 0
+    while pile and not ranks >> (pile & 15) & 1:
+        ranks |= 1 << (pile & 15)
+        fits = RUN_OPTIONS[ranks >> 1]
+        runs = runs & ~fits | fits & CLUBS * (size(ranks) + 1)
         pile >>= 4
     return options + runs
-
-
-@kernel
-def _with_points(options: int, rank: int, points: int) -> int:
-    if 0 <= rank < 13:
-        return options & ~(15 << 4 * rank) | points << 4 * rank
-    return options
 
 
 @kernel

@@ -1,6 +1,6 @@
-"""Look-up tables for the show, built from `scoring`."""
+"""Look-up tables for scoring. The show's are built from `scoring`."""
 
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 from math import comb
 
 import numpy as np
@@ -53,6 +53,23 @@ def _mean_cribs() -> Array:
     return means
 
 
+def _count_options() -> Array:
+    counts = np.arange(32)[:, None] + np.minimum(np.arange(1, 14), 10)
+    return np.asarray(2 * np.isin(counts, (15, 31)) @ 16 ** np.arange(13))
+
+
+def _run_options() -> Array:
+    options = np.zeros(1 << 13, np.int64)
+    for low, high in combinations(range(13), 2):
+        for missing in range(low, high + 1) if high - low > 1 else ():
+            options[(2 << high) - (1 << low) - (1 << missing)] |= 15 << 4 * missing
+    return options
+
+
+# These two have four bits for each rank. int64[32], by count: 2 for a rank that makes 15 or 31.
+COUNT_OPTIONS = _count_options()
+# int64[8192], by a set of ranks, one bit each: 15 for a rank that makes them a run.
+RUN_OPTIONS = _run_options()
 # Fifteens, pairs and runs of four ranks: int8[1820] alone, and int8[1820, 13] with each starter.
 POINTS_ALONE, RANK_POINTS = _tables()
 # int64[1820]: the sum over all 52 starters, as if the hand took none of them from the deck.

@@ -1,9 +1,13 @@
 """A person's games, in SQLite, and the statistics of the finished ones."""
 
 import json
+import logging
 import os
 from collections import Counter, defaultdict
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import platformdirs
 
@@ -25,9 +29,21 @@ class Stale(InputError):
         super().__init__("The game has moved on, perhaps in another window.")
 
 
+@cache
+def _spare_home() -> TemporaryDirectory[str]:
+    logging.getLogger("crib_env").warning(
+        "Your data folder cannot be written, so games will not be kept. Set CRIB_HOME to keep them."
+    )
+    return TemporaryDirectory(prefix="crib-env-")
+
+
 def home() -> Path:
-    chosen = os.environ.get("CRIB_HOME")
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("crib-env", False)
+    if chosen := os.environ.get("CRIB_HOME"):
+        return Path(chosen).expanduser()
+    folder = platformdirs.user_data_path("crib-env", False)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else Path(_spare_home().name)
 
 
 class History(Database):

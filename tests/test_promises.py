@@ -1,0 +1,74 @@
+"""What a release offered stays: its commands, its arguments, and what is in its wheel."""
+
+import inspect
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import typer
+from hatchling.build import build_wheel
+
+import crib_agents
+import crib_env
+from crib_agents.cli import app
+from crib_agents.players.shipped import shipped_player
+from helpers import CRIB, DATA, ROOT
+
+
+def offered():
+    for name, command in typer.main.get_command(app).commands.items():
+        for option in command.params:
+            yield from (f"crib {name} {flag}" for flag in option.opts + option.secondary_opts)
+    for package in (crib_env, crib_agents):
+        for name in package.__all__:
+            thing = getattr(package, name)
+            if not (isinstance(thing, type) and issubclass(thing, Exception)):
+                arguments = enumerate(inspect.signature(thing).parameters.values())
+                for place, each in arguments:
+                    yield f"{name}({each.name})" + f" {place}" * (each.kind != each.KEYWORD_ONLY)
+    yield from (f"Game.{name}" for name in vars(crib_env.Game) if not name.startswith("_"))
+
+
+def test_every_flag_and_argument_is_listed_and_stays():
+    """A new one is added to the list. None is ever taken out."""
+    assert sorted(offered()) == (DATA / "public.txt").read_text().splitlines()
+
+
+def test_champion_v1_is_frozen():
+    assert shipped_player("champion-v1").sha256.startswith("@@SHA@@")
+
+
+def test_a_version_1_run_of_the_value_learner_plays_as_it_did_and_resumes(crib):
+    shutil.copytree(DATA / "value-run-v1", "run")
+    recorded = crib("train", "--resume", "run", "--json").json["evaluation"]["greedy"]
+    played = crib_agents.evaluate("run", "greedy", recorded["games"], adjust=False)
+    assert played.points_per_deal == recorded["points_per_deal"]
+    Path("run/result.json").unlink()
+    config = Path("run/config.yaml")
+    config.write_text(config.read_text().replace("\nsteps: 512", "\nsteps: 1024"))
+    assert crib("train", "--resume", "run", "--json").json["steps"] == 1024
+
+
+def test_the_wheel_holds_what_the_product_reads(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    names = set(zipfile.ZipFile(tmp_path / build_wheel(str(tmp_path))).namelist())
+    data = "py.typed configs/quick.yaml models/champion-v1/model.safetensors table/web/index.html"
+    assert names >= {"crib_env/py.typed", *(f"crib_agents/{name}" for name in data.split())}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it caps memory as Linux does")
+@pytest.mark.parametrize("words", ["train huge", "review huge", "eval huge random", "bot random"])
+def test_a_huge_input_is_refused_within_a_cap_on_memory(tmp_path, words):
+    import resource
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
+
+    with (tmp_path / "huge").open("w+b") as huge:
+        huge.truncate(16 << 30)  # Sparse, so it takes no room.
+        options = {"cwd": tmp_path, "stdin": huge, "capture_output": True, "text": True}
+        ran = subprocess.run([*CRIB, *words.split()], preexec_fn=cap, **options)
+    assert (ran.returncode, ran.stderr.count("\n")) == (2, 1), ran.stderr
