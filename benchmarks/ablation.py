@@ -55,7 +55,7 @@ PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=40_000, help="a fifth of it for the search")
+    parser.add_argument("--games", type=int, default=20_000, help="a fifth of it for the search")
     games = parser.parse_args().games
     champion = shipped_player("champion")
     plain = copy(champion)

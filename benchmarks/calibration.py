@@ -14,7 +14,7 @@ from crib_env.engine.rows import DISCARD, PEG, PLAY_RANK
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=10_000)
+    parser.add_argument("--games", type=int, default=8_000)
     everyone = np.arange(parser.parse_args().games)
     champion, batch, said = shipped_player("champion"), Batch(len(everyone), Rules()), []
     batch.start(everyone, stream_keys(7, "evaluation"), everyone, Opening())

@@ -53,8 +53,8 @@ class Timed(Player):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/ladder"))
-    parser.add_argument("--games", type=int, default=4_000, help="in each match")
-    parser.add_argument("--exploit-steps", type=int, default=200_000)
+    parser.add_argument("--games", type=int, default=2_000, help="in each match")
+    parser.add_argument("--exploit-steps", type=int, default=100_000)
     asked = parser.parse_args()
     players = {name: name for name in (*BASELINES, "champion")}
     seconds = {"champion": saved(SHIPPED["champion"], "result.json", [])["seconds"]}
@@ -68,7 +68,13 @@ def main() -> None:
     for row in result["standings"]:
         name, error = row["name"], row["elo_interval"][1] - row["elo"]
         verb = ["exploit", players[name], "--games", str(asked.games)]
-        settings = f"steps={asked.exploit_steps}", "value.learning_rate=5e-4", "validations=1"
+        settings = (
+            f"steps={asked.exploit_steps}",
+            "value.learning_rate=3e-4",
+            "validations=1",
+            "validation_games=4",
+            "evaluation_games=4",
+        )
         beaten = saved(asked.out / f"exploit-{name}", "exploit.json", verb, *settings)
         trained = f"{seconds[name] / 60:.1f} min" if name in seconds else "-"
         print(

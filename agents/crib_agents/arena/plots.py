@@ -98,7 +98,7 @@ def margins(tallies: Mapping[str, Tally]) -> Figure:
                 axes.text(at, 1.2 * shares.max(), f" {word}", color=_GREY, va="top", size=8)
         axes.set_title(_short(name, 70), loc="left", size=9)
         axes.set(xlim=(-min(target, 90), min(target, 90)), ylabel="games")
-        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 1))
     rows[-1].set_xlabel("final margin, in points")
     return figure
 

@@ -149,13 +149,13 @@ def _tell(
     lines = [f"{result}.", *tables.match_lines(figures)]
     lines[:0] = [test.tell(result.a, result.b)] if test else []
     lines[:0] = ["The match was cut short. These are its finished games."] * cut_short
+    if report:  # First, since a reader like `head` may end the printing.
+        from crib_agents.arena.reports import match_page
+
+        match_page(figures, tally, lines).save(report)
     if as_json:
         print_json(figures)
     else:
         print(*lines, sep="\n")
         for table in tables.match_tables(figures):
             print_table(*table)
-    if report:
-        from crib_agents.arena.reports import match_page
-
-        match_page(figures, tally, lines).save(report)

@@ -64,6 +64,10 @@ def tournament(
             _play(event, executor)
             result, tallies = event.result()
             _save(event, result, out)
+    if report:
+        from crib_agents.arena.reports import tournament_page
+
+        tournament_page(result, tallies).save(report)
     if as_json:
         print_json(result)
     else:
@@ -72,10 +76,6 @@ def tournament(
         print_table(*tables.cross_table(result))
         for failure in result["failed"]:
             print(f"\nFailed: {failure['name']}")
-    if report:
-        from crib_agents.arena.reports import tournament_page
-
-        tournament_page(result, tallies).save(report)
     say(f"Results are in {out}.")
 
 

@@ -96,6 +96,9 @@ def _explain(error: ErrorDetails, config: type[BaseModel]) -> str:
         under = f' under "{place[0]}"' if len(place) > 1 else ""
         homes = {key.rpartition(".")[2]: key for key in _keys(config)}
         hint = f' It is written "{homes[place[-1]]}".' if place[-1] in homes else ""
+        for name, other in ALGORITHMS.items():
+            if not hint and not under and place[0] in other.model_fields:
+                hint = f' It belongs with "algorithm: {name}".'
         return f'unknown key "{place[-1]}"{under}.{hint or did_you_mean(place[-1], homes)}'
     if error["type"] == "value_error":
         return error["msg"].removeprefix("Value error, ").rstrip(".") + "."
