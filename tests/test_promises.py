@@ -38,7 +38,7 @@ def test_every_flag_and_argument_is_listed_and_stays():
 
 
 def test_champion_v1_is_frozen():
-    assert shipped_player("champion-v1").sha256.startswith("@@SHA@@")
+    assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
 
 
 def test_a_version_1_run_of_the_value_learner_plays_as_it_did_and_resumes(crib):
