@@ -41,10 +41,12 @@ class Server:
 
 
 @pytest.fixture
-def servers(crib):
+def servers(crib, browser):
     shutil.copytree(DATA / "run-v1", "runs/<b>my run")
     started = [Server()]
     yield started
+    for context in browser.contexts:
+        context.close()
     started[-1].kill()
 
 
@@ -123,6 +125,7 @@ def test_a_whole_game_by_mouse_or_touch(browser, servers, size, touch, muggins):
     expect(page.locator("#opponents")).to_contain_text("<b>my run")
     person.look("lobby")
     page.set_checked("[name=muggins]", muggins)
+    page.select_option("[name=target]", target := "61" if touch else "121")
     person.press("#deal")
     page.wait_for_selector('[data-state="discard"]')
     for button, sheet in (
@@ -141,9 +144,9 @@ def test_a_whole_game_by_mouse_or_touch(browser, servers, size, touch, muggins):
     said = set()
     while person.take_turn() != "over":
         said.update(page.locator("#spoken p").all_inner_texts())
-    assert any("fifteen two" in line for line in said)
+    assert any(" hand: " in line for line in said)
     assert any("muggins for" in line for line in said) == muggins
-    assert "121" in page.locator(".score").all_inner_texts()
+    assert target in page.locator(".score").all_inner_texts()
 
     person.visit("#review", "#review-sheet")
     expect(page.locator("#review-sheet")).to_contain_text("Every deal follows from the seed")

@@ -49,7 +49,7 @@ def test_a_config_is_read_as_people_save_it(load, content):
 def test_overrides_reach_into_sections(load):
     config = load(CLEAN, "ppo.policy_layers=[8, 8]", "seed=010", "opponents.runs/a.safetensors=2")
     assert (config.ppo.policy_layers, config.ppo.learning_rate, config.seed) == ([8, 8], 0.001, 10)
-    assert config.opponents == {"runs/a.safetensors": 2}
+    assert config.opponents == {"heuristic": 3, "self": 1, "runs/a.safetensors": 2}
 
 
 @pytest.mark.parametrize(

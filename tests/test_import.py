@@ -9,9 +9,10 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecNormalize
 
-from crib_agents import Policy, evaluate
+from crib_agents import Policy, load_player
 from crib_agents.training import CribVecEnv
-from helpers import Trap
+from crib_env.view import pack_views
+from helpers import Trap, positions
 
 
 def saved(env=None, **options):
@@ -32,8 +33,9 @@ def test_an_imported_model_plays_as_it_did(crib, observation, options):
     model = saved(CribVecEnv(8, observation=observation), **options)
     assert crib("import", "mine", "--json").json["observation"] == observation
     own = Policy(lambda x, m: model.predict(x, action_masks=m, deterministic=True)[0], observation)
-    ours, theirs = (evaluate(p, "random", 20, adjust=False) for p in ("mine.safetensors", own))
-    assert ours.points_per_deal == theirs.points_per_deal
+    views = pack_views([game.view(game.turn) for seed in range(4) for game in positions(seed)])
+    agree = load_player("mine.safetensors").moves(views) == own.moves(views)
+    assert agree.mean() > 0.99  # torch adds in another order, which can flip a near tie.
     assert "never overwritten" in crib("import", "mine.zip").refusal
 
 

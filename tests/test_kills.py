@@ -62,7 +62,10 @@ print(json.dumps(statuses))
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
 @pytest.mark.parametrize(
     "words",
-    [("smoke", "ppo.envs=32"), ("selfplay", "value.deals=256", "value.pegging_layers=[16]")],
+    [
+        ("smoke", "ppo.envs=32"),
+        ("selfplay", "value.deals=256", "value.pegging_layers=[16]", "value.search=false"),
+    ],
 )
 def test_twenty_kills_lose_nothing(tmp_path, words):
     command = [sys.executable, "-c", KILLER, *words, *BRIEF, "steps=20480"]

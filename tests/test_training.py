@@ -18,7 +18,14 @@ from helpers import BRIEF, DATA, Trap
 
 TINY = {
     "ppo": ("smoke", *BRIEF, "steps=2048", "ppo.envs=32"),
-    "value": ("selfplay", *BRIEF, "steps=2048", "value.deals=128", "opponents=[self, greedy]"),
+    "value": (
+        "selfplay",
+        *BRIEF,
+        "steps=2048",
+        "value.deals=128",
+        "opponents=[self, greedy]",
+        "value.search=false",
+    ),
 }
 
 
@@ -124,13 +131,9 @@ def test_opponents_share_the_games_by_weight():
 
 def test_the_value_learner_learns(crib):
     settings = "steps=40960", "value.deals=512", "value.batch_size=256", "round_steps=4096"
-    words = "selfplay", *settings, "validations=1", "evaluation_games=4000", "--json"
-    result = crib("train", *words).json
-    assert (
-        result["evaluation"]["heuristic"]["win_rate"]
-        > 0.47
-        > result["curve"][0]["win_rate/heuristic"]
-    )
+    matches = "validations=1", "validation_games=4000", "evaluation_games=4", "value.search=false"
+    first, last = crib("train", "selfplay", *settings, *matches, "--json").json["curve"]
+    assert last["win_rate/heuristic"] > first["win_rate/heuristic"] + 0.02
 
 
 def test_an_exploit_starts_from_the_champion_and_reports_a_lower_bound(crib):

@@ -97,7 +97,7 @@ def _in_processes(work: Any, items: Iterable[Any], workers: int) -> Generator[An
 def _on_cluster(client: Any, work: Any, items: Iterable[Any]) -> Generator[Any, None, None]:
     from distributed import KilledWorker
     from distributed.client import ClosedClientError
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
     # As a task, not scattered: the scheduler keeps it, and can send it again if a worker dies.
     shared = client.submit(_first, _Opaque(work), pure=False)
