@@ -1,4 +1,4 @@
-# The value learner, in about five minutes. It never trains against a baseline.
+# The value learner, in a few minutes. It never trains against a baseline.
 algorithm: value
 seed: 0
 device: cpu
