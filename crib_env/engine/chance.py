@@ -12,7 +12,7 @@ import numpy as np
 
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import Array
-from crib_env.engine.sets import nth, size
+from crib_env.engine.sets import lowest, nth, size
 from crib_env.errors import whole_number
 
 Word: TypeAlias = Any  # A uint64.
@@ -60,17 +60,18 @@ def pick(word: Word, cards: int) -> int:
 @kernel
 def deal_cards(key: Word) -> tuple[int, int, int]:
     """Pone's six and the dealer's six, as sets, and the starter."""
-    pone = dealt = index = 0
-    while True:
-        card = below(word_at(key, index), 52)
+    pone, index = _draw_to(6, 0, key, 0)
+    both, index = _draw_to(12, pone, key, index)
+    return pone, both ^ pone, lowest(_draw_to(13, both, key, index)[0] ^ both)
+
+
+@kernel
+def _draw_to(wanted: int, cards: int, key: Word, index: int) -> tuple[int, int]:
+    """Fill a set from the words at `index` on, passing over repeats. Returns the next index too."""
+    while size(cards) < wanted:
+        cards |= 1 << below(word_at(key, index), 52)
         index += 1
-        if dealt >> card & 1:
-            continue
-        if size(dealt) == 12:
-            return pone, dealt ^ pone, card
-        dealt |= 1 << card
-        if size(dealt) == 6:
-            pone = dealt
+    return cards, index
 
 
 @kernel

@@ -41,8 +41,10 @@ def without_lowest(cards: int) -> int:
 @kernel
 def nth(cards: int, place: int) -> int:
     """The card at `place`, from 0, in order of rank then suit."""
-    for _ in range(place):
+    for _ in range(place - 5):
         cards = without_lowest(cards)
+    for step in range(5):  # Within a hand, a loop of fixed length is never guessed wrong.
+        cards &= cards - (step < place)
     return lowest(cards)
 
 

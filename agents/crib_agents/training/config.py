@@ -129,8 +129,11 @@ class PPOConfig(Config):
 class ValueSection(Section):
     deals: Size = 2_048
     batch_size: Annotated[Whole, Field(ge=2)] = 1024
+    optimizer: Annotated[Literal["adamw", "muon"], AnyCase] = "adamw"
     learning_rate: Positive = 3e-3
     weight_decay: Weight = 0.01
+    points_weight: Weight = 0.25
+    endgame_weight: Positive = 3.0
     trace: Share = 0.5
     explore: Positive = 0.4
     explore_last: Positive = 0.1

@@ -16,15 +16,15 @@ from crib_agents.players.model_file import Model
 from crib_agents.players.value import discards, pegging
 from crib_agents.players.value.census import Census, take_census
 from crib_agents.players.value.player import ValuePlayer, value_model
-from crib_agents.training.config import ValueConfig
+from crib_agents.training.config import ValueConfig, ValueSection
 from crib_agents.training.learner import find_device, layer_weights
+from crib_agents.training.muon import Muon
 from crib_agents.training.value_deals import Deals, Lessons
 from crib_env.engine.chance import stream_keys
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError
 
-# Choices rest on the chance and on differences; points and levels are only reported.
-_POINTS_WEIGHT, _LEVEL_WEIGHT = 0.25, 0.1
+_LEVEL_WEIGHT = 0.1  # A discard is chosen by differences; its level is only reported.
 _CENSUS_MEMORY = 0.15  # The share of a run over which old counts fade.
 _WARM_UP = 0.01  # The share of a run over which the learning rate rises.
 
@@ -49,22 +49,20 @@ class ValueLearner:
                 for name, sizes in layers.items()
             }
         ).to(self._device)
-        self._optimizer = torch.optim.AdamW(
-            self._networks.parameters(), weight_decay=config.value.weight_decay, fused=True
-        )
-        self._heads = torch.tensor([1, _POINTS_WEIGHT], device=self._device)
+        self._optimizers = _optimizers(self._networks, config.value)
+        self._heads = torch.tensor([1, config.value.points_weight], device=self._device)
         self._census = start.census if start else Census.empty()
         self._count_deals(self._player(), config.seed, share=0)
 
     def learn(self, seed: int, opponents: Seating, done: float, share: float) -> dict[str, float]:
         settings, rng = self._settings, np.random.default_rng(seed)
         player = self._player()
-        deals, losses = Deals(player, opponents, self.games, self._rules), defaultdict(list)
-        batches = self.round_steps // self.games
+        deals = Deals(player, opponents, self._rules, settings)
+        batches, losses = self.round_steps // self.games, defaultdict(list)
         temperature = settings.explore * (settings.explore_last / settings.explore) ** done
         # A second thread plays the next deals while this one learns from the last.
         with ThreadPoolExecutor(1) as actor:
-            play = partial(deals.play, rng.spawn(1)[0], temperature, settings.trace)
+            play = partial(deals.play, rng.spawn(1)[0], temperature)
             coming = actor.submit(play)
             for batch in range(batches):
                 lessons = coming.result()
@@ -75,7 +73,8 @@ class ValueLearner:
                     counting = actor.submit(self._count_deals, player, seed, share)
                 gone = done + share * (batch + 0.5) / batches
                 rate = settings.learning_rate * min(gone / _WARM_UP, 1) * (1 - gone)
-                self._optimizer.param_groups[0]["lr"] = rate
+                for optimizer in self._optimizers.values():
+                    optimizer.param_groups[0]["lr"] = rate
                 for name, loss in self._fit(lessons, rng):
                     losses[f"train/{name}_loss"].append(loss)
             counting.result()
@@ -108,9 +107,10 @@ class ValueLearner:
     def _descend(self, squares: torch.Tensor) -> torch.Tensor:
         """One step, for whichever network the squared errors, float32[n, 2], came from."""
         loss = squares.mean(0) @ self._heads
-        self._optimizer.zero_grad()
+        self._networks.zero_grad()
         loss.backward()
-        self._optimizer.step()
+        for optimizer in self._optimizers.values():
+            optimizer.step()
         return loss.detach()
 
     def _count_deals(self, player: ValuePlayer, seed: int, share: float) -> None:
@@ -136,14 +136,25 @@ class ValueLearner:
     def state(self) -> dict[str, Any]:
         return {
             "networks": self._networks.state_dict(),
-            "optimizer": self._optimizer.state_dict(),
+            **{name: optimizer.state_dict() for name, optimizer in self._optimizers.items()},
             "census": [torch.tensor(counts) for counts in self._census],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self._networks.load_state_dict(state["networks"])
-        self._optimizer.load_state_dict(state["optimizer"])
+        for name, optimizer in self._optimizers.items():
+            optimizer.load_state_dict(state[name])
         self._census = Census(*(counts.numpy() for counts in state["census"]))
+
+
+def _optimizers(networks: Any, settings: ValueSection) -> dict[str, torch.optim.Optimizer]:
+    """By their keys in a checkpoint. Muon takes the hidden layers' weights, and AdamW the rest."""
+    decay = settings.weight_decay
+    hidden = [layer.weight for network in networks.values() for layer in network[:-1:2]]
+    hidden = hidden if settings.optimizer == "muon" else []
+    rest = [each for each in networks.parameters() if not any(each is one for one in hidden)]
+    adam = torch.optim.AdamW(rest, weight_decay=decay, fused=True)
+    return {"optimizer": adam, "muon": Muon(hidden, decay)} if hidden else {"optimizer": adam}
 
 
 def _start(name: str | None, load: Callable[[str], Player]) -> ValuePlayer | None:

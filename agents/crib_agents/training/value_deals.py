@@ -10,6 +10,7 @@ from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
 from crib_agents.players.value.board import Board
 from crib_agents.players.value.pegging import end_of_play
 from crib_agents.players.value.player import ValuePlayer
+from crib_agents.training.config import ValueSection
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import ranks_number, suit_points
@@ -20,7 +21,7 @@ from crib_env.rules import Rules
 
 _RIVAL_TEMPERATURE = 1.0  # In points.
 _FORCED_SHARE = 8  # One forced card in this many is learned from, so that advice has its value.
-_ENDGAME, _ENDGAME_WEIGHT = 26, 3
+_ENDGAME = 26  # Both seats need no more than this.
 
 
 class Lessons(NamedTuple):
@@ -45,14 +46,18 @@ class _Ply(NamedTuple):
 class Deals:
     """Seat 0 is the learner. So is seat 1, in the deals that no opponent has."""
 
-    def __init__(self, player: ValuePlayer, opponents: Seating, size: int, rules: Rules) -> None:
-        self._player, self._opponents, self._size, self._rules = player, opponents, size, rules
-        self._starts = _start_weights(player.board, rules).cumsum()
+    def __init__(
+        self, player: ValuePlayer, opponents: Seating, rules: Rules, settings: ValueSection
+    ) -> None:
+        self._player, self._opponents, self._rules = player, opponents, rules
+        self._size, self._trace = settings.deals, settings.trace
+        self._starts = _start_weights(player.board, rules, settings.endgame_weight).cumsum()
         # By row, seat 1's place among the opponents. Row `size + i` is the twin of row `i`.
         counts = [games for _, games in opponents]
-        self._seated = np.tile(np.searchsorted(np.cumsum(counts), np.arange(size), "right"), 2)
+        seated = np.searchsorted(np.cumsum(counts), np.arange(self._size), "right")
+        self._seated = np.tile(seated, 2)
 
-    def play(self, rng: np.random.Generator, temperature: float, trace: float) -> Lessons:
+    def play(self, rng: np.random.Generator, temperature: float) -> Lessons:
         batch, size = self._deal(rng), self._size
         before, firsts = batch.games.copy(), np.arange(size)
         views = batch.views(firsts, 0)
@@ -70,7 +75,7 @@ class Deals:
         return Lessons(
             np.concatenate([ply.appraisal.inputs for ply in plies]),
             np.concatenate([ply.ranks for ply in plies]),
-            self._returns(batch, plies, trace).astype(np.float32),
+            self._returns(batch, plies).astype(np.float32),
             discards.inputs[firsts[:, None], tried.T],
             remainders.swapaxes(0, 1).astype(np.float32),
         )
@@ -118,7 +123,7 @@ class Deals:
             batch.move(index, moves)
         return plies
 
-    def _returns(self, batch: Batch, plies: list[_Ply], trace: float) -> Array:
+    def _returns(self, batch: Batch, plies: list[_Ply]) -> Array:
         """Q(λ), backwards through each seat's own moves."""
         rows = np.arange(len(batch.games))
         ahead = np.empty((len(rows), 2, 2))  # By row and seat: the chance, and the final lead.
@@ -132,15 +137,15 @@ class Deals:
             result = ahead[index, seats] - so_far
             targets.append((result - appraisal.computed[each, ranks]) / appraisal.units())
             surprise = result - appraisal.values[each, ranks]
-            ahead[index, seats] = so_far + appraisal.values[each, best] + trace * surprise
+            ahead[index, seats] = so_far + appraisal.values[each, best] + self._trace * surprise
         return np.concatenate(targets[::-1])
 
 
-def _start_weights(board: Board, rules: Rules) -> Array:
+def _start_weights(board: Board, rules: Rules, endgame_weight: float) -> Array:
     """By pone's need and the dealer's, from 1: deals start where points matter most."""
     needs = slice(1, rules.target + 1)
     weights = board.stakes[int(rules.stinkhole), 0, needs, needs].copy()
-    weights[:_ENDGAME, :_ENDGAME] *= _ENDGAME_WEIGHT
+    weights[:_ENDGAME, :_ENDGAME] *= endgame_weight
     return np.asarray(weights)
 
 
