@@ -24,7 +24,7 @@ def kernel(function: Function) -> Function:
     It may not make or return an array. That spares it numba's atomic reference counts, which
     cost more than the work of a small function.
     """
-    return _compile(function, _nrt=False)
+    return _compile(function, _nrt=False, forceinline=True)
 
 
 def allocating_kernel(function: Function) -> Function:

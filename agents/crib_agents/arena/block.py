@@ -16,7 +16,7 @@ from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import Stream, stream_keys
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import forced_action, make_move
-from crib_env.engine.rows import CRIB, NONE, PONE_HAND, Array, GameRow
+from crib_env.engine.rows import CRIB, NONE, PEG, PONE_HAND, Array, GameRow
 from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules
 
@@ -76,7 +76,7 @@ def play_block(
     """Play each of the games `numbers` twice: each player gets both sides."""
     batch = _paired_batch(conditions, np.array(numbers))
     games = batch.games
-    pegged, points = np.zeros((len(games), 2), np.int64), np.zeros(POINTS_SHAPE, np.int64)
+    began, points = np.zeros((len(games), 2), np.int64), np.zeros(POINTS_SHAPE, np.int64)
     luck = np.zeros(len(games))
     made: list[list[int]] | None = [[] for _ in games] if conditions.keep_moves else None
     # Frozen, so that adjusted results stay the same from release to release.
@@ -94,7 +94,7 @@ def play_block(
                 if made is not None:
                     for place, move in zip(index.tolist(), moves.tolist(), strict=True):
                         made[place].append(move)
-                _move(games, index, moves, pegged, points)
+                _move(games, index, moves, began, points)
     scores = games["scores"].astype(np.int64).reshape(-1, 2, 2)
     pair_luck = luck.reshape(-1, 2).mean(axis=1) if conditions.adjust else None
     return Block(numbers, scores, points, pair_luck, made)
@@ -121,29 +121,31 @@ def _paired_batch(conditions: Conditions, numbers: Array) -> Batch:
 
 
 @kernel
-def _move(games: Array, index: Array, moves: Array, pegged: Array, points: Array) -> None:
+def _move(games: Array, index: Array, moves: Array, began: Array, points: Array) -> None:
+    """`began`, int64[games, seat], holds the scores with which each deal began."""
     for i, place in enumerate(index):
         game, move = games[place], moves[i]
         while move != NONE:
-            dealer = game.dealer
+            dealer, before = game.dealer, (game.scores[0], game.scores[1])
             make_move(game, move)
-            for entry in range(game.log_size):
-                if game.log_kind[entry] < PONE_HAND:
-                    pegged[place, game.log_seat[entry]] += game.log_points[entry]
-                else:
-                    _count_show(game, entry, dealer, pegged[place], points)
+            if game.phase != PEG and game.log_size:
+                _count_deal(game, dealer, before, began[place], points)
             move = forced_action(game)
 
 
 @kernel
-def _count_show(game: GameRow, entry: int, dealer: int, pegged: Array, points: Array) -> None:
-    """Pegging is only counted here, once it is whole: a game may end in the middle of it."""
-    kind, seat = game.log_kind[entry], game.log_seat[entry]
-    if kind == PONE_HAND:
-        for pegger in range(2):
-            points[pegger, int(pegger == dealer), _PEGGING, 0] += pegged[pegger]
-            points[pegger, int(pegger == dealer), _PEGGING, 1] += 1
-            pegged[pegger] = 0
-    phase = _CRIB if kind == CRIB else _HAND
-    points[seat, int(seat == dealer), phase, 0] += game.log_points[entry]
-    points[seat, int(seat == dealer), phase, 1] += 1
+def _count_deal(
+    game: GameRow, dealer: int, before: tuple[int, int], began: Array, points: Array
+) -> None:
+    """After the last move of a deal. Pegging counts only if whole: a game may end in the middle."""
+    if game.log_kind[game.log_size - 1] < PONE_HAND:
+        return
+    for seat in range(2):
+        points[seat, int(seat == dealer), _PEGGING, 0] += before[seat] - began[seat]
+        points[seat, int(seat == dealer), _PEGGING, 1] += 1
+        began[seat] = game.scores[seat]
+    for entry in range(game.log_size):
+        kind, seat = game.log_kind[entry], game.log_seat[entry]
+        phase = _CRIB if kind == CRIB else _HAND if kind >= PONE_HAND else _PEGGING
+        points[seat, int(seat == dealer), phase, 0] += game.log_points[entry]
+        points[seat, int(seat == dealer), phase, 1] += phase != _PEGGING
