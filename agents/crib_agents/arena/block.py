@@ -79,7 +79,7 @@ def play_block(
     began, points = np.zeros((len(games), 2), np.int64), np.zeros(POINTS_SHAPE, np.int64)
     luck = np.zeros(len(games))
     made: list[list[int]] | None = [[] for _ in games] if conditions.keep_moves else None
-    # Frozen, so that adjusted results stay the same from release to release.
+    # By its version, so that a new champion changes no adjusted result.
     board = shipped_player("champion-v1").board.before_deal if conditions.adjust else None
     moved = True
     while moved:

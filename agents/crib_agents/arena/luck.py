@@ -28,8 +28,8 @@ from crib_env.engine.sets import FULL_DECK, size
 from crib_env.engine.views import draw, write_view
 from crib_env.rules import FULL_BOARD
 
-_DEALS = 8  # Other deals to compare each deal with.
-_GUESSES, _TRIES = 4, 24  # Other hidden cards to compare with, and tries to find ones that fit.
+_DEALS = 16  # Other deals to compare each deal with.
+_GUESSES, _TRIES = 16, 48  # Other hidden cards to compare with, and tries to find ones that fit.
 
 # Two spare games, a spare view, spare discard values, and the board's `before_deal`.
 Bench = tuple[Array, Array, Array, Array]
