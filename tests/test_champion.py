@@ -9,6 +9,7 @@ from crib_agents.players.model_file import read_model
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.players.value.advice import what_is_kept
 from crib_agents.players.value.beliefs import guess_hands, keep_rates
+from crib_agents.training.config import ValueConfig
 from crib_agents.training.config_file import find_config, load_config
 from crib_env import Game, Rules, score_hand
 from crib_env.cards import CARD_NUMBER, card_set
@@ -36,13 +37,14 @@ def endgames(count):
 def test_the_shipped_model_is_the_champion_recipe():
     path = SHIPPED["champion-v1"] / "model.safetensors"
     assert path.stat().st_size < 5e6
-    assert read_model(path)[0].origin["config"] == load_config(find_config("champion")).model_dump()
+    trained_by = ValueConfig(**read_model(path)[0].origin["config"])
+    assert trained_by == load_config(find_config("champion"))
     assert load_config(find_config("champion")).opponents == {"self": 1}
 
 
 def test_it_beats_the_heuristic():
-    result = evaluate("champion", "heuristic", 600)
-    assert result.adjusted_win_rate - result.adjusted_plus_minus > 0.52
+    result = evaluate("champion", "heuristic", 1000)
+    assert result.adjusted_win_rate - result.adjusted_plus_minus > 0.53
 
 
 def test_it_never_misses_a_card_that_wins_on_the_spot(champion):

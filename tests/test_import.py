@@ -9,8 +9,9 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecNormalize
 
-from crib_agents import Policy, load_player
+from crib_agents import load_player
 from crib_agents.training import CribVecEnv
+from crib_env.observation import observe
 from crib_env.view import pack_views
 from helpers import Trap, positions
 
@@ -32,10 +33,12 @@ def saved(env=None, **options):
 def test_an_imported_model_plays_as_it_did(crib, observation, options):
     model = saved(CribVecEnv(8, observation=observation), **options)
     assert crib("import", "mine", "--json").json["observation"] == observation
-    own = Policy(lambda x, m: model.predict(x, action_masks=m, deterministic=True)[0], observation)
     views = pack_views([game.view(game.turn) for seed in range(4) for game in positions(seed)])
-    agree = load_player("mine.safetensors").moves(views) == own.moves(views)
-    assert agree.mean() > 0.99  # torch adds in another order, which can flip a near tie.
+    vectors, masks = observe(views, observation)
+    odds = model.policy.get_distribution(torch.tensor(vectors), masks).distribution.probs
+    chosen = odds[range(len(views)), load_player("mine.safetensors").moves(views)]
+    # torch adds in another order, which can flip a tie in the last bits.
+    assert (odds.amax(1) - chosen).max() < 1e-6
     assert "never overwritten" in crib("import", "mine.zip").refusal
 
 

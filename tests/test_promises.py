@@ -41,8 +41,9 @@ def test_champion_v1_is_frozen():
     assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
 
 
-def test_a_version_1_run_of_the_value_learner_plays_as_it_did_and_resumes(crib):
-    shutil.copytree(DATA / "value-run-v1", "run")
+@pytest.mark.parametrize("sample", ["value-run-v1", "muon-run-v1"])
+def test_a_version_1_run_of_the_value_learner_plays_as_it_did_and_resumes(crib, sample):
+    shutil.copytree(DATA / sample, "run")
     recorded = crib("train", "--resume", "run", "--json").json["evaluation"]["greedy"]
     played = crib_agents.evaluate("run", "greedy", recorded["games"], adjust=False)
     assert played.points_per_deal == recorded["points_per_deal"]

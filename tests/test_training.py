@@ -12,6 +12,7 @@ from crib_agents.files import locked
 from crib_agents.players.model_file import read_model
 from crib_agents.training.checkpoint import load_checkpoint
 from crib_agents.training.config_file import find_config, load_config
+from crib_agents.training.muon import orthogonalised
 from crib_agents.training.opponents import Opponents
 from crib_agents.training.run_folder import RunFolder
 from helpers import BRIEF, DATA, Trap
@@ -129,8 +130,19 @@ def test_opponents_share_the_games_by_weight():
     assert seating == [("greedy", 48)] + [("model", 4)] * 4
 
 
-def test_the_value_learner_learns(crib):
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+def test_muon_evens_out_a_step_and_keeps_its_directions(shape):
+    torch.manual_seed(0)
+    left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
+    sizes = left.T @ orthogonalised(left * torch.logspace(0, -2, 8) @ right) @ right.T
+    assert torch.allclose(sizes, sizes.diag().diag(), atol=1e-3)
+    assert 0.6 < sizes.diag().min() <= sizes.diag().max() < 1.3
+
+
+@pytest.mark.parametrize("optimizer", ["adamw", "muon"])
+def test_the_value_learner_learns(crib, optimizer):
     settings = "steps=40960", "value.deals=512", "value.batch_size=256", "round_steps=4096"
+    settings += (f"value.optimizer={optimizer}",)
     matches = "validations=1", "validation_games=4000", "evaluation_games=4", "value.search=false"
     first, last = crib("train", "selfplay", *settings, *matches, "--json").json["curve"]
     assert last["win_rate/heuristic"] > first["win_rate/heuristic"] + 0.02

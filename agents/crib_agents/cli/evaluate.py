@@ -21,6 +21,7 @@ from crib_agents.cli.common import (
     progress_bar,
 )
 from crib_agents.files import check_writable, make_folder, write_whole
+from crib_agents.players import MOVE_TIME
 from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD, Rules
 
@@ -58,7 +59,7 @@ def evaluate(
     report: Report = None,
     csv: Annotated[Path | None, typer.Option(help="Write a row for each game.")] = None,
     records: Annotated[Path | None, typer.Option(help="A folder for each game's record.")] = None,
-    move_time: MoveTime = 30,
+    move_time: MoveTime = MOVE_TIME,
     workers: Workers = None,
     cluster: Cluster = None,
     as_json: AsJson = False,

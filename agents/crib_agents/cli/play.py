@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crib_agents.cli.common import PLAYER_HELP, MoveTime, Stinkhole, Target, print_table, say
+from crib_agents.players import MOVE_TIME
 from crib_env.errors import InputError, check_choice, whole_number
 from crib_env.rules import FULL_BOARD, MATCH_SCORING, Rules
 
@@ -27,7 +28,7 @@ def play(
     muggins: Annotated[bool, typer.Option("--muggins", help="Count your own hands.")] = False,
     match_to: Annotated[int, typer.Option(help="Play a match to this many points.")] = 0,
     scoring: Annotated[str, typer.Option(help="For a match: games, acc or casual.")] = "casual",
-    move_time: MoveTime = 30,
+    move_time: MoveTime = MOVE_TIME,
 ) -> None:
     """Play a game yourself, in a browser or a terminal, with a coach."""
     Rules(target, stinkhole)

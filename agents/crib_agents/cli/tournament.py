@@ -19,6 +19,7 @@ from crib_agents.cli.common import (
     say,
 )
 from crib_agents.files import check_writable, locked, write_json
+from crib_agents.players import MOVE_TIME
 from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD, Rules
 
@@ -40,7 +41,7 @@ def tournament(
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
     report: Report = None,
-    move_time: MoveTime = 30,
+    move_time: MoveTime = MOVE_TIME,
     workers: Workers = None,
     cluster: Cluster = None,
     as_json: AsJson = False,

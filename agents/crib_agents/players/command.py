@@ -16,8 +16,6 @@ from crib_env.engine.rows import Array
 from crib_env.errors import IllegalMove, InputError
 from crib_env.view import View, unpack_views
 
-MOVE_TIME = 30.0
-
 
 class CommandPlayer(Player):
     """Each thread that asks it gets a process of its own, started when first needed."""

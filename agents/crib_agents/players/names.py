@@ -4,10 +4,11 @@ from copy import copy
 from os import PathLike, fspath
 from pathlib import Path
 
+from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address, parse_address, split_label
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
-from crib_agents.players.command import MOVE_TIME, CommandPlayer
+from crib_agents.players.command import CommandPlayer
 from crib_agents.players.model_file import Model, read_model
 from crib_agents.players.objects import WHAT_A_PLAYER_IS, as_player, load_python_player
 from crib_agents.players.policy import PolicyModel

@@ -5,9 +5,10 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address
 from crib_agents.players.base import Player
-from crib_agents.players.command import MOVE_TIME, CommandPlayer
+from crib_agents.players.command import CommandPlayer
 from crib_agents.players.names import player_at
 from crib_env.errors import InputError
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address, parse_address
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES
@@ -17,7 +18,7 @@ _BUILT_IN = (*BASELINES, "champion")
 class Opponents:
     """The built-in players, the one named on the command line, and every run in `runs`."""
 
-    def __init__(self, named: str, runs: Path, move_time: float = 30) -> None:
+    def __init__(self, named: str, runs: Path, move_time: float = MOVE_TIME) -> None:
         player = load_player(named, move_time=move_time)
         assert player.address
         self._runs, self._loaded = runs, dict[str, Player]()
