@@ -13,7 +13,7 @@ def test_the_adjusted_interval_covers_the_true_rate():
     rules = Rules(31)
     truth = evaluate("heuristic", "greedy", 400_000, seed=1000, rules=rules).win_rate
     results = [
-        evaluate("heuristic", "greedy", 200, seed, rules, adjust=True) for seed in range(300)
+        evaluate("heuristic", "greedy", 100, seed, rules, adjust=True) for seed in range(400)
     ]
     rates, errors = np.array([(r.adjusted_win_rate, r.adjusted_plus_minus) for r in results]).T
     assert 0.92 <= np.mean(abs(rates - truth) <= errors) <= 0.98

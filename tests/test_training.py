@@ -12,7 +12,7 @@ from crib_agents.files import locked
 from crib_agents.players.model_file import read_model
 from crib_agents.training.checkpoint import load_checkpoint
 from crib_agents.training.config_file import find_config, load_config
-from crib_agents.training.muon import orthogonalised
+from crib_agents.training.muon import Muon, orthogonalised
 from crib_agents.training.opponents import Opponents
 from crib_agents.training.run_folder import RunFolder
 from helpers import BRIEF, DATA, Trap
@@ -108,6 +108,14 @@ def test_a_version_1_run_plays_as_it_did_and_resumes(crib, stored):
     assert crib("train", "--resume", stored.path, "--json").json["steps"] == 2048
 
 
+def test_only_an_unfinished_run_needs_its_players(crib, stored):
+    config = stored.path / "config.yaml"
+    config.write_text(config.read_text().replace("heuristic:", "runs/gone:"))
+    assert "finished already" in crib("train", "--resume", stored.path).err
+    (stored.path / "result.json").unlink()
+    assert "where the run began" in crib("train", "--resume", stored.path).refusal
+
+
 def test_a_run_has_one_process_at_a_time(crib, stored):
     with locked(stored.path):
         assert "Another process" in crib("train", "--resume", stored.path).refusal
@@ -137,6 +145,18 @@ def test_muon_evens_out_a_step_and_keeps_its_directions(shape):
     sizes = left.T @ orthogonalised(left * torch.logspace(0, -2, 8) @ right) @ right.T
     assert torch.allclose(sizes, sizes.diag().diag(), atol=1e-3)
     assert 0.6 < sizes.diag().min() <= sizes.diag().max() < 1.3
+
+
+def test_muon_finds_a_matrix_in_its_faint_directions_too():
+    torch.manual_seed(0)
+    wanted, found = torch.randn(4, 4) / 4, torch.zeros(4, 4, requires_grad=True)
+    muon = Muon([found], weight_decay=0)
+    for step in range(200):
+        muon.param_groups[0]["lr"] = 0.01 * (1 - step / 200)
+        muon.zero_grad()
+        ((found - wanted) ** 2 * torch.logspace(0, -2, 4)).sum().backward()
+        muon.step()
+    assert torch.allclose(found, wanted, atol=0.01)
 
 
 @pytest.mark.parametrize("optimizer", ["adamw", "muon"])

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -24,8 +24,15 @@ from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD
 
 if TYPE_CHECKING:
+    from crib_agents.training.config import Config
     from crib_agents.training.run_folder import RunFolder
     from crib_agents.training.trainer import Trainer
+
+
+class Job(NamedTuple):
+    run: "RunFolder"
+    config: "Config"
+    trainer: "Trainer | None" = None  # A finished run needs none, nor the players that it names.
 
 
 def train(
@@ -48,12 +55,12 @@ def train(
     need_extra("train")
     words = [*(words or []), *rule_settings(target, stinkhole)]
     with prints_to_stderr():
-        trainer, run = reopen_run(resume, words, out) if resume else begin_run(words, out)
-        result = finish_run(trainer, run, ["train"])
+        job = reopen_run(resume, words, out) if resume else begin_run(words, out)
+        result = finish_run(job, ["train"])
     if as_json:
-        print_json({"run": str(run.path), **result})
+        print_json({"run": str(job.run.path), **result})
     else:
-        _print_result(result, run.path)
+        _print_result(result, job.run.path)
 
 
 def rule_settings(target: int | None, stinkhole: bool) -> list[str]:
@@ -68,7 +75,7 @@ def split_config(words: list[str]) -> tuple[Path, list[str]]:
     return find_config(words[0] if named else "quick"), words[named:]
 
 
-def begin_run(words: list[str], out: Path | None) -> tuple["Trainer", "RunFolder"]:
+def begin_run(words: list[str], out: Path | None) -> Job:
     from crib_agents.training.config_file import load_config
 
     path, settings = split_config(words)
@@ -79,13 +86,12 @@ def begin_run(words: list[str], out: Path | None) -> tuple["Trainer", "RunFolder
     from crib_agents.training.trainer import Trainer
 
     trainer, typed = Trainer(config), shlex.join(["crib", "train", *words])
-    return trainer, RunFolder.create(out, path.stem, config, typed)
+    return Job(RunFolder.create(out, path.stem, config, typed), config, trainer)
 
 
-def reopen_run(folder: Path, words: list[str], out: Path | None) -> tuple["Trainer", "RunFolder"]:
+def reopen_run(folder: Path, words: list[str], out: Path | None) -> Job:
     from crib_agents.training.config_file import load_config
     from crib_agents.training.run_folder import CONFIG_NAME, RunFolder
-    from crib_agents.training.trainer import Trainer
 
     if out or not all(word.startswith(("device=", "threads=")) for word in words):
         raise InputError(
@@ -93,18 +99,35 @@ def reopen_run(folder: Path, words: list[str], out: Path | None) -> tuple["Train
         )
     if not (folder / CONFIG_NAME).is_file():
         raise InputError(f"{folder} is not a run: it has no {CONFIG_NAME}.")
-    return Trainer(load_config(folder / CONFIG_NAME, words)), RunFolder(folder)
+    return Job(RunFolder(folder), load_config(folder / CONFIG_NAME, words))
 
 
-def finish_run(trainer: "Trainer", run: "RunFolder", again: list[str]) -> dict[str, Any]:
+def finish_run(job: Job, again: list[str]) -> dict[str, Any]:
     """`again` is the words that, with --resume, go on after Ctrl-C."""
+    run = job.run
     with locked(run.path):
         if result := run.load_result():
             say(f"{run.path} is finished already.")
             return result
+        trainer = job.trainer or _trainer_again(job.config)
         _train(trainer, run, command(*again, "--resume", str(run.path)))
         say("Evaluating against the baselines.")
         return trainer.finish(run)
+
+
+def _trainer_again(config: "Config") -> "Trainer":
+    from crib_agents.players.base import Player
+    from crib_agents.players.names import load_player
+    from crib_agents.training.trainer import Trainer
+
+    def load(name: str) -> Player:
+        try:
+            return load_player(name)
+        except InputError as error:
+            where = "Resume from the folder where the run began, or mend the name in config.yaml."
+            raise InputError(f"{error}\n{where}") from None
+
+    return Trainer(config, load)
 
 
 def _train(trainer: "Trainer", run: "RunFolder", resume: str) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shlex
 import sys
 import zipfile
 import zlib
@@ -59,7 +60,7 @@ def plan(path: Path, words: Sequence[str], seeds: int, out: Path) -> list[Run]:
                 raise InputError(f"{folder} is a run with other settings. Choose another --out.")
         elif any(folder.glob("[!.]*")):
             raise InputError(f"{folder} is not a run, and is never overwritten.")
-        command = " ".join(["crib train", str(path), *chosen, seed])
+        command = shlex.join(["crib", "train", str(path), *chosen, seed])
         runs[folder] = Run(" ".join(varied) or path.stem, config, folder, command)
         if len(runs) > MAX_RUNS:
             raise InputError(f"A sweep may have at most {MAX_RUNS:,} runs.")
