@@ -105,6 +105,19 @@ def test_points_add_up_to_the_margin():
     assert total == info["scores"][0] - info["scores"][1]
 
 
+def test_the_match_reward_counts_skunks_and_double_skunks():
+    env, rng = gymnasium.make(ID, opponent="heuristic", reward="match"), np.random.default_rng(0)
+    paid = set()
+    for seed in range(100):
+        (_, info), done = env.reset(seed=seed), False
+        while not done:
+            _, reward, done, _, info = env.step(random_actions(info["action_mask"], rng))
+        mine, theirs = info["scores"]
+        assert abs(reward) == 1 + (min(mine, theirs) < 91) + (min(mine, theirs) < 61)
+        paid.add(reward)
+    assert paid >= {-1, -2, -3}
+
+
 @pytest.mark.parametrize(("reward", "worst"), [("win", 1), ("match", 3), ("points", 121)])
 def test_a_forfeit_warns_and_pays_less_than_any_loss(reward, worst):
     env = crib_env.vector_env(2, reward=reward)
