@@ -1,8 +1,10 @@
+from threading import Event
+
 import numpy as np
 import pytest
 
 from crib_agents import evaluate, load_player
-from crib_agents.arena.block import Block
+from crib_agents.arena.block import Block, Conditions, play_block
 from crib_agents.arena.statistics import Tally
 from crib_env import Game, Rules
 
@@ -52,6 +54,18 @@ def test_every_game_is_counted_once_whatever_the_workers(games):
     assert one == three
     assert one.games == games + games % 2
     assert one.win_rate + one.loss_rate == pytest.approx(1)
+
+
+@pytest.mark.parametrize("names", [("random", "greedy"), ("heuristic", "random")])
+@pytest.mark.parametrize("rules", [Rules(), Rules(31, stinkhole=True)])
+def test_baselines_play_the_same_games_when_asked_in_batches(names, rules):
+    players = tuple(map(load_player, names))
+    whole, asked = (
+        play_block(players, Conditions(rules=rules, keep_moves=keep), range(300), Event())
+        for keep in (False, True)
+    )
+    assert whole.scores.tolist() == asked.scores.tolist()
+    assert whole.points.tolist() == asked.points.tolist()
 
 
 def test_a_match_can_be_played_again_game_by_game():

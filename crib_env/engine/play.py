@@ -45,13 +45,13 @@ def deal(game: GameRow) -> None:
 
 @kernel
 def hand_out(game: GameRow, pone_six: int, dealer_six: int, starter: int) -> None:
-    game.hand[1 - game.dealer], game.hand[game.dealer] = pone_six, dealer_six
+    game.hand[game.dealer ^ 1], game.hand[game.dealer] = pone_six, dealer_six
     game.kept[0] = game.kept[1] = game.discards[0] = game.discards[1] = 0
     game.deck_top, game.starter = starter, NONE
     game.plays = game.played_by = game.pile = game.count = 0
     for place in range(8):
         game.played[place] = NONE
-    game.phase, game.turn = DISCARD, 1 - game.dealer
+    game.phase, game.turn = DISCARD, game.dealer ^ 1
 
 
 @kernel
@@ -94,7 +94,7 @@ def discard(game: GameRow, thrown: int) -> None:
     game.discards[seat] = thrown
     game.hand[seat] ^= thrown
     game.kept[seat] = game.hand[seat]
-    game.turn = 1 - seat
+    game.turn = seat ^ 1
     if seat == game.dealer:
         game.phase, game.starter = PEG, game.deck_top
         if game.starter >> 2 == JACK:
@@ -115,11 +115,11 @@ def play(game: GameRow, card: int) -> None:
     award(game, seat, PLAYED, points)
     if game.phase == OVER:
         return
-    if playable(game, 1 - seat):
-        game.turn = 1 - seat
+    if playable(game, seat ^ 1):
+        game.turn = seat ^ 1
         return
-    if game.hand[1 - seat] and game.count < 31 and not playing_on:
-        award(game, 1 - seat, SAID_GO, 0)
+    if game.hand[seat ^ 1] and game.count < 31 and not playing_on:
+        award(game, seat ^ 1, SAID_GO, 0)
     if not playable(game, seat):
         close_count(game)
 
@@ -133,8 +133,8 @@ def close_count(game: GameRow) -> None:
         if game.phase == OVER:
             return
     game.pile = game.count = 0
-    if game.hand[1 - seat]:
-        game.turn = 1 - seat
+    if game.hand[seat ^ 1]:
+        game.turn = seat ^ 1
     elif not game.hand[seat]:
         game.phase, game.showing = SHOW, PONE_HAND
         run_show(game)
@@ -144,7 +144,7 @@ def close_count(game: GameRow) -> None:
 def run_show(game: GameRow) -> None:
     """Count in order, until a seat must count for itself or the deal is done."""
     while game.phase == SHOW:
-        game.turn = 1 - game.dealer if game.showing == PONE_HAND else game.dealer
+        game.turn = game.dealer ^ 1 if game.showing == PONE_HAND else game.dealer
         if game.muggins[game.turn]:
             return
         award(game, game.turn, game.showing, points_showing(game))
@@ -158,7 +158,7 @@ def claim(game: GameRow, points: int) -> None:
     due = points_showing(game)
     award(game, game.turn, game.showing, min(points, due))
     if points < due and game.phase != OVER:
-        award(game, 1 - game.turn, MUGGINS, due - points)
+        award(game, game.turn ^ 1, MUGGINS, due - points)
     end_count(game)
     run_show(game)
 
@@ -167,7 +167,7 @@ def claim(game: GameRow, points: int) -> None:
 def points_showing(game: GameRow) -> int:
     if game.showing == CRIB:
         return show_points(game.discards[0] | game.discards[1], game.starter, True)
-    seat = game.dealer if game.showing == DEALER_HAND else 1 - game.dealer
+    seat = game.dealer if game.showing == DEALER_HAND else game.dealer ^ 1
     return show_points(game.kept[seat], game.starter, False)
 
 
@@ -181,7 +181,7 @@ def end_count(game: GameRow) -> None:
         game.phase = OVER
     else:
         game.deal += 1
-        game.dealer = 1 - game.dealer
+        game.dealer = game.dealer ^ 1
         deal(game)
 
 

@@ -1,5 +1,7 @@
 """What a seat may know. `write_view` is the only way from a game to a player."""
 
+import numpy as np
+
 from crib_env.engine.chance import Word, pick, word_at
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import hand_out, start
@@ -11,15 +13,14 @@ from crib_env.engine.sets import FULL_DECK, PLAYABLE, pips, size
 def write_view(game: GameRow, seat: int, view: ViewRow) -> None:
     view.word = word_at(game.word_key, 32 * game.deal + 2 * (game.plays + game.phase) + seat)
     view.hand, view.kept, view.discards = game.hand[seat], game.kept[seat], game.discards[seat]
-    view.my_score, view.opp_score = game.scores[seat], game.scores[1 - seat]
+    view.my_score, view.opp_score = game.scores[seat], game.scores[seat ^ 1]
     view.target, view.stinkhole = game.target, game.stinkhole
     view.dealer = game.dealer == seat
-    view.on_move = game.turn == seat and game.phase != OVER
+    view.on_move = (game.turn == seat) & (game.phase != OVER)
     view.phase, view.starter = game.phase, game.starter
     view.pile, view.count, view.plays = game.pile, game.count, game.plays
     view.mine = game.played_by if seat else ~game.played_by & (1 << game.plays) - 1
-    for place in range(8):
-        view.played[place] = game.played[place]
+    view.played.view(np.int64)[0] = game.played.view(np.int64)[0]  # All eight at once.
 
 
 @kernel

@@ -10,13 +10,14 @@ import numpy as np
 
 from crib_agents.arena.luck import add_luck
 from crib_agents.players.base import Player
-from crib_agents.players.baselines import is_heuristic
+from crib_agents.players.baselines import Baseline, baseline_move, is_heuristic
 from crib_agents.players.shipped import shipped_player
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import Stream, stream_keys
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import forced_action, make_move
-from crib_env.engine.rows import CRIB, NONE, PEG, PONE_HAND, Array, GameRow
+from crib_env.engine.rows import CRIB, NONE, OVER, PEG, PLAY_RANK, PONE_HAND, VIEW, Array, GameRow
+from crib_env.engine.views import write_view
 from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules
 
@@ -81,6 +82,9 @@ def play_block(
     made: list[list[int]] | None = [[] for _ in games] if conditions.keep_moves else None
     # By its version, so that a new champion changes no adjusted result.
     board = shipped_player("champion-v1").board.before_deal if conditions.adjust else None
+    rules = tuple(player.rule for player in players if isinstance(player, Baseline))
+    if len(rules) == 2 and board is None and made is None:
+        _play_baselines(games, rules, np.zeros(1, VIEW), np.empty(PLAY_RANK), began, points)
     moved = True
     while moved:
         moved = False
@@ -124,13 +128,33 @@ def _paired_batch(conditions: Conditions, numbers: Array) -> Batch:
 def _move(games: Array, index: Array, moves: Array, began: Array, points: Array) -> None:
     """`began`, int64[games, seat], holds the scores with which each deal began."""
     for i, place in enumerate(index):
-        game, move = games[place], moves[i]
-        while move != NONE:
-            dealer, before = game.dealer, (game.scores[0], game.scores[1])
-            make_move(game, move)
-            if game.phase != PEG and game.log_size:
-                _count_deal(game, dealer, before, began[place], points)
-            move = forced_action(game)
+        _advance(games[place], moves[i], began[place], points)
+
+
+@kernel
+def _play_baselines(
+    games: Array, rules: tuple[int, ...], views: Array, values: Array, began: Array, points: Array
+) -> None:
+    """The same games as asking in batches gives. One at a time, they take a third less time.
+
+    `views`, VIEW[1], and `values`, float64[15], are room to work in.
+    """
+    view = views[0]
+    for place, game in enumerate(games):
+        while game.phase != OVER:
+            write_view(game, game.turn, view)
+            _advance(game, baseline_move(rules[game.turn], view, values), began[place], points)
+
+
+@kernel
+def _advance(game: GameRow, move: int, began: Array, points: Array) -> None:
+    """Make a move, and the forced ones after it."""
+    while move != NONE:
+        dealer, before = game.dealer, (game.scores[0], game.scores[1])
+        make_move(game, move)
+        if game.phase != PEG and game.log_size:
+            _count_deal(game, dealer, before, began, points)
+        move = forced_action(game)
 
 
 @kernel

@@ -20,38 +20,43 @@ from crib_env.engine.sets import lowest, of_rank, pips, size, without_lowest
 from crib_env.engine.tables import POINTS_ALONE
 from crib_env.engine.views import legal_cards, their_played, unseen_cards
 
+BASELINES = ("random", "greedy", "heuristic")
+_RANDOM, _GREEDY, _HEURISTIC = range(3)
+
 # float64[53, 5]: the ways to choose up to four cards.
 _CHOOSE = np.array([[comb(n, k) for k in range(5)] for n in range(53)], np.float64)
 
 
 class Baseline(Player):
     def __init__(self, name: str) -> None:
-        self.name = self.rule = name
+        self.name, self.rule = name, BASELINES.index(name)
 
     def moves(self, views: Array) -> Array:
-        moves = np.empty(len(views), np.int64)
-        BASELINES[self.rule](views, moves)
-        return moves
+        return _moves(self.rule, views)
 
 
 def is_heuristic(player: Player) -> bool:
-    return isinstance(player, Baseline) and player.rule == "heuristic"
+    return isinstance(player, Baseline) and player.rule == _HEURISTIC
+
+
+@allocating_kernel
+def _moves(rule: int, views: Array) -> Array:
+    moves, values = np.empty(len(views), np.int64), np.empty(PLAY_RANK)
+    for i, view in enumerate(views):
+        moves[i] = baseline_move(rule, view, values)
+    return moves
 
 
 @kernel
-def _random(views: Array, moves: Array) -> None:
-    for i, view in enumerate(views):
-        if view.phase == DISCARD:
-            moves[i] = below(view.word, PLAY_RANK)
-        else:
-            moves[i] = PLAY_CARD + pick(view.word, legal_cards(view))
-
-
-@kernel
-def _greedy(views: Array, moves: Array) -> None:
-    """The most points in sight, ties at random."""
-    for i, view in enumerate(views):
-        moves[i] = _greedy_discard(view) if view.phase == DISCARD else _greedy_play(view)
+def baseline_move(rule: int, view: ViewRow, values: Array) -> int:
+    """`values` is room to work in, float64[15]."""
+    if rule == _HEURISTIC:
+        return heuristic_move(view, values)
+    if rule == _GREEDY:  # The most points in sight, ties at random.
+        return _greedy_discard(view) if view.phase == DISCARD else _greedy_play(view)
+    if view.phase == DISCARD:
+        return below(view.word, PLAY_RANK)
+    return PLAY_CARD + pick(view.word, legal_cards(view))
 
 
 @kernel
@@ -82,19 +87,9 @@ def _greedy_play(view: ViewRow) -> int:
     return best
 
 
-@allocating_kernel
-def _heuristic(views: Array, moves: Array) -> None:
-    values = np.empty(PLAY_RANK)
-    for i, view in enumerate(views):
-        moves[i] = heuristic_move(view, values)
-
-
 @kernel
 def heuristic_move(view: ViewRow, values: Array) -> int:
-    """The best mean hand ± mean crib; then points now less the mean of the best reply.
-
-    `values` is room to work in, float64[15].
-    """
+    """The best mean hand ± mean crib; then points now less the mean of the best reply."""
     if view.phase == DISCARD:
         return value_discards(view.hand, view.dealer, values)
     return _heuristic_play(view)
@@ -149,6 +144,3 @@ def _best_replies(replies: int) -> tuple[int, int]:
             cards |= 15 << 4 * rank
         replies &= ~(15 << 4 * rank)
     return most, cards
-
-
-BASELINES = {"random": _random, "greedy": _greedy, "heuristic": _heuristic}
