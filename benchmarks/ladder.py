@@ -56,8 +56,9 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=2_000, help="in each match")
     parser.add_argument("--exploit-steps", type=int, default=100_000)
     asked = parser.parse_args()
-    players = {name: name for name in (*BASELINES, "champion")}
-    seconds = {"champion": saved(SHIPPED["champion"], "result.json", [])["seconds"]}
+    champions = sorted({folder.name for folder in SHIPPED.values()})
+    players = {name: name for name in (*BASELINES, *champions)}
+    seconds = {name: saved(SHIPPED[name], "result.json", [])["seconds"] for name in champions}
     for name in sorted(shipped_configs().keys() - {"champion", "exploit"}):
         players[name] = str(asked.out / name)
         seconds[name] = saved(asked.out / name, "result.json", ["train"], name)["seconds"]

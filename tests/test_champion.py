@@ -35,7 +35,7 @@ def endgames(count):
 
 
 def test_the_shipped_model_is_the_champion_recipe():
-    path = SHIPPED["champion-v1"] / "model.safetensors"
+    path = SHIPPED["champion"] / "model.safetensors"
     assert path.stat().st_size < 5e6
     trained_by = ValueConfig(**read_model(path)[0].origin["config"])
     assert trained_by == load_config(find_config("champion"))

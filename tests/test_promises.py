@@ -14,7 +14,7 @@ from hatchling.build import build_wheel
 import crib_agents
 import crib_env
 from crib_agents.cli import app
-from crib_agents.players.shipped import shipped_player
+from crib_agents.players.shipped import SHIPPED, shipped_player
 from helpers import CRIB, DATA, ROOT
 
 
@@ -37,8 +37,9 @@ def test_every_flag_and_argument_is_listed_and_stays():
     assert sorted(offered()) == (DATA / "public.txt").read_text().splitlines()
 
 
-def test_champion_v1_is_frozen():
+def test_each_champion_is_frozen():
     assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
+    assert shipped_player("champion-v2").sha256.startswith("5503d5071531c8f7")
 
 
 @pytest.mark.parametrize("sample", ["value-run-v1", "muon-run-v1"])
@@ -56,7 +57,8 @@ def test_a_version_1_run_of_the_value_learner_plays_as_it_did_and_resumes(crib, 
 def test_the_wheel_holds_what_the_product_reads(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     names = set(zipfile.ZipFile(tmp_path / build_wheel(str(tmp_path))).namelist())
-    data = "py.typed configs/quick.yaml models/champion-v1/model.safetensors table/web/index.html"
+    data = "py.typed configs/quick.yaml table/web/index.html"
+    data += "".join(f" models/{path.name}/model.safetensors" for path in SHIPPED.values())
     assert names >= {"crib_env/py.typed", *(f"crib_agents/{name}" for name in data.split())}
 
 

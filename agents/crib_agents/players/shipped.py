@@ -9,7 +9,11 @@ from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules
 
 _FOLDER = Path(__file__).parents[1] / "models"
-SHIPPED = {"champion": _FOLDER / "champion-v1", "champion-v1": _FOLDER / "champion-v1"}
+SHIPPED = {
+    "champion": _FOLDER / "champion-v2",
+    "champion-v1": _FOLDER / "champion-v1",
+    "champion-v2": _FOLDER / "champion-v2",
+}
 
 
 @cache
