@@ -58,12 +58,11 @@ def test_every_game_is_counted_once_whatever_the_workers(games):
 
 @pytest.mark.parametrize("names", [("random", "greedy"), ("heuristic", "random")])
 @pytest.mark.parametrize("rules", [Rules(), Rules(31, stinkhole=True)])
-def test_baselines_play_the_same_games_when_asked_in_batches(names, rules):
+def test_baselines_play_the_same_games_when_asked_in_batches(names, rules, monkeypatch):
     players = tuple(map(load_player, names))
-    whole, asked = (
-        play_block(players, Conditions(rules=rules, keep_moves=keep), range(300), Event())
-        for keep in (False, True)
-    )
+    asked = play_block(players, Conditions(rules=rules, keep_moves=True), range(300), Event())
+    monkeypatch.setattr(type(players[0]), "moves", None)  # So it cannot be asked.
+    whole = play_block(players, Conditions(rules=rules), range(300), Event())
     assert whole.scores.tolist() == asked.scores.tolist()
     assert whole.points.tolist() == asked.points.tolist()
 

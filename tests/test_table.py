@@ -230,4 +230,4 @@ def test_a_game_begun_elsewhere_does_not_take_over_the_page(table):
 def test_a_label_does_not_make_a_player_a_built_in_one(crib):
     assert Opponents("champion=random", Path("runs")).first == "random"
     assert Opponents("champion-v2", Path("runs")).first == "champion"
-    assert Opponents("champion-v1", Path("runs")).first != "champion"
+    assert Opponents("champion-v1", Path("runs")).first == "champion-v1"

@@ -10,6 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from crib_agents import evaluate, load_player
 from crib_agents.files import locked
 from crib_agents.players.model_file import read_model
+from crib_agents.players.shipped import shipped_player
 from crib_agents.training.checkpoint import load_checkpoint
 from crib_agents.training.config_file import find_config, load_config
 from crib_agents.training.muon import Muon, orthogonalised
@@ -174,6 +175,18 @@ def test_an_exploit_starts_from_the_champion_and_reports_a_lower_bound(crib):
     assert 0.55 < result["lower_bound"] < result["adjusted_win_rate"]
     assert load_config(Path("x/config.yaml")).opponents == {"G=greedy": 1}
     assert "value learner" in crib("train", "selfplay", "value.start=greedy").refusal
+
+
+def test_a_run_keeps_the_champion_that_it_began_with(crib):
+    def opponent(*words):
+        return crib("exploit", "champion", *words, "--games", 4, "--json").json["model_hashes"]["b"]
+
+    begun = opponent(*BRIEF, "steps=256", "value.deals=128", "--out", "x")
+    assert begun == opponent("--resume", "x") == shipped_player("champion").sha256
+    Path("x/run.json").write_text('{"version": 1}')
+    assert opponent("--resume", "x") == shipped_player("champion-v1").sha256
+    names = "C=Champion:sample", "champion=greedy", "champion-v2"
+    assert [*map(RunFolder(Path("x")).player, names)] == ["C=champion-v1:sample", *names[1:]]
 
 
 @pytest.mark.parametrize("full", ["last.pt", "model.safetensors", "tfevents"])

@@ -30,8 +30,8 @@ HEELS, PLAYED, SAID_GO, LAST_CARD, PONE_HAND, DEALER_HAND, CRIB, MUGGINS = range
 # The longest move: a card, a go, its point, and three counts.
 _LOG = 6
 
-# Fields that index arrays are unsigned, and the other seat is `seat ^ 1`. That spares numba's
-# test for a negative index, and speeds a match by a tenth.
+# Fields that index arrays are unsigned, and `play` finds the other seat as `seat ^ 1`. That spares
+# numba's test for a negative index, and speeds a match by a tenth.
 GAME = np.dtype(
     [
         ("deal_key", "u8"),  # Fixes the cards of every deal.

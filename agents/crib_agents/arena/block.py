@@ -82,9 +82,10 @@ def play_block(
     made: list[list[int]] | None = [[] for _ in games] if conditions.keep_moves else None
     # By its version, so that a new champion changes no adjusted result.
     board = shipped_player("champion-v1").board.before_deal if conditions.adjust else None
-    rules = tuple(player.rule for player in players if isinstance(player, Baseline))
-    if len(rules) == 2 and board is None and made is None:
-        _play_baselines(games, rules, np.zeros(1, VIEW), np.empty(PLAY_RANK), began, points)
+    bots = tuple(player.number for player in players if isinstance(player, Baseline))
+    if len(bots) == 2 and board is None and made is None:
+        _play_baselines(games, bots, np.zeros(1, VIEW), np.empty(PLAY_RANK), began, points)
+        return Block(numbers, _paired_scores(games), points)
     moved = True
     while moved:
         moved = False
@@ -99,9 +100,12 @@ def play_block(
                     for place, move in zip(index.tolist(), moves.tolist(), strict=True):
                         made[place].append(move)
                 _move(games, index, moves, began, points)
-    scores = games["scores"].astype(np.int64).reshape(-1, 2, 2)
     pair_luck = luck.reshape(-1, 2).mean(axis=1) if conditions.adjust else None
-    return Block(numbers, scores, points, pair_luck, made)
+    return Block(numbers, _paired_scores(games), points, pair_luck, made)
+
+
+def _paired_scores(games: Array) -> Array:
+    return games["scores"].astype(np.int64).reshape(-1, 2, 2)
 
 
 def _ask(player: Player, seat: int, views: Array) -> Array:
@@ -133,9 +137,9 @@ def _move(games: Array, index: Array, moves: Array, began: Array, points: Array)
 
 @kernel
 def _play_baselines(
-    games: Array, rules: tuple[int, ...], views: Array, values: Array, began: Array, points: Array
+    games: Array, bots: tuple[int, ...], views: Array, values: Array, began: Array, points: Array
 ) -> None:
-    """The same games as asking in batches gives. One at a time, they take a third less time.
+    """Play each game to its end: the same games as the batched loop, in a third less time.
 
     `views`, VIEW[1], and `values`, float64[15], are room to work in.
     """
@@ -143,7 +147,7 @@ def _play_baselines(
     for place, game in enumerate(games):
         while game.phase != OVER:
             write_view(game, game.turn, view)
-            _advance(game, baseline_move(rules[game.turn], view, values), began[place], points)
+            _advance(game, baseline_move(bots[game.turn], view, values), began[place], points)
 
 
 @kernel

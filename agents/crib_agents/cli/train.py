@@ -109,20 +109,20 @@ def finish_run(job: Job, again: list[str]) -> dict[str, Any]:
         if result := run.load_result():
             say(f"{run.path} is finished already.")
             return result
-        trainer = job.trainer or _trainer_again(job.config)
+        trainer = job.trainer or _trainer_again(run, job.config)
         _train(trainer, run, command(*again, "--resume", str(run.path)))
         say("Evaluating against the baselines.")
         return trainer.finish(run)
 
 
-def _trainer_again(config: "Config") -> "Trainer":
+def _trainer_again(run: "RunFolder", config: "Config") -> "Trainer":
     from crib_agents.players.base import Player
     from crib_agents.players.names import load_player
     from crib_agents.training.trainer import Trainer
 
     def load(name: str) -> Player:
         try:
-            return load_player(name)
+            return load_player(run.player(name))
         except InputError as error:
             where = "Resume from the folder where the run began, or mend the name in config.yaml."
             raise InputError(f"{error}\n{where}") from None

@@ -29,30 +29,35 @@ _CHOOSE = np.array([[comb(n, k) for k in range(5)] for n in range(53)], np.float
 
 class Baseline(Player):
     def __init__(self, name: str) -> None:
-        self.name, self.rule = name, BASELINES.index(name)
+        self.name = self.rule = name
+
+    @property
+    def number(self) -> int:
+        """What compiled code knows it by."""
+        return BASELINES.index(self.rule)
 
     def moves(self, views: Array) -> Array:
-        return _moves(self.rule, views)
+        return _moves(self.number, views)
 
 
 def is_heuristic(player: Player) -> bool:
-    return isinstance(player, Baseline) and player.rule == _HEURISTIC
+    return isinstance(player, Baseline) and player.rule == "heuristic"
 
 
 @allocating_kernel
-def _moves(rule: int, views: Array) -> Array:
+def _moves(number: int, views: Array) -> Array:
     moves, values = np.empty(len(views), np.int64), np.empty(PLAY_RANK)
     for i, view in enumerate(views):
-        moves[i] = baseline_move(rule, view, values)
+        moves[i] = baseline_move(number, view, values)
     return moves
 
 
 @kernel
-def baseline_move(rule: int, view: ViewRow, values: Array) -> int:
+def baseline_move(number: int, view: ViewRow, values: Array) -> int:
     """`values` is room to work in, float64[15]."""
-    if rule == _HEURISTIC:
+    if number == _HEURISTIC:
         return heuristic_move(view, values)
-    if rule == _GREEDY:  # The most points in sight, ties at random.
+    if number == _GREEDY:  # The most points in sight, ties at random.
         return _greedy_discard(view) if view.phase == DISCARD else _greedy_play(view)
     if view.phase == DISCARD:
         return below(view.word, PLAY_RANK)

@@ -10,6 +10,7 @@ from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES
 from crib_agents.players.model_file import MODEL_NAME
 from crib_agents.players.names import load_player
+from crib_agents.players.shipped import SHIPPED
 from crib_env.errors import InputError
 
 _BUILT_IN = (*BASELINES, "champion")
@@ -22,7 +23,7 @@ class Opponents:
         player = load_player(named, move_time=move_time)
         assert player.address
         self._runs, self._loaded = runs, dict[str, Player]()
-        keys = {_key(parse_address(name)): name for name in _BUILT_IN}
+        keys = {_key(parse_address(name)): name for name in (*SHIPPED, *_BUILT_IN)}
         self.first = keys.get(key := _key(player.address), key)
         self._loaded[self.first] = player
 

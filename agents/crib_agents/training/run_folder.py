@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from crib_agents.files import Busy, locked, read_text, versions, write_json, write_whole
+from crib_agents.players.address import split_label
 from crib_agents.players.model_file import MODEL_NAME, Model
+from crib_agents.players.shipped import SHIPPED
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import dump_config
 from crib_env.errors import InputError, check_version
 
 VERSION = 1
 CONFIG_NAME, RESULT_NAME = "config.yaml", "result.json"
+_ABOUT_NAME = "run.json"
 
 
 class RunFolder:
@@ -37,8 +40,22 @@ class RunFolder:
                 )
             path = first.with_name(f"{first.name}-{attempt}")
         packages = versions("torch", "stable-baselines3", "sb3-contrib")
-        _write_json(path / "run.json", {"command": command, "versions": packages})
+        about = {"command": command, "versions": packages, "champion": SHIPPED["champion"].name}
+        _write_json(path / _ABOUT_NAME, about)
         return cls(path)
+
+    def player(self, name: str) -> str:
+        """A player's name, in which `champion` is the version that it was when the run began."""
+        player = split_label(name)[1]
+        place = player.removesuffix(":sample")
+        if place.strip().lower() != "champion":
+            return name
+        try:
+            about = dict(json.loads(read_text(self.path / _ABOUT_NAME, 1 << 20)))
+        except (ValueError, TypeError):  # It has not begun, or the file is damaged.
+            return name
+        version = about.get("champion", "champion-v1")  # The only one, if the key is absent.
+        return f"{name.removesuffix(player)}{version}{player.removeprefix(place)}"
 
     def save_model(self, model: Model) -> None:
         write_whole(self.path / MODEL_NAME, model.to_bytes())

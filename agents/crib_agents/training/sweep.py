@@ -89,6 +89,9 @@ def train_all(runs: Sequence[Run], executor: Executor) -> Iterator[tuple[Run, st
     """Yields each unfinished run as it ends, with the reason if it failed."""
     waiting = [run for run in runs if not RunFolder(run.folder).load_result()]
     names = {name for run in waiting for name in run.config.players()}
+    names |= {
+        RunFolder(run.folder).player(name) for run in waiting for name in run.config.players()
+    }
     parcels = {name: Parcel.of(load_player(name)) for name in names}
     work = partial(_train, parcels, executor.remote)
     with closing(executor.map(work, waiting, "processes")) as answers:
@@ -107,7 +110,9 @@ def _train(parcels: Mapping[str, Parcel], remote: bool, run: Run) -> bytes | str
             need_extra("train")
             from crib_agents.training.trainer import Trainer  # Only workers need torch.
 
-            trainer = Trainer(run.config, lambda name: parcels[name].open(), workers=1)
+            trainer = Trainer(
+                run.config, lambda name: parcels[folder.player(name)].open(), workers=1
+            )
             if not (path / CONFIG_NAME).exists():
                 RunFolder.create(path, "", run.config, run.command)
             with locked(path):

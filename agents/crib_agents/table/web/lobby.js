@@ -7,6 +7,7 @@ const ABOUT = new Map([
   ["greedy", "Easy"],
   ["heuristic", "Strong"],
   ["champion", "The best"],
+  ["champion-v1", "An earlier best"],
 ]);
 const form = find("#setup");
 
