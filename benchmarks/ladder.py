@@ -81,7 +81,7 @@ def main() -> None:
         print(
             f"| `{name}` | {row['elo']:+.0f} ± {error:.0f} | {row['win_rate']:.1%} "
             f"| {row['skunk_rate']:.1%} | {beaten['lower_bound']:.1%} | {trained} "
-            f"| {Timed(players[name]).microseconds():.1f} µs |",
+            f"| {Timed(players[name]).microseconds():.2f} µs |",
             flush=True,
         )
 
