@@ -42,8 +42,10 @@ def races() -> Iterator[Race]:
     yield Race(
         "quick learner, steps/s", load.quick(), "MaskablePPO steps/s", load.plain_ppo(), 25, 1
     )
-    two = partial(heuristics, workers=2)
-    yield Race("eval on two threads, games/s", two, "one thread, games/s", heuristics, 1.7)
+    # Longer, since a shared machine's two cores are seldom both undisturbed in a short burst.
+    one = partial(load.match_games, "heuristic", "heuristic", 131072)
+    two = partial(one, workers=2)
+    yield Race("eval on two threads, games/s", two, "one thread, games/s", one, 1.7)
 
 
 def speed(work: Work) -> float:
