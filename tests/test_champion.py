@@ -42,6 +42,14 @@ def test_the_shipped_model_is_the_champion_recipe():
     assert load_config(find_config("champion")).opponents == {"self": 1}
 
 
+@pytest.mark.parametrize("name", ["champion-v1", "champion-v2"])
+def test_the_config_beside_a_champion_is_the_one_that_made_it(name):
+    path = SHIPPED[name] / "model.safetensors"
+    assert path.stat().st_size < 5e6
+    trained_by = ValueConfig(**read_model(path)[0].origin["config"])
+    assert trained_by == load_config(SHIPPED[name] / "config.yaml")
+
+
 def test_it_beats_the_heuristic():
     result = evaluate("champion", "heuristic", 1000)
     assert result.adjusted_win_rate - result.adjusted_plus_minus > 0.53

@@ -94,7 +94,10 @@ def _greedy_play(view: ViewRow) -> int:
 
 @kernel
 def heuristic_move(view: ViewRow, values: Array) -> int:
-    """The best mean hand ± mean crib; then points now less the mean of the best reply."""
+    """The best mean hand ± mean crib; then points now less the mean of the best reply.
+
+    `values` is room to work in, float64[15].
+    """
     if view.phase == DISCARD:
         return value_discards(view.hand, view.dealer, values)
     return _heuristic_play(view)

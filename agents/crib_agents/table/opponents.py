@@ -23,6 +23,7 @@ class Opponents:
         player = load_player(named, move_time=move_time)
         assert player.address
         self._runs, self._loaded = runs, dict[str, Player]()
+        # Of two names for one model the later wins, so the newest champion's key is `champion`.
         keys = {_key(parse_address(name)): name for name in (*SHIPPED, *_BUILT_IN)}
         self.first = keys.get(key := _key(player.address), key)
         self._loaded[self.first] = player

@@ -88,9 +88,12 @@ def _choices(word: str) -> list[str]:
 def train_all(runs: Sequence[Run], executor: Executor) -> Iterator[tuple[Run, str | None]]:
     """Yields each unfinished run as it ends, with the reason if it failed."""
     waiting = [run for run in runs if not RunFolder(run.folder).load_result()]
-    names = {name for run in waiting for name in run.config.players()}
-    names |= {
-        RunFolder(run.folder).player(name) for run in waiting for name in run.config.players()
+    # A run goes on here with the players that it began with, but begins anew on another machine.
+    names = {
+        each
+        for run in waiting
+        for name in run.config.players()
+        for each in (RunFolder(run.folder).player(name), name)
     }
     parcels = {name: Parcel.of(load_player(name)) for name in names}
     work = partial(_train, parcels, executor.remote)
