@@ -6,7 +6,7 @@ from copy import copy
 
 from crib_agents import evaluate
 from crib_agents.players.shipped import shipped_player
-from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
 from crib_agents.players.value.player import ValuePlayer
 from crib_env.engine.rows import Array
 

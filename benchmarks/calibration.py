@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 from crib_agents.players.shipped import shipped_player
-from crib_agents.players.value.appraisal import CHANCE
+from crib_agents.players.value.action_values import CHANCE
 from crib_env import Rules
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys

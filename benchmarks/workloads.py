@@ -14,7 +14,7 @@ from sb3_contrib import MaskablePPO
 
 import crib_env
 from crib_agents import evaluate, load_player
-from crib_agents.table.hints import hint, warm_up
+from crib_agents.coach.hints import hint, warm_up
 from crib_agents.table.history import History
 from crib_agents.table.host import Host
 from crib_agents.table.opponents import Opponents

@@ -12,7 +12,7 @@ from crib_env.scoring import score_hand
 
 if TYPE_CHECKING:
     from crib_env.envs.aec import env, raw_env
-    from crib_env.envs.vector import vector_env
+    from crib_env.envs.two_seat import vector_env
     from crib_env.game import Game
     from crib_env.view import View
 
@@ -35,7 +35,7 @@ __getattr__ = lazy_names(
         "View": "view",
         "env": "envs.aec",
         "raw_env": "envs.aec",
-        "vector_env": "envs.vector",
+        "vector_env": "envs.two_seat",
     },
 )
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from crib_agents import evaluate, load_player, win_chance
-from crib_agents.players.model_file import read_model
+from crib_agents.players.formats.model_file import read_model
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.players.value.advice import what_is_kept
 from crib_agents.players.value.beliefs import guess_hands, keep_rates

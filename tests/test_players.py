@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crib_agents import Policy, evaluate, load_player
-from crib_agents.players.model_file import read_model
-from crib_agents.players.protocol import read_request, serve
+from crib_agents.players.external.protocol import read_request, serve
+from crib_agents.players.formats.model_file import read_model
 from crib_env import IllegalMove
 from crib_env.errors import InputError
 from helpers import DATA, first_legal, positions

@@ -13,7 +13,7 @@ from crib_agents.table.guards import MAX_BODY, lasting_token
 from crib_agents.table.history import History
 from crib_agents.table.host import Host
 from crib_agents.table.opponents import Opponents
-from crib_agents.table.server import make_app
+from crib_agents.table.routes import make_app
 from crib_agents.table.sitting import Setup
 from crib_env import score_hand
 from crib_env.errors import InputError

@@ -8,13 +8,13 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from crib_agents import evaluate, load_player
-from crib_agents.files import locked
-from crib_agents.players.model_file import read_model
+from crib_agents.players.formats.model_file import read_model
 from crib_agents.players.shipped import shipped_player
+from crib_agents.support.files import locked
 from crib_agents.training.checkpoint import load_checkpoint
 from crib_agents.training.config_file import find_config, load_config
 from crib_agents.training.muon import Muon, orthogonalised
-from crib_agents.training.opponents import Opponents
+from crib_agents.training.opponent_pool import Opponents
 from crib_agents.training.run_folder import RunFolder
 from helpers import BRIEF, DATA, Trap
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from crib_agents.players.address import split_label
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import is_heuristic
 from crib_agents.players.names import load_player
+from crib_agents.players.spelling import split_label
 from crib_env.errors import InputError
 
 _ALL = ":checkpoints"

@@ -7,13 +7,13 @@ from functools import partial
 from threading import Event
 
 from crib_agents.arena.block import Block, Conditions, PlayerFailed, play_block
-from crib_agents.arena.executor import Executor, Local
 from crib_agents.arena.result import Result, summarise
 from crib_agents.arena.statistics import Tally
+from crib_agents.parallel.executor import Executor, Local
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
+from crib_agents.players.bundle import Parcel
 from crib_agents.players.names import load_player
-from crib_agents.players.parcel import Parcel
 from crib_env.errors import whole_number
 from crib_env.rules import Rules
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from crib_agents.arena.block import PHASES, ROLES
 from crib_agents.arena.statistics import RATES, Tally
-from crib_agents.files import versions
 from crib_agents.players.base import Player
+from crib_agents.support.files import versions
 from crib_env.rules import Rules
 
 VERSION = 1

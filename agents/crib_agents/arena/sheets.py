@@ -9,7 +9,7 @@ from typing import Any
 
 from crib_agents.arena.block import Block
 from crib_agents.arena.statistics import RATES
-from crib_agents.files import whole_text
+from crib_agents.support.files import whole_text
 from crib_env.rules import Rules
 
 Row = dict[str, Any]

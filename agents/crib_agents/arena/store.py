@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from crib_agents.arena.block import POINTS_SHAPE, Block
-from crib_agents.database import Database
+from crib_agents.support.database import Database
 
 VERSION = 1
 STORE_NAME = "games.sqlite"

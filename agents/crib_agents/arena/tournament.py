@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crib_agents.arena.block import Block, Conditions, PlayerFailed
-from crib_agents.arena.executor import Executor
 from crib_agents.arena.match import Match
 from crib_agents.arena.ratings import fit_ratings
 from crib_agents.arena.result import summarise
 from crib_agents.arena.sheets import Row, game_rows
 from crib_agents.arena.statistics import RATES, Estimate, Tally
 from crib_agents.arena.store import Store
-from crib_agents.files import versions
+from crib_agents.parallel.executor import Executor
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import is_heuristic
+from crib_agents.support.files import versions
 from crib_env.engine.rows import Array
 from crib_env.errors import whole_number
 from crib_env.rules import MATCH_SCORING

@@ -29,8 +29,8 @@ def advise(
         raise InputError("Advice on the play needs --starter and --discards.")
     seat = dealer, _parse_scores(scores), Rules(target, stinkhole)
 
-    from crib_agents.table.hints import hint, hint_table
-    from crib_agents.table.typed_view import discard_view, play_view
+    from crib_agents.coach.hints import hint, hint_table
+    from crib_agents.coach.positions import discard_view, play_view
 
     if starter:
         view, bare = play_view(hand, discards, starter, played, *seat), tuple[str, ...]()

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from crib_agents.cli.common import AsJson, command, print_json
-from crib_agents.extras import need_extra
-from crib_agents.files import write_whole
+from crib_agents.support.extras import need_extra
+from crib_agents.support.files import write_whole
 from crib_env.errors import InputError
 
 

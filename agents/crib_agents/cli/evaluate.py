@@ -20,8 +20,8 @@ from crib_agents.cli.common import (
     prints_to_stderr,
     progress_bar,
 )
-from crib_agents.files import check_writable, make_folder, write_whole
 from crib_agents.players import MOVE_TIME
+from crib_agents.support.files import check_writable, make_folder, write_whole
 from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD, Rules
 
@@ -66,10 +66,10 @@ def evaluate(
 ) -> None:
     """Play a match: each sequence of deals twice, with the seats swapped."""
     from crib_agents.arena.block import Conditions, PlayerFailed
-    from crib_agents.arena.executor import Executor
     from crib_agents.arena.match import GAMES, Match, adjusts
     from crib_agents.arena.statistics import Tally
     from crib_agents.arena.stopping import SequentialTest, is_precise
+    from crib_agents.parallel.executor import Executor
     from crib_agents.players.names import load_player
 
     if precision is not None and (sprt or not precision > 0):
@@ -142,21 +142,21 @@ def _tell(
     report: Path | None,
     as_json: bool,
 ) -> None:
-    from crib_agents.arena import tables
     from crib_agents.arena.result import summarise
+    from crib_agents.reports import text
 
     result = summarise(match.players, tally, match.conditions.seed)
     figures = result.to_dict() | {"sprt": test and test.to_dict(), "cut_short": cut_short}
-    lines = [f"{result}.", *tables.match_lines(figures)]
+    lines = [f"{result}.", *text.match_lines(figures)]
     lines[:0] = [test.tell(result.a, result.b)] if test else []
     lines[:0] = ["The match was cut short. These are its finished games."] * cut_short
     if report:  # First, since a reader like `head` may end the printing.
-        from crib_agents.arena.reports import match_page
+        from crib_agents.reports.pages import match_page
 
         match_page(figures, tally, lines).save(report)
     if as_json:
         print_json(figures)
     else:
         print(*lines, sep="\n")
-        for table in tables.match_tables(figures):
+        for table in text.match_tables(figures):
             print_table(*table)

@@ -38,7 +38,7 @@ def play(
     if terminal and phone:
         raise InputError("--phone is for the browser, so it does not go with --terminal.")
 
-    from crib_agents.table.hints import warm_up
+    from crib_agents.coach.hints import warm_up
     from crib_agents.table.history import History, home
     from crib_agents.table.host import BotFailed, Host
     from crib_agents.table.opponents import Opponents
@@ -57,7 +57,7 @@ def play(
         return
 
     from crib_agents.table.guards import lasting_token
-    from crib_agents.table.server import make_app
+    from crib_agents.table.routes import make_app
 
     warm_up()
     token = lasting_token(home()) if phone else None
@@ -68,14 +68,14 @@ def play(
 def _serve(app: "FastAPI", port: int | None, browser: bool, token: str | None) -> None:
     import segno
 
-    from crib_agents.table import serve
+    from crib_agents.table import listener
 
-    with serve.listen(serve.EVERYWHERE if token else serve.LOOPBACK, port) as listener:
-        ending = f":{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
-        here = f"http://{serve.LOOPBACK}{ending}"
+    with listener.listen(listener.EVERYWHERE if token else listener.LOOPBACK, port) as socket:
+        ending = f":{socket.getsockname()[1]}/" + (f"?token={token}" if token else "")
+        here = f"http://{listener.LOOPBACK}{ending}"
         print(f"The table is at {here}", flush=True)
         if token:
-            links = [f"http://{address}{ending}" for address in serve.network_addresses()]
+            links = [f"http://{address}{ending}" for address in listener.network_addresses()]
             if not links:
                 say("This machine seems to be on no network.")
             segno.make_qr([*links, here][0]).terminal(compact=True)
@@ -84,4 +84,4 @@ def _serve(app: "FastAPI", port: int | None, browser: bool, token: str | None) -
         if browser:
             threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
         with suppress(KeyboardInterrupt):
-            serve.run(app, listener)
+            listener.run(app, socket)

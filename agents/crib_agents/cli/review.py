@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from crib_agents.cli.common import AsJson, print_json
-from crib_agents.files import read_text
+from crib_agents.support.files import read_text
 from crib_env.errors import InputError, check_choice
 
 
@@ -14,7 +14,7 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Review a finished game, and check that its deals follow from its seed (else status 1)."""
-    from crib_agents.table import review as coach
+    from crib_agents.coach import review as coach
     from crib_env.record_text import MAX_SIZE, read_record
 
     check_choice("--side", side.upper(), ("A", "B"))

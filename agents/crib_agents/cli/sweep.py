@@ -14,8 +14,8 @@ from crib_agents.cli.common import (
     say,
 )
 from crib_agents.cli.train import rule_settings, split_config
-from crib_agents.extras import need_extra
-from crib_agents.files import locked, write_json
+from crib_agents.support.extras import need_extra
+from crib_agents.support.files import locked, write_json
 from crib_env.errors import InputError, whole_number
 
 
@@ -39,9 +39,9 @@ def sweep(
     """Train a grid of settings and seeds, and rank the settings."""
     if not cluster:
         need_extra("train")
-    from crib_agents.arena import tables
-    from crib_agents.arena.executor import Executor
-    from crib_agents.arena.reports import sweep_page
+    from crib_agents.parallel.executor import Executor
+    from crib_agents.reports import text
+    from crib_agents.reports.pages import sweep_page
     from crib_agents.training.sweep import plan, rank, train_all
 
     path, settings = split_config([*(words or []), *rule_settings(target, stinkhole)])
@@ -61,6 +61,6 @@ def sweep(
     if as_json:
         print_json(result)
     else:
-        print(tables.sweep_line(result))
-        print_table(*tables.sweep_table(result))
+        print(text.sweep_line(result))
+        print_table(*text.sweep_table(result))
     say(f"The plot is in {out / 'sweep.html'}.")

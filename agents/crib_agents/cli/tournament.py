@@ -18,14 +18,14 @@ from crib_agents.cli.common import (
     progress_bar,
     say,
 )
-from crib_agents.files import check_writable, locked, write_json
 from crib_agents.players import MOVE_TIME
+from crib_agents.support.files import check_writable, locked, write_json
 from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD, Rules
 
 if TYPE_CHECKING:
-    from crib_agents.arena.executor import Executor
     from crib_agents.arena.tournament import Tournament
+    from crib_agents.parallel.executor import Executor
 
 
 def tournament(
@@ -47,12 +47,12 @@ def tournament(
     as_json: AsJson = False,
 ) -> None:
     """Play a round robin on the same deals, and rate the players."""
-    from crib_agents.arena import tables
     from crib_agents.arena.block import Conditions
     from crib_agents.arena.entrants import load_entrants
-    from crib_agents.arena.executor import Executor
     from crib_agents.arena.store import STORE_NAME, Store
     from crib_agents.arena.tournament import Tournament
+    from crib_agents.parallel.executor import Executor
+    from crib_agents.reports import text
 
     conditions = Conditions(seed, Rules(target, stinkhole))
     if (out / "result.json").exists() and not (out / STORE_NAME).exists():
@@ -66,15 +66,15 @@ def tournament(
             result, tallies = event.result()
             _save(event, result, out)
     if report:
-        from crib_agents.arena.reports import tournament_page
+        from crib_agents.reports.pages import tournament_page
 
         tournament_page(result, tallies).save(report)
     if as_json:
         print_json(result)
     else:
-        print(tables.tournament_line(result))
-        print_table(*tables.standings(result))
-        print_table(*tables.cross_table(result))
+        print(text.tournament_line(result))
+        print_table(*text.standings(result))
+        print_table(*text.cross_table(result))
         for failure in result["failed"]:
             print(f"\nFailed: {failure['name']}")
     say(f"Results are in {out}.")

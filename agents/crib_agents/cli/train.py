@@ -18,8 +18,8 @@ from crib_agents.cli.common import (
     progress_bar,
     say,
 )
-from crib_agents.extras import need_extra
-from crib_agents.files import locked
+from crib_agents.support.extras import need_extra
+from crib_agents.support.files import locked
 from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD
 
@@ -162,10 +162,10 @@ def _ctrl_c() -> Iterator[threading.Event]:
 
 
 def _print_result(result: dict[str, Any], run: Path) -> None:
-    from crib_agents.arena import tables
+    from crib_agents.reports import text
 
-    print(tables.run_line(result))
-    print_table(*tables.run_table(result))
+    print(text.run_line(result))
+    print_table(*text.run_table(result))
     rules = result["evaluation"]["heuristic"]["rules"]
     flags = ["--target", str(rules["target"])] * (rules["target"] != FULL_BOARD)
     flags += ["--stinkhole"] * rules["stinkhole"]

@@ -1,16 +1,13 @@
 """What every player is, inside: a function from a batch of views to moves."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
 
+from crib_agents.players.address import Address
 from crib_env.cards import DECK, RANKS, card_set, cards_in
 from crib_env.checks import check_phase, check_view
 from crib_env.engine.rows import DISCARD_SLOTS, PLAY_CARD, PLAY_RANK, Array
 from crib_env.errors import IllegalMove
 from crib_env.view import View, pack_views
-
-if TYPE_CHECKING:
-    from crib_agents.players.address import Address
 
 
 class Player(ABC):
@@ -18,7 +15,7 @@ class Player(ABC):
 
     name: str
     sha256: str | None = None  # Of the model file, if there is one.
-    address: "Address | None" = None  # If it was loaded by name.
+    address: Address | None = None  # If it was loaded by name.
     threadsafe = True
     slow = False  # True if it gains little from a large batch.
 

@@ -5,13 +5,14 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from crib_agents.players import MOVE_TIME
-from crib_agents.players.address import Address, parse_address, split_label
+from crib_agents.players.address import Address
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
-from crib_agents.players.command import CommandPlayer
-from crib_agents.players.model_file import Model, read_model
-from crib_agents.players.objects import WHAT_A_PLAYER_IS, as_player, load_python_player
+from crib_agents.players.external.command import CommandPlayer
+from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, load_python_player
+from crib_agents.players.formats.model_file import Model, read_model
 from crib_agents.players.policy import PolicyModel
+from crib_agents.players.spelling import parse_address, split_label
 from crib_agents.players.value.player import ValuePlayer
 from crib_env.errors import InputError, check_choice
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from crib_agents.players.base import Player
-from crib_agents.players.model_file import Model
-from crib_agents.players.network import Network
+from crib_agents.players.formats.model_file import Model
+from crib_agents.players.formats.network import Network
 from crib_env import observation as observations
 from crib_env.checks import why_illegal
 from crib_env.engine.chance import uniform, word_at

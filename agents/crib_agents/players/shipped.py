@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from crib_agents.players.model_file import MODEL_NAME, read_model
+from crib_agents.players.formats.model_file import MODEL_NAME, read_model
 from crib_agents.players.value.player import ValuePlayer
 from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules

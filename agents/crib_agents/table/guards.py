@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crib_agents.files import read_text, write_whole
+from crib_agents.support.files import read_text, write_whole
 
 MAX_BODY = 1 << 17
 _COOKIE = "crib-table"

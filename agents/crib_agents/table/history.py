@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import platformdirs
 
-from crib_agents.database import Database
+from crib_agents.support.database import Database
 from crib_agents.table.sitting import PERSON, Json, Saved, Sitting
 from crib_env.errors import InputError
 

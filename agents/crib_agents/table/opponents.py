@@ -5,12 +5,13 @@ import os
 from pathlib import Path
 
 from crib_agents.players import MOVE_TIME
-from crib_agents.players.address import Address, parse_address
+from crib_agents.players.address import Address
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES
-from crib_agents.players.model_file import MODEL_NAME
+from crib_agents.players.formats.model_file import MODEL_NAME
 from crib_agents.players.names import load_player
 from crib_agents.players.shipped import SHIPPED
+from crib_agents.players.spelling import parse_address
 from crib_env.errors import InputError
 
 _BUILT_IN = (*BASELINES, "champion")

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from crib_agents.files import write_whole
-from crib_agents.table.hints import hint, hint_table
+from crib_agents.coach.hints import hint, hint_table
+from crib_agents.coach.review import review, review_lines
+from crib_agents.support.files import write_whole
 from crib_agents.table.history import Stale
 from crib_agents.table.host import BotFailed, Host
-from crib_agents.table.review import review, review_lines
 from crib_agents.table.sitting import PERSON, Json, Setup, Sitting
 from crib_env.errors import IllegalMove, InputError
 from crib_env.record_text import write_record

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from crib_agents.extras import need_extra
+from crib_agents.support.extras import need_extra
 
 if TYPE_CHECKING:
     from crib_agents.training.vec_env import CribVecEnv

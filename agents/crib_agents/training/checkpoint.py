@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from crib_agents.files import write_whole
+from crib_agents.support.files import write_whole
 from crib_env.errors import InputError, check_version
 
 VERSION = 1

@@ -8,7 +8,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from crib_agents.files import read_text
+from crib_agents.support.files import read_text
 from crib_agents.training.config import ALGORITHMS, VERSION, Config, weighted
 from crib_agents.training.plain_yaml import parse_yaml
 from crib_env.errors import InputError, check_choice, check_version, did_you_mean, listed

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from crib_agents.envs.seat import Seating
-from crib_agents.players.model_file import Model
+from crib_agents.players.formats.model_file import Model
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError
 

@@ -11,7 +11,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
 from crib_agents.envs.seat import Seating
-from crib_agents.players.model_file import Model
+from crib_agents.players.formats.model_file import Model
 from crib_agents.players.policy import policy_model
 from crib_agents.training.config import PPOConfig
 from crib_agents.training.learner import find_device, layer_weights

@@ -7,10 +7,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from crib_agents.files import Busy, locked, read_text, versions, write_json, write_whole
-from crib_agents.players.address import split_label
-from crib_agents.players.model_file import MODEL_NAME, Model
+from crib_agents.players.formats.model_file import MODEL_NAME, Model
 from crib_agents.players.shipped import SHIPPED
+from crib_agents.players.spelling import split_label
+from crib_agents.support.files import Busy, locked, read_text, versions, write_json, write_whole
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import dump_config
 from crib_env.errors import InputError, check_version

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from crib_agents.players.model_file import Model
+from crib_agents.players.formats.model_file import Model
 from crib_agents.players.policy import PolicyModel, policy_model
 from crib_env.errors import InputError, listed
 from crib_env.observation import SIZES

@@ -16,11 +16,11 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Any, NamedTuple
 
-from crib_agents.arena.executor import Executor
-from crib_agents.extras import need_extra
-from crib_agents.files import locked, versions, write_whole
+from crib_agents.parallel.executor import Executor
+from crib_agents.players.bundle import Parcel
 from crib_agents.players.names import load_player
-from crib_agents.players.parcel import Parcel
+from crib_agents.support.extras import need_extra
+from crib_agents.support.files import locked, versions, write_whole
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import load_config
 from crib_agents.training.run_folder import CONFIG_NAME, RESULT_NAME, RunFolder

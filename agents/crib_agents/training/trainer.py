@@ -10,21 +10,21 @@ import numpy as np
 import torch
 
 from crib_agents.arena.block import Conditions
-from crib_agents.arena.executor import Executor
 from crib_agents.arena.match import Match
-from crib_agents.arena.reports import run_page
 from crib_agents.arena.result import Result
-from crib_agents.files import versions
+from crib_agents.parallel.executor import Executor
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES, Baseline
-from crib_agents.players.model_file import MODEL_NAME, Model
+from crib_agents.players.formats.model_file import MODEL_NAME, Model
 from crib_agents.players.names import load_player, model_player
+from crib_agents.reports.pages import run_page
+from crib_agents.support.files import versions
 from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import dump_config
-from crib_agents.training.events import EventFile
 from crib_agents.training.learner import Learner
-from crib_agents.training.opponents import Opponents
+from crib_agents.training.metrics_log import EventFile
+from crib_agents.training.opponent_pool import Opponents
 from crib_agents.training.ppo import PPOLearner
 from crib_agents.training.run_folder import RunFolder
 from crib_agents.training.value import ValueLearner

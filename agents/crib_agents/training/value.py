@@ -12,9 +12,9 @@ import torch
 
 from crib_agents.envs.seat import Seating
 from crib_agents.players.base import Player
-from crib_agents.players.model_file import Model
+from crib_agents.players.formats.model_file import Model
 from crib_agents.players.value import discards, pegging
-from crib_agents.players.value.census import Census, take_census
+from crib_agents.players.value.deal_counts import Census, take_census
 from crib_agents.players.value.player import ValuePlayer, value_model
 from crib_agents.training.config import ValueConfig, ValueSection
 from crib_agents.training.learner import find_device, layer_weights

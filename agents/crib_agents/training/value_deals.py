@@ -6,7 +6,7 @@ import numpy as np
 
 from crib_agents.envs.seat import Seating
 from crib_agents.players.policy import choose
-from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
 from crib_agents.players.value.board import Board
 from crib_agents.players.value.pegging import end_of_play
 from crib_agents.players.value.player import ValuePlayer

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crib_agents.players.base import cards_moved
-from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
 from crib_env.cards import DECK, JACK, card_set, cards_in, rank_of
 from crib_env.engine.kernel import kernel
 from crib_env.engine.points import ranks_number, show_points, suit_points

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.players.value.appraisal import Appraisal
+from crib_agents.players.value.action_values import Appraisal
 from crib_env.engine.chance import pick, word_at
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.play import forced_action, hand_out, make_move, playable

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.players.value.census import MOST, Census
+from crib_agents.players.value.deal_counts import MOST, Census
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import mean_crib
 from crib_env.engine.rows import Array, ViewRow

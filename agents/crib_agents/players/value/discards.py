@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from crib_agents.players.network import Network
-from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
+from crib_agents.players.formats.network import Network
+from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
 from crib_agents.players.value.board import (
     BOARD_INPUTS,
     Board,

@@ -3,14 +3,14 @@
 import numpy as np
 
 from crib_agents.players.base import Player, check_on_move
-from crib_agents.players.model_file import Model
-from crib_agents.players.network import Network
+from crib_agents.players.formats.model_file import Model
+from crib_agents.players.formats.network import Network
 from crib_agents.players.value import discards, pegging
+from crib_agents.players.value.action_values import Appraisal
 from crib_agents.players.value.advice import Option, options
-from crib_agents.players.value.appraisal import Appraisal
 from crib_agents.players.value.beliefs import keep_rates
 from crib_agents.players.value.board import make_board
-from crib_agents.players.value.census import Census
+from crib_agents.players.value.deal_counts import Census
 from crib_agents.players.value.search import search
 from crib_env.engine.rows import DISCARD, PLAY_RANK, Array
 from crib_env.errors import check_version

@@ -6,7 +6,7 @@ The trial ends in the true counts of both hands, which the network can only gues
 
 import numpy as np
 
-from crib_agents.players.value.appraisal import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
 from crib_agents.players.value.beliefs import Appraiser, guess_hands
 from crib_agents.players.value.board import Board, crib_bonus
 from crib_env.engine.batch import Batch

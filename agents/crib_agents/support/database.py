@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from crib_agents.files import make_folder
+from crib_agents.support.files import make_folder
 from crib_env.errors import InputError, check_version
 
 

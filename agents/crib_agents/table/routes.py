@@ -13,11 +13,11 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 
+from crib_agents.coach.hints import hint
+from crib_agents.coach.review import review
 from crib_agents.table.guards import Guards
-from crib_agents.table.hints import hint
 from crib_agents.table.history import Stale
 from crib_agents.table.host import BotFailed, Host
-from crib_agents.table.review import review
 from crib_agents.table.sitting import PERSON, Json, Setup
 from crib_env.errors import InputError
 from crib_env.record_text import read_record, write_record

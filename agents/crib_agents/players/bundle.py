@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address
 from crib_agents.players.base import Player
-from crib_agents.players.command import CommandPlayer
+from crib_agents.players.external.command import CommandPlayer
 from crib_agents.players.names import player_at
 from crib_env.errors import InputError
 

@@ -10,8 +10,8 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from typing import Any, Literal, Self, TypeVar
 
-from crib_agents.extras import need_extra
-from crib_agents.files import versions
+from crib_agents.support.extras import need_extra
+from crib_agents.support.files import versions
 from crib_env.errors import InputError, whole_number
 
 Item = TypeVar("Item")

@@ -6,7 +6,7 @@ from pathlib import Path
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from crib_agents.files import make_folder
+from crib_agents.support.files import make_folder
 from crib_env.errors import InputError
 
 

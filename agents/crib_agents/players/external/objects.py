@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from crib_agents.players.base import Player
-from crib_agents.players.protocol import write_request
+from crib_agents.players.external.protocol import write_request
 from crib_env.checks import discard_move, play_move
 from crib_env.engine.rows import Array
 from crib_env.errors import IllegalMove, InputError, did_you_mean

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from crib_agents.arena.tables import Table
-from crib_agents.files import write_whole
+from crib_agents.reports.text import Table
+from crib_agents.support.files import write_whole
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2127; background: #fff; max-width: 54rem;

@@ -9,7 +9,7 @@ import torch
 
 from crib_agents.envs.seat import Seating
 from crib_agents.players.base import Player
-from crib_agents.players.model_file import Model
+from crib_agents.players.formats.model_file import Model
 from crib_agents.players.names import model_player
 from crib_agents.players.value.player import ValuePlayer
 from crib_agents.training.config import SELF, Config

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-from crib_agents.arena import plots, tables
-from crib_agents.arena.page import Page
 from crib_agents.arena.statistics import Estimate, Tally
-from crib_agents.arena.tables import Json
+from crib_agents.reports import plots, text
+from crib_agents.reports.page import Page
+from crib_agents.reports.text import Json
 
 
 def match_page(match: Json, tally: Tally, lines: list[str]) -> Page:
     page = Page(f"{match['a']} against {match['b']}")
     for line in lines:
         page.add("p", line)
-    for table in tables.match_tables(match):
+    for table in text.match_tables(match):
         page.table(table)
     rates = {
         name: Estimate(100 * part["win_rate"], *(100 * x for x in part["intervals"]["win_rate"]))
@@ -32,8 +32,8 @@ def match_page(match: Json, tally: Tally, lines: list[str]) -> Page:
 
 def tournament_page(result: Json, tallies: Mapping[str, Tally]) -> Page:
     page, standings = Page("Tournament"), result["standings"]
-    page.add("p", tables.tournament_line(result))
-    page.table(tables.standings(result))
+    page.add("p", text.tournament_line(result))
+    page.table(text.standings(result))
     for failure in result["failed"]:
         page.add("h2", f"{failure['name']} failed")
         page.add("pre", failure["message"])
@@ -42,7 +42,7 @@ def tournament_page(result: Json, tallies: Mapping[str, Tally]) -> Page:
         caption = "A Bradley-Terry fit, with 95% intervals for the gap to heuristic."
         page.plot("Ratings", caption, plots.intervals(ratings, "Elo", 0))
         caption = "How often the row's player beat the column's, and in brackets skunked it."
-        cells = tables.head_to_head(result)
+        cells = text.head_to_head(result)
         page.plot("Cross-table", caption, plots.cross_table(list(ratings), cells))
         _add_causes(page, {name: tallies[name] for name in ratings})
     return page
@@ -57,8 +57,8 @@ def _add_causes(page: Page, tallies: Mapping[str, Tally]) -> None:
 
 def run_page(name: str, result: Json, config: str) -> Page:
     page = Page(name)
-    page.add("p", tables.run_line(result))
-    page.table(tables.run_table(result))
+    page.add("p", text.run_line(result))
+    page.table(text.run_table(result))
     caption = "Short matches on fixed validation deals, so each point is noisy."
     page.plot("Learning curve", caption, plots.learning_curve(result["curve"]))
     page.add("h2", "Config")
@@ -68,8 +68,8 @@ def run_page(name: str, result: Json, config: str) -> Page:
 
 def sweep_page(result: Json) -> Page:
     page, rates = Page("Sweep"), {}
-    page.add("p", tables.sweep_line(result))
-    page.table(tables.sweep_table(result))
+    page.add("p", text.sweep_line(result))
+    page.table(text.sweep_table(result))
     for row in result["ranking"]:
         rate, error = 100 * row["win_rate"], 100 * (row["plus_minus"] or 0)
         rates[row["settings"]] = Estimate(rate, rate - error, rate + error)

@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import cast
 
-from crib_agents.players.protocol import MAX_LINE, arriving_lines
+from crib_agents.players.external.protocol import MAX_LINE, arriving_lines
 from crib_env.errors import InputError
 
 START_TIME = 10.0  # Seconds more for the first reply.

@@ -1,0 +1,1 @@
+"""Work on many cores or machines. It knows nothing of cribbage."""

@@ -1,0 +1,1 @@
+"""Users' own players: Python objects and other programs."""

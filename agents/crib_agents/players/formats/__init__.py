@@ -1,0 +1,1 @@
+"""The files that players are stored in. Reading one runs no code."""

@@ -1,0 +1,1 @@
+"""Files, databases and extras: what every other package stands on."""
