@@ -6,7 +6,7 @@ from copy import copy
 
 from crib_agents import evaluate
 from crib_agents.players.shipped import shipped_player
-from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_agents.players.value.player import ValuePlayer
 from crib_env.engine.rows import Array
 
@@ -29,20 +29,20 @@ def without_board(player: ValuePlayer) -> None:
     """It plays for points, as if the score were always 0-0."""
     informed = copy(player)
 
-    def blind(appraise: Callable[[Array], Appraisal]) -> Callable[[Array], Appraisal]:
-        def appraise_at_start(views: Array) -> Appraisal:
+    def blind(value_function: Callable[[Array], ActionValues]) -> Callable[[Array], ActionValues]:
+        def values_at_start(views: Array) -> ActionValues:
             views = views.copy()
             views["my_score"] = views["opp_score"] = 0
-            appraisal = appraise(views)
-            points = appraisal.values[..., POINTS]
-            appraisal.values[..., CHANCE] = appraisal.stakes[:, None] * points
-            return appraisal
+            estimates = value_function(views)
+            points = estimates.values[..., POINTS]
+            estimates.values[..., CHANCE] = estimates.stakes[:, None] * points
+            return estimates
 
-        return appraise_at_start
+        return values_at_start
 
     vars(player).update(
-        appraise_discards=blind(informed.appraise_discards),
-        appraise_plays=blind(informed.appraise_plays),
+        discard_values=blind(informed.discard_values),
+        play_values=blind(informed.play_values),
     )
 
 

@@ -18,13 +18,13 @@ def main() -> None:
     everyone = np.arange(parser.parse_args().games)
     champion, batch, said = shipped_player("champion"), Batch(len(everyone), Rules()), []
     batch.start(everyone, stream_keys(7, "evaluation"), everyone, Opening())
-    phases = (DISCARD, champion.appraise_discards, 0), (PEG, champion.search_plays, PLAY_RANK)
+    phases = (DISCARD, champion.discard_values, 0), (PEG, champion.search_plays, PLAY_RANK)
     while (batch.games["winner"] < 0).any():
-        for phase, appraise, first_action in phases:
+        for phase, value_function, first_action in phases:
             if len(index := batch.in_phase(phase)):
-                appraisal = appraise(views := batch.views(index))
-                choices = appraisal.choose(views)
-                chances = appraisal.values[np.arange(len(index)), choices, CHANCE].clip(0, 1)
+                estimates = value_function(views := batch.views(index))
+                choices = estimates.choose(views)
+                chances = estimates.values[np.arange(len(index)), choices, CHANCE].clip(0, 1)
                 said.append((index, batch.games["turn"][index], chances))
                 batch.move(index, first_action + choices)
     games, seats, chances = map(np.concatenate, zip(*said, strict=True))

@@ -21,7 +21,7 @@ from crib_agents.table.opponents import Opponents
 from crib_agents.table.sitting import PERSON, Saved, Setup
 from crib_agents.training.config_file import find_config, load_config
 from crib_agents.training.trainer import Trainer
-from crib_env.engine.chance import below, word_at
+from crib_env.engine.chance import below, fold_in
 from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.rows import Array
 from crib_env.observation import SIZES
@@ -53,7 +53,7 @@ def random_actions(masks: Array, step: int) -> Array:
         for action in range(masks.shape[1]):
             legal[found] = action
             found += masks[row, action]
-        actions[row] = legal[below(word_at(np.uint64(step), row), found)]
+        actions[row] = legal[below(fold_in(np.uint64(step), row), found)]
     return actions
 
 

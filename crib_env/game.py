@@ -12,7 +12,7 @@ from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import ACTIONS, GAME, NONE, PHASES, Array
-from crib_env.engine.views import imagine
+from crib_env.engine.views import determinize
 from crib_env.errors import IllegalMove, InputError, whole_number
 from crib_env.events import Event, cards_shown, move_events, opening_events
 from crib_env.rules import Rules
@@ -53,7 +53,7 @@ class Game:
         checks.check_view(view)
         batch = Batch(1, view.rules)
         views, keys = pack_views([view]), stream_keys(seed, "search")
-        if not _imagine(views, keys, batch.games):
+        if not _determinize(views, keys, batch.games):
             raise InputError("This position is impossible: no unseen cards fit the gos in it.")
         game = cls.__new__(cls)
         game._adopt(batch, view.rules, ())
@@ -181,5 +181,5 @@ def _legal_actions(games: Array) -> int:
 
 
 @kernel
-def _imagine(views: Array, keys: Array, games: Array) -> bool:
-    return imagine(views[0], keys[0], keys[1], games[0])
+def _determinize(views: Array, keys: Array, games: Array) -> bool:
+    return determinize(views[0], keys[0], keys[1], games[0])

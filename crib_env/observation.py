@@ -9,7 +9,7 @@ import numpy as np
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import peg_options, pegs, value_discards
 from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, Array, ViewRow
-from crib_env.engine.sets import lowest, size, without_lowest
+from crib_env.engine.sets import card_rank, card_suit, lowest, lowest_rank, size, without_lowest
 from crib_env.engine.views import legal_cards, their_go, their_played
 from crib_env.rules import FULL_BOARD
 
@@ -19,7 +19,7 @@ VERSION = 1
 CARD = 17  # One-hot rank (13), then one-hot suit (4); all zero for no card.
 
 
-class Block(NamedTuple):
+class Segment(NamedTuple):
     name: str
     size: int
     meaning: str
@@ -27,48 +27,48 @@ class Block(NamedTuple):
     high: float = 1
 
 
-CARD_BLOCKS = (
-    Block("phase", 2, "one-hot: discard, peg; both 0 once the game is over"),
-    Block("on_move", 1, "1 if this seat is to move"),
-    Block("dealer", 1, "1 if this seat deals"),
-    Block("board", 4, "own score, opponent's score and target, each / 121; 1 for stinkhole"),
-    Block("hand", 6 * CARD, "the cards held, sorted by rank then suit"),
-    Block("discards", 2 * CARD, "own discards, sorted"),
-    Block("starter", CARD, "the starter, once it is turned"),
-    Block("played", 8 * CARD, "this deal's cards, in the order played"),
-    Block("mine", 8, "1 for each of those that this seat played"),
-    Block("in_pile", 8, "1 for each of those that is in the current count"),
-    Block("count", 1, "the count / 31"),
+CARD_SEGMENTS = (
+    Segment("phase", 2, "one-hot: discard, peg; both 0 once the game is over"),
+    Segment("on_move", 1, "1 if this seat is to move"),
+    Segment("dealer", 1, "1 if this seat deals"),
+    Segment("board", 4, "own score, opponent's score and target, each / 121; 1 for stinkhole"),
+    Segment("hand", 6 * CARD, "the cards held, sorted by rank then suit"),
+    Segment("discards", 2 * CARD, "own discards, sorted"),
+    Segment("starter", CARD, "the starter, once it is turned"),
+    Segment("played", 8 * CARD, "this deal's cards, in the order played"),
+    Segment("mine", 8, "1 for each of those that this seat played"),
+    Segment("in_pile", 8, "1 for each of those that is in the current count"),
+    Segment("count", 1, "the count / 31"),
 )
-FEATURE_BLOCKS = (
-    Block("discard_value", 15, "by action: mean hand ± mean crib, / 20", -1, 2),
-    Block("discard_weight", 15, "by action: exp((value − best value) / 0.7)"),
-    Block("peg_points", 13, "by rank: what a legal card would peg now, the go aside, / 4", 0, 4),
-    Block("ranks_held", 13, "by rank: cards held / 2", 0, 2),
-    Block("ranks_mine", 13, "by rank: cards that this seat has played / 2", 0, 2),
-    Block("ranks_theirs", 13, "by rank: cards that the opponent has played / 2", 0, 2),
-    Block("ranks_dead", 13, "by rank: own discards and the starter / 2", 0, 2),
-    Block("count_is", 32, "one-hot count, in the play"),
-    Block("pile_ranks", 3 * 13, "one-hot ranks of the pile's last three cards, newest first"),
-    Block("they_hold", 5, "one-hot number of cards that the opponent has left, in the play"),
-    Block("they_lack", 10, "by pips, 1 to 10: 1 if a go has shown that the opponent has none"),
-    Block("they_said_go", 1, "1 if the opponent is out of the current count"),
+FEATURE_SEGMENTS = (
+    Segment("discard_value", 15, "by action: mean hand ± mean crib, / 20", -1, 2),
+    Segment("discard_weight", 15, "by action: exp((value − best value) / 0.7)"),
+    Segment("peg_points", 13, "by rank: what a legal card would peg now, the go aside, / 4", 0, 4),
+    Segment("ranks_held", 13, "by rank: cards held / 2", 0, 2),
+    Segment("ranks_mine", 13, "by rank: cards that this seat has played / 2", 0, 2),
+    Segment("ranks_theirs", 13, "by rank: cards that the opponent has played / 2", 0, 2),
+    Segment("ranks_dead", 13, "by rank: own discards and the starter / 2", 0, 2),
+    Segment("count_is", 32, "one-hot count, in the play"),
+    Segment("pile_ranks", 3 * 13, "one-hot ranks of the pile's last three cards, newest first"),
+    Segment("they_hold", 5, "one-hot number of cards that the opponent has left, in the play"),
+    Segment("they_lack", 10, "by pips, 1 to 10: 1 if a go has shown that the opponent has none"),
+    Segment("they_said_go", 1, "1 if the opponent is out of the current count"),
 )
-BLOCKS = {"cards": CARD_BLOCKS, "features": CARD_BLOCKS + FEATURE_BLOCKS}
-SIZES = {name: sum(block.size for block in blocks) for name, blocks in BLOCKS.items()}
+SEGMENTS = {"cards": CARD_SEGMENTS, "features": CARD_SEGMENTS + FEATURE_SEGMENTS}
+SIZES = {name: sum(segment.size for segment in segments) for name, segments in SEGMENTS.items()}
 
 (
     PHASE, ON_MOVE, DEALER, BOARD, HAND, DISCARDS, STARTER, PLAYED, MINE, IN_PILE, COUNT,
     DISCARD_VALUE, DISCARD_WEIGHT, PEG_POINTS, RANKS_HELD, RANKS_MINE, RANKS_THEIRS, RANKS_DEAD,
     COUNT_IS, PILE_RANKS, THEY_HOLD, THEY_LACK, THEY_SAID_GO, _,
-) = accumulate((block.size for block in BLOCKS["features"]), initial=0)  # fmt: skip
+) = accumulate((segment.size for segment in SEGMENTS["features"]), initial=0)  # fmt: skip
 
 
 def bounds(observation: str) -> tuple[Array, Array]:
     """The least and the most of each entry: two of float32[size]."""
-    blocks = BLOCKS[observation]
-    limits = np.array([(block.low, block.high) for block in blocks], np.float32)
-    low, high = np.repeat(limits, [block.size for block in blocks], axis=0).T
+    segments = SEGMENTS[observation]
+    limits = np.array([(segment.low, segment.high) for segment in segments], np.float32)
+    low, high = np.repeat(limits, [segment.size for segment in segments], axis=0).T
     return low, high
 
 
@@ -115,7 +115,7 @@ def _write_mask(view: ViewRow, mask: Array) -> None:
         mask[:PLAY_RANK] = 1
     cards = legal_cards(view)
     while cards:
-        mask[PLAY_RANK + (lowest(cards) >> 2)] = 1
+        mask[PLAY_RANK + lowest_rank(cards)] = 1
         cards = without_lowest(cards)
 
 
@@ -139,7 +139,7 @@ def _write_cards(view: ViewRow, vector: Array) -> None:
 
 @kernel
 def _write_card(card: int, vector: Array, at: int) -> None:
-    vector[at + (card >> 2)] = vector[at + 13 + (card & 3)] = 1
+    vector[at + card_rank(card)] = vector[at + 13 + card_suit(card)] = 1
 
 
 @kernel
@@ -159,7 +159,7 @@ def _write_discard_values(view: ViewRow, vector: Array, values: Array) -> None:
 
 @kernel
 def write_play_features(view: ViewRow, vector: Array, at: int) -> None:
-    """The blocks from `peg_points` on, each `at` places from where an observation has it."""
+    """The segments from `peg_points` on, each `at` places from where an observation has it."""
     count_ranks(view.hand, vector, at + RANKS_HELD)
     count_ranks(view.discards, vector, at + RANKS_DEAD)
     if view.phase != PEG:
@@ -167,7 +167,7 @@ def write_play_features(view: ViewRow, vector: Array, at: int) -> None:
 
     options, cards = peg_options(view.pile, view.count), legal_cards(view)
     while cards:
-        rank = lowest(cards) >> 2
+        rank = lowest_rank(cards)
         vector[at + PEG_POINTS + rank] = pegs(options, rank) / 4
         cards = without_lowest(cards)
     theirs = their_played(view)
@@ -189,5 +189,5 @@ def write_play_features(view: ViewRow, vector: Array, at: int) -> None:
 @kernel
 def count_ranks(cards: int, vector: Array, at: int) -> None:
     while cards:
-        vector[at + (lowest(cards) >> 2)] += 0.5
+        vector[at + lowest_rank(cards)] += 0.5
         cards = without_lowest(cards)

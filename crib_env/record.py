@@ -35,7 +35,7 @@ class Record:
         """Take a game from `begin` through the moves, yielding each just before it is made."""
         for move in self.moves:
             yield move
-            make_move(game, move)
+            apply_move(game, move)
 
     def with_choices(self, choices: Iterable[int]) -> "Record":
         """From the engine's numbers for the moves that were not forced."""
@@ -50,12 +50,12 @@ class Record:
                 move = next(card for card in view.hand if card[0] == RANKS[choice - PLAY_RANK])
             else:
                 move = DECK[choice - PLAY_CARD]
-            make_move(game, move)
+            apply_move(game, move)
             moves.append(move)
         return replace(self, moves=tuple(moves))
 
 
-def make_move(game: Game, move: str) -> None:
+def apply_move(game: Game, move: str) -> None:
     if game.phase == "discard":
         game.discard(move)
     elif game.phase != "show":
@@ -87,5 +87,5 @@ def check_deals(record: Record) -> None:
     for move in record.replay(game):
         deal += game.phase == "discard" and game.turn != game.dealer
         compare()
-        make_move(seeded, move)
+        apply_move(seeded, move)
     compare()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from crib_env.cards import listed_cards, parse_cards
 from crib_env.errors import InputError, check_version, did_you_mean, whole_number
 from crib_env.game import Game
-from crib_env.record import Record, make_move
+from crib_env.record import Record, apply_move
 from crib_env.rules import FULL_BOARD, Rules
 
 VERSION = 1
@@ -195,7 +195,7 @@ def _play_deal(game: Game, deal: _Section) -> list[str]:
                 _need(game.phase != "over", f"the game is over before {move}")
                 _need(game.phase == phase, f"{move} is one too many")
                 try:
-                    make_move(game, move)
+                    apply_move(game, move)
                 except InputError as refusal:
                     raise InputError(f"it is {_SEATS[game.turn]}'s turn. {refusal}") from None
             _need(game.phase != phase, f'"{key}" stops too soon: it is {_SEATS[game.turn]}\'s turn')

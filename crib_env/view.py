@@ -20,7 +20,7 @@ class View:
     """One seat's knowledge. Hands are sorted by rank then suit; `pile` and `history` by time.
 
     `legal` is the cards that may be played or discarded now, and is empty off turn.
-    `seed` is a random word for this move. It is no part of the position, so `==` ignores it.
+    `seed` is a random number for this move. It is no part of the position, so `==` ignores it.
     """
 
     phase: str
@@ -50,7 +50,7 @@ def unpack_views(rows: Array) -> list[View]:
 
 
 def _unpack(
-    word: int, hand: int, kept: int, discards: int, pile: int, played: Array,
+    seed: int, hand: int, kept: int, discards: int, pile: int, played: Array,
     my_score: int, opp_score: int, target: int, stinkhole: bool, dealer: bool, on_move: bool,
     phase: int, starter: int, plays: int, mine: int, count: int,
 ) -> View:  # fmt: skip
@@ -72,7 +72,7 @@ def _unpack(
         opp_score=opp_score,
         target=target,
         stinkhole=stinkhole,
-        seed=word >> 11,  # 53 bits survive JSON in every language.
+        seed=seed >> 11,  # 53 bits survive JSON in every language.
     )
 
 

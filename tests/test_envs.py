@@ -50,7 +50,7 @@ def test_an_observation_is_laid_out_as_documented():
     env.reset(options={"dealer": 1, "stack": [STACK], "scores": (11, 22)})
 
     def blocks():
-        vector, layout = env.last()[0]["observation"], observation.BLOCKS["features"]
+        vector, layout = env.last()[0]["observation"], observation.SEGMENTS["features"]
         parts = np.split(vector, np.cumsum([block.size for block in layout]))
         return {block.name: part for block, part in zip(layout, parts, strict=False)}
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crib_env import Rules
 from crib_env.errors import InputError
-from crib_env.record import Record, check_deals, make_move
+from crib_env.record import Record, apply_move, check_deals
 from crib_env.record_text import read_record, write_record
 from helpers import DATA
 
@@ -24,7 +24,7 @@ def played_at_random(record):
         legal = game.view(game.turn).legal
         cards = sorted(chance.sample(legal, 1 + (game.phase == "discard"))) if legal else []
         moves.append(" ".join(cards) or str(chance.randrange(12)))
-        make_move(game, moves[-1])
+        apply_move(game, moves[-1])
     return replace(record, moves=tuple(moves)), game
 
 

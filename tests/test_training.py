@@ -14,7 +14,7 @@ from crib_agents.support.files import locked
 from crib_agents.training.checkpoint import load_checkpoint
 from crib_agents.training.config_file import find_config, load_config
 from crib_agents.training.muon import Muon, orthogonalised
-from crib_agents.training.opponent_pool import Opponents
+from crib_agents.training.opponent_pool import OpponentPool
 from crib_agents.training.run_folder import RunFolder
 from helpers import BRIEF, DATA, Trap
 
@@ -51,14 +51,14 @@ def test_a_short_run_learns_and_explains_itself(crib, tmp_path):
 def test_a_run_stopped_by_ctrl_c_resumes_to_the_same_model(crib, tmp_path, monkeypatch, algorithm):
     assert crib("train", *TINY[algorithm], "--out", "whole").status == 0
     assert crib("train", *TINY[algorithm], "seed=1", "--out", "other").status == 0
-    remember, calls = Opponents.remember, iter(range(99))
+    remember, calls = OpponentPool.remember, iter(range(99))
 
     def interrupt(self, model):
         remember(self, model)
         if next(calls) == 2:
             os.kill(os.getpid(), signal.SIGINT)
 
-    monkeypatch.setattr(Opponents, "remember", interrupt)
+    monkeypatch.setattr(OpponentPool, "remember", interrupt)
     stopped = crib("train", *TINY[algorithm], "--out", "broken")
     assert (stopped.status, "--resume broken" in stopped.err) == (130, True)
     assert load_checkpoint(RunFolder(tmp_path / "broken").checkpoint)["round"] == 2
@@ -130,7 +130,7 @@ def test_a_checkpoint_runs_no_code(crib, tmp_path, stored):
 
 
 def test_opponents_share_the_games_by_weight():
-    opponents = Opponents(
+    opponents = OpponentPool(
         load_config(find_config("quick"), ["opponents={greedy: 3, self: 1}"]), load_player
     )
     for _ in range(9):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crib_env.cards import CARD_NUMBER, Cards, card_set, listed_cards, parse_cards
-from crib_env.engine.chance import word_at
+from crib_env.engine.chance import fold_in
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.play import forced_action, hand_out, make_move, start
 from crib_env.engine.rows import DISCARD, GAME, NONE, OVER, VIEW, Array
@@ -113,9 +113,9 @@ def _start(
 ) -> None:
     for i, place in enumerate(index):
         game = games[place]
-        # Each dealer has its own words, or the two games of a pair would share their luck.
-        word_key = word_at(word_at(keys[1], numbers[i]), dealer + 1)
-        start(game, word_at(keys[0], numbers[i]), word_key, dealer)
+        # Each dealer has its own seeds, or the two games of a pair would share their luck.
+        player_key = fold_in(fold_in(keys[1], numbers[i]), dealer + 1)
+        start(game, fold_in(keys[0], numbers[i]), player_key, dealer)
         game.scores[0], game.scores[1] = first, second
 
 

@@ -1,4 +1,4 @@
-"""Chance is addressed, not drawn in sequence: a key and an index give a random word.
+"""Chance is addressed, not drawn in sequence: a key and an index give 64 random bits.
 
 The mixing is SplitMix64 (Steele, Lea and Flood, 2014). Every constant is a uint64, because
 numba makes the sum of a signed and an unsigned integer signed.
@@ -12,19 +12,19 @@ import numpy as np
 
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import Array
-from crib_env.engine.sets import lowest, nth, size
+from crib_env.engine.sets import card_rank, lowest, nth, size
 from crib_env.errors import whole_number
 
-Word: TypeAlias = Any  # A uint64.
+Key: TypeAlias = Any  # A uint64 of random bits.
 Stream = Literal["training", "validation", "evaluation", "search"]
 
 _U = np.uint64
 
 
 def stream_keys(seed: int | None, stream: Stream) -> Array:
-    """uint64[2]: a key for the deals and one for the players' words. No seed means a fresh one.
+    """uint64[2]: a key for the deals and one for the players' seeds. No seed means a fresh one.
 
-    The hash is one-way, so a player who works back from its words learns nothing of the cards.
+    The hash is one-way, so a player who works back from its seeds learns nothing of the cards.
     """
     seed = secrets.randbits(128) if seed is None else whole_number("seed", seed)
     digest = hashlib.blake2b(f"{stream}:{seed}".encode(), digest_size=16).digest()
@@ -32,33 +32,33 @@ def stream_keys(seed: int | None, stream: Stream) -> Array:
 
 
 @kernel
-def word_at(key: Word, index: int) -> Word:
-    word = _U(key) + (_U(index) + _U(1)) * _U(0x9E3779B97F4A7C15)
-    word = (word ^ (word >> _U(30))) * _U(0xBF58476D1CE4E5B9)
-    word = (word ^ (word >> _U(27))) * _U(0x94D049BB133111EB)
-    return word ^ (word >> _U(31))
+def fold_in(key: Key, index: int) -> Key:
+    bits = _U(key) + (_U(index) + _U(1)) * _U(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> _U(30))) * _U(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> _U(27))) * _U(0x94D049BB133111EB)
+    return bits ^ (bits >> _U(31))
 
 
 @kernel
-def below(word: Word, bound: int) -> int:
+def below(bits: Key, bound: int) -> int:
     """A number from 0 to `bound` - 1. For bounds up to 52, the bias is under 1e-14."""
-    return int(np.int64(((word >> _U(8)) * _U(bound)) >> _U(56)))
+    return int(np.int64(((bits >> _U(8)) * _U(bound)) >> _U(56)))
 
 
 @kernel
-def uniform(word: Word) -> float:
+def uniform(bits: Key) -> float:
     """A number strictly between 0 and 1."""
-    return (float(word >> _U(12)) + 0.5) / 2.0**52
+    return (float(bits >> _U(12)) + 0.5) / 2.0**52
 
 
 @kernel
-def pick(word: Word, cards: int) -> int:
+def pick(bits: Key, cards: int) -> int:
     """One of the cards, each as likely."""
-    return nth(cards, below(word, size(cards)))
+    return nth(cards, below(bits, size(cards)))
 
 
 @kernel
-def deal_cards(key: Word) -> tuple[int, int, int]:
+def deal_cards(key: Key) -> tuple[int, int, int]:
     """Pone's six and the dealer's six, as sets, and the starter."""
     pone, index = _draw_to(6, 0, key, 0)
     both, index = _draw_to(12, pone, key, index)
@@ -66,27 +66,27 @@ def deal_cards(key: Word) -> tuple[int, int, int]:
 
 
 @kernel
-def _draw_to(wanted: int, cards: int, key: Word, index: int) -> tuple[int, int]:
-    """Fill a set from the words at `index` on, passing over repeats. Returns the next index too."""
+def _draw_to(wanted: int, cards: int, key: Key, index: int) -> tuple[int, int]:
+    """Fill a set from the draws at `index` on, passing over repeats. Returns the next index too."""
     while size(cards) < wanted:
-        cards |= 1 << below(word_at(key, index), 52)
+        cards |= 1 << below(fold_in(key, index), 52)
         index += 1
     return cards, index
 
 
 @kernel
-def cut_for_deal(deal_key: Word, attempt: int) -> tuple[int, int]:
+def cut_for_deal(deal_key: Key, attempt: int) -> tuple[int, int]:
     """The cards that seats 0 and 1 cut. Cuts take the negative addresses, and deals the rest."""
-    key = word_at(deal_key, -2 - attempt)
-    first = below(word_at(key, 0), 52)
-    return first, (first + 1 + below(word_at(key, 1), 51)) % 52
+    key = fold_in(deal_key, -2 - attempt)
+    first = below(fold_in(key, 0), 52)
+    return first, (first + 1 + below(fold_in(key, 1), 51)) % 52
 
 
 @kernel
-def first_dealer(deal_key: Word) -> int:
+def first_dealer(deal_key: Key) -> int:
     attempt = 0
     while True:
         first, second = cut_for_deal(deal_key, attempt)
-        if first >> 2 != second >> 2:
+        if card_rank(first) != card_rank(second):
             return 0 if first < second else 1
         attempt += 1

@@ -1,7 +1,7 @@
 """The rules of play, for one game. Moves are taken to be legal: callers check."""
 
 from crib_env.cards import JACK
-from crib_env.engine.chance import Word, deal_cards, first_dealer, word_at
+from crib_env.engine.chance import Key, deal_cards, first_dealer, fold_in
 from crib_env.engine.kernel import kernel
 from crib_env.engine.points import peg_options, pegs, show_points, thrown_by
 from crib_env.engine.rows import (
@@ -23,13 +23,13 @@ from crib_env.engine.rows import (
     SHOW,
     GameRow,
 )
-from crib_env.engine.sets import PLAYABLE, lowest, of_rank, pips
+from crib_env.engine.sets import PLAYABLE, card_rank, lowest, lowest_rank, of_rank, pips
 
 
 @kernel
-def start(game: GameRow, deal_key: Word, word_key: Word, dealer: int) -> None:
+def start(game: GameRow, deal_key: Key, player_key: Key, dealer: int) -> None:
     """Begin a game from 0-0 under the row's rules. With no dealer, cut for it."""
-    game.deal_key, game.word_key = deal_key, word_key
+    game.deal_key, game.player_key = deal_key, player_key
     game.dealer = first_dealer(deal_key) if dealer == NONE else dealer
     game.scores[0] = game.scores[1] = 0
     game.winner = NONE
@@ -39,7 +39,7 @@ def start(game: GameRow, deal_key: Word, word_key: Word, dealer: int) -> None:
 
 @kernel
 def deal(game: GameRow) -> None:
-    pone_six, dealer_six, starter = deal_cards(word_at(game.deal_key, game.deal))
+    pone_six, dealer_six, starter = deal_cards(fold_in(game.deal_key, game.deal))
     hand_out(game, pone_six, dealer_six, starter)
 
 
@@ -72,7 +72,7 @@ def forced_action(game: GameRow) -> int:
     if game.phase != PEG:
         return NONE
     cards = playable(game, game.turn)
-    rank = lowest(cards) >> 2
+    rank = lowest_rank(cards)
     return PLAY_RANK + rank if of_rank(cards, rank) == cards else NONE
 
 
@@ -97,13 +97,13 @@ def discard(game: GameRow, thrown: int) -> None:
     game.turn = seat ^ 1
     if seat == game.dealer:
         game.phase, game.starter = PEG, game.deck_top
-        if game.starter >> 2 == JACK:
+        if card_rank(game.starter) == JACK:
             award(game, seat, HEELS, 0 if in_stinkhole(game, seat) else 2)
 
 
 @kernel
 def play(game: GameRow, card: int) -> None:
-    seat, rank = game.turn, card >> 2
+    seat, rank = game.turn, card_rank(card)
     playing_on = game.pile != 0 and game.played_by >> (game.plays - 1) & 1 == seat
     points = pegs(peg_options(game.pile, game.count), rank)
     game.hand[seat] ^= 1 << card

@@ -3,7 +3,18 @@
 from crib_env.cards import JACK
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import DISCARD_SLOTS, PLAY_RANK, Array
-from crib_env.engine.sets import CLUBS, lowest, nth, of_rank, of_suit, size, without_lowest
+from crib_env.engine.sets import (
+    CLUBS,
+    card_rank,
+    card_suit,
+    lowest,
+    lowest_rank,
+    nth,
+    of_rank,
+    of_suit,
+    size,
+    without_lowest,
+)
 from crib_env.engine.tables import (
     COUNT_OPTIONS,
     DECK_POINTS,
@@ -19,19 +30,20 @@ def ranks_number(four: int) -> int:
     """The row of the tables for a set of four cards."""
     number = 0
     for place in range(4):
-        number += PLACE[place, lowest(four) >> 2]
+        number += PLACE[place, lowest_rank(four)]
         four = without_lowest(four)
     return number
 
 
 @kernel
 def is_flush(cards: int) -> bool:
-    return of_suit(cards, lowest(cards) & 3) == cards
+    return of_suit(cards, card_suit(lowest(cards))) == cards
 
 
 @kernel
 def show_points(four: int, starter: int, crib: bool) -> int:
-    return int(RANK_POINTS[ranks_number(four), starter >> 2]) + suit_points(four, starter & 3, crib)
+    by_rank = RANK_POINTS[ranks_number(four), card_rank(starter)]
+    return int(by_rank) + suit_points(four, card_suit(starter), crib)
 
 
 @kernel
@@ -46,7 +58,7 @@ def peg_options(pile: int, count: int) -> int:
     """What each rank would peg on this pile, the go aside: four bits a rank, read by `pegs`."""
     # Tables and masks, since a branch that the processor guesses wrong costs more than these do.
     last = pile & 15
-    same = lowest(pile ^ last * CLUBS | 1 << 16) >> 2 & 3  # A fifth of a rank cannot come.
+    same = lowest_rank(pile ^ last * CLUBS | 1 << 16) % 4  # A fifth of a rank cannot come.
     options = int(COUNT_OPTIONS[count]) + (same * (same + 1) << 4 * last >> 4)
 
     # Walk back while the ranks differ. A longer run replaces a shorter.
@@ -77,20 +89,20 @@ def mean_hand(kept: int, six: int) -> float:
     total = int(DECK_POINTS[row])
     dealt = six
     for _ in range(6):
-        total -= RANK_POINTS[row, lowest(dealt) >> 2]
+        total -= RANK_POINTS[row, lowest_rank(dealt)]
         dealt = without_lowest(dealt)
     jacks = of_rank(kept, JACK)
     while jacks:
-        total += 13 - size(of_suit(six, lowest(jacks) & 3))
+        total += 13 - size(of_suit(six, card_suit(lowest(jacks))))
         jacks = without_lowest(jacks)
     if is_flush(kept):
-        total += 4 * 46 + 13 - size(of_suit(six, lowest(kept) & 3))
+        total += 4 * 46 + 13 - size(of_suit(six, card_suit(lowest(kept))))
     return total / 46
 
 
 @kernel
 def mean_crib(thrown: int) -> float:
-    return float(MEAN_CRIB[lowest(thrown) >> 2, lowest(without_lowest(thrown)) >> 2])
+    return float(MEAN_CRIB[lowest_rank(thrown), lowest_rank(without_lowest(thrown))])
 
 
 @kernel

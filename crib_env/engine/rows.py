@@ -35,7 +35,7 @@ _LOG = 6
 GAME = np.dtype(
     [
         ("deal_key", "u8"),  # Fixes the cards of every deal.
-        ("word_key", "u8"),  # Fixes the players' random words.
+        ("player_key", "u8"),  # Fixes the players' seeds.
         ("hand", "i8", 2),  # By seat, the cards still held.
         ("kept", "i8", 2),  # Empty until the seat has discarded.
         ("discards", "i8", 2),
@@ -67,7 +67,7 @@ GAME = np.dtype(
 
 VIEW = np.dtype(
     [
-        ("word", "u8"),  # Random, and unrelated to the deals.
+        ("seed", "u8"),  # Random, and unrelated to the deals.
         ("hand", "i8"),
         ("kept", "i8"),
         ("discards", "i8"),

@@ -34,6 +34,21 @@ def lowest(cards: int) -> int:
 
 
 @kernel
+def card_rank(card: int) -> int:
+    return card >> 2
+
+
+@kernel
+def card_suit(card: int) -> int:
+    return card & 3
+
+
+@kernel
+def lowest_rank(cards: int) -> int:
+    return card_rank(lowest(cards))
+
+
+@kernel
 def without_lowest(cards: int) -> int:
     return cards & (cards - 1)
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from crib_env.engine.chance import Word, pick, word_at
+from crib_env.engine.chance import Key, fold_in, pick
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import hand_out, start
 from crib_env.engine.rows import DISCARD, NONE, OVER, PEG, GameRow, ViewRow
-from crib_env.engine.sets import FULL_DECK, PLAYABLE, pips, size
+from crib_env.engine.sets import FULL_DECK, PLAYABLE, card_rank, pips, size
 
 
 @kernel
 def write_view(game: GameRow, seat: int, view: ViewRow) -> None:
-    view.word = word_at(game.word_key, 32 * game.deal + 2 * (game.plays + game.phase) + seat)
+    view.seed = fold_in(game.player_key, 32 * game.deal + 2 * (game.plays + game.phase) + seat)
     view.hand, view.kept, view.discards = game.hand[seat], game.kept[seat], game.discards[seat]
     view.my_score, view.opp_score = game.scores[seat], game.scores[seat ^ 1]
     view.target, view.stinkhole = game.target, game.stinkhole
@@ -50,7 +50,7 @@ def their_go(view: ViewRow) -> int:
     stuck, count, mine_last = 31, 0, False
     for place in range(view.plays):
         mine = view.mine >> place & 1 == 1
-        added = pips(view.played[place] >> 2)
+        added = pips(card_rank(view.played[place]))
         if count + added > 31:
             stuck, count = min(stuck, count), 0
         elif mine and mine_last:
@@ -68,30 +68,30 @@ def they_may_hold(view: ViewRow) -> int:
 
 
 @kernel
-def draw(key: Word, cards: int, wanted: int) -> int:
+def draw(key: Key, cards: int, wanted: int) -> int:
     """A uniform choice of `wanted` of the cards."""
     drawn = 0
     for index in range(wanted):
-        drawn |= 1 << pick(word_at(key, index), cards ^ drawn)
+        drawn |= 1 << pick(fold_in(key, index), cards ^ drawn)
     return drawn
 
 
 @kernel
-def imagine(view: ViewRow, deal_key: Word, word_key: Word, game: GameRow) -> bool:
+def determinize(view: ViewRow, deal_key: Key, player_key: Key, game: GameRow) -> bool:
     """Fill `game` so that seat 0 sees `view`, drawing the unseen cards. False if none fit."""
     game.target, game.stinkhole = view.target, view.stinkhole
-    start(game, deal_key, word_key, 0 if view.dealer else 1)
-    key, unseen, shown = word_at(deal_key, 0), unseen_cards(view), their_played(view)
+    start(game, deal_key, player_key, 0 if view.dealer else 1)
+    key, unseen, shown = fold_in(deal_key, 0), unseen_cards(view), their_played(view)
     possible, wanted = they_may_hold(view), 4 - size(shown)
     # An opponent who is to play has not said go, and so holds a card that fits.
     needed = PLAYABLE[view.count] if view.phase == PEG and not view.on_move else 0
     if size(possible) < wanted or (needed and not possible & needed):
         return False
-    held, attempt = draw(word_at(key, 0), possible, wanted), 3
+    held, attempt = draw(fold_in(key, 0), possible, wanted), 3
     while needed and not held & needed:
-        held, attempt = draw(word_at(key, attempt), possible, wanted), attempt + 1
-    thrown = draw(word_at(key, 1), unseen ^ held, 2)
-    starter = pick(word_at(key, 2), unseen ^ held ^ thrown)
+        held, attempt = draw(fold_in(key, attempt), possible, wanted), attempt + 1
+    thrown = draw(fold_in(key, 1), unseen ^ held, 2)
+    starter = pick(fold_in(key, 2), unseen ^ held ^ thrown)
 
     hand_out(game, 0, 0, starter if view.phase == DISCARD else view.starter)
     game.hand[0], game.kept[0], game.discards[0] = view.hand, view.kept, view.discards

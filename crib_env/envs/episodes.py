@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from crib_env.cards import RANKS, SUITS
 from crib_env.checks import why_illegal
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
@@ -116,7 +117,8 @@ class Episodes:
         sides = [observe(self.batch.views(self.everyone, seat), "cards")[0] for seat in (0, 1)]
         cards = self.batch.games["deck_top"]
         starter = np.zeros((len(cards), CARD), np.float32)
-        starter[self.everyone, cards >> 2] = starter[self.everyone, 13 + (cards & 3)] = 1
+        ranks, suits = np.divmod(cards, len(SUITS))
+        starter[self.everyone, ranks] = starter[self.everyone, len(RANKS) + suits] = 1
         return np.hstack([*sides, starter])
 
     def render(self, seat: int = NONE) -> list[Any]:

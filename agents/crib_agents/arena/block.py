@@ -22,8 +22,8 @@ from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules
 
 ROLES = ("pone", "dealer")
-PHASES = ("pegging", "hand", "crib")
-POINTS_SHAPE = (2, len(ROLES), len(PHASES), 2)
+SOURCES = ("pegging", "hand", "crib")
+POINTS_SHAPE = (2, len(ROLES), len(SOURCES), 2)
 _PEGGING, _HAND, _CRIB = range(3)
 
 

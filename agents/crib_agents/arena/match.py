@@ -12,7 +12,7 @@ from crib_agents.arena.statistics import Tally
 from crib_agents.parallel.executor import Executor, Local
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
-from crib_agents.players.bundle import Parcel
+from crib_agents.players.bundle import Bundle
 from crib_agents.players.names import load_player
 from crib_env.errors import whole_number
 from crib_env.rules import Rules
@@ -75,8 +75,8 @@ class Match:
     def blocks(self, spans: Iterable[range], executor: Executor) -> Generator[Block, None, None]:
         """In order. Close it to stop early: that ends any bot's processes too."""
         if executor.remote:
-            parcels = Parcel.of(self.players[0]), Parcel.of(self.players[1])
-            yield from executor.map(partial(_play_away, parcels, self.conditions), spans, "threads")
+            bundles = Bundle.of(self.players[0]), Bundle.of(self.players[1])
+            yield from executor.map(partial(_play_away, bundles, self.conditions), spans, "threads")
             return
         stop = Event()
 
@@ -94,9 +94,9 @@ class Match:
             abandon()
 
 
-def _play_away(parcels: tuple[Parcel, Parcel], conditions: Conditions, span: range) -> Block:
+def _play_away(bundles: tuple[Bundle, Bundle], conditions: Conditions, span: range) -> Block:
     with ExitStack() as stack:
-        a, b = (stack.enter_context(closing(parcel.open())) for parcel in parcels)
+        a, b = (stack.enter_context(closing(bundle.open())) for bundle in bundles)
         try:
             return play_block((a, b), conditions, span, Event())
         except PlayerFailed as failure:

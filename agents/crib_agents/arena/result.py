@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from crib_agents.arena.block import PHASES, ROLES
+from crib_agents.arena.block import ROLES, SOURCES
 from crib_agents.arena.statistics import RATES, Tally
 from crib_agents.players.base import Player
 from crib_agents.support.files import versions
@@ -82,7 +82,7 @@ def points_per_deal(tally: Tally, seat: int) -> dict[str, dict[str, float | None
     return {
         role: {
             phase: points / times if times else None
-            for phase, (points, times) in zip(PHASES, by_phase, strict=True)
+            for phase, (points, times) in zip(SOURCES, by_phase, strict=True)
             if (role, phase) != ("pone", "crib")
         }
         for role, by_phase in zip(ROLES, tally.points[seat].tolist(), strict=True)

@@ -6,7 +6,7 @@ from typing import Any
 from crib_agents.players.shipped import shipped_player
 from crib_agents.players.value.advice import what_is_kept
 from crib_env.game import Game
-from crib_env.record import make_move
+from crib_env.record import apply_move
 from crib_env.view import View
 
 
@@ -31,7 +31,7 @@ def warm_up() -> None:
     game, coach = Game(seed=0, scores=(105, 108)), shipped_player("champion")
     while game.phase != "over":
         best = hint(view := game.view(game.turn))[0]
-        make_move(game, " ".join(best["discard"]) if view.phase == "discard" else coach.play(view))
+        apply_move(game, " ".join(best["discard"]) if view.phase == "discard" else coach.play(view))
 
 
 def hint_table(rows: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:

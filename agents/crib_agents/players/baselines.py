@@ -5,7 +5,7 @@ from math import comb
 import numpy as np
 
 from crib_agents.players.base import Player
-from crib_env.engine.chance import below, pick, uniform, word_at
+from crib_env.engine.chance import below, fold_in, pick, uniform
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import (
     is_flush,
@@ -16,7 +16,15 @@ from crib_env.engine.points import (
     value_discards,
 )
 from crib_env.engine.rows import DISCARD, NONE, PLAY_CARD, PLAY_RANK, Array, ViewRow
-from crib_env.engine.sets import lowest, of_rank, pips, size, without_lowest
+from crib_env.engine.sets import (
+    card_rank,
+    lowest,
+    lowest_rank,
+    of_rank,
+    pips,
+    size,
+    without_lowest,
+)
 from crib_env.engine.tables import POINTS_ALONE
 from crib_env.engine.views import legal_cards, their_played, unseen_cards
 
@@ -60,8 +68,8 @@ def baseline_move(number: int, view: ViewRow, values: Array) -> int:
     if number == _GREEDY:  # The most points in sight, ties at random.
         return _greedy_discard(view) if view.phase == DISCARD else _greedy_play(view)
     if view.phase == DISCARD:
-        return below(view.word, PLAY_RANK)
-    return PLAY_CARD + pick(view.word, legal_cards(view))
+        return below(view.seed, PLAY_RANK)
+    return PLAY_CARD + pick(view.seed, legal_cards(view))
 
 
 @kernel
@@ -70,10 +78,10 @@ def _greedy_discard(view: ViewRow) -> int:
     for action in range(PLAY_RANK):
         thrown = thrown_by(view.hand, action)
         kept = view.hand ^ thrown
-        low, high = lowest(thrown) >> 2, lowest(without_lowest(thrown)) >> 2
+        low, high = lowest_rank(thrown), lowest_rank(without_lowest(thrown))
         crib = 2 * (low == high or pips(low) + pips(high) == 15)
         points = POINTS_ALONE[ranks_number(kept)] + 4 * is_flush(kept)
-        value = points + (crib if view.dealer else -crib) + uniform(word_at(view.word, action))
+        value = points + (crib if view.dealer else -crib) + uniform(fold_in(view.seed, action))
         if value > most:
             best, most = action, value
     return best
@@ -85,7 +93,7 @@ def _greedy_play(view: ViewRow) -> int:
     best, most = NONE, -np.inf
     while cards:
         card = lowest(cards)
-        value = pegs(options, card >> 2) + uniform(word_at(view.word, card))
+        value = pegs(options, card_rank(card)) + uniform(fold_in(view.seed, card))
         if value > most:
             best, most = PLAY_CARD + card, value
         cards = without_lowest(cards)
@@ -111,7 +119,7 @@ def _heuristic_play(view: ViewRow) -> int:
     options = peg_options(view.pile, view.count)
     best, most = NONE, -np.inf
     while cards:
-        rank = lowest(cards) >> 2
+        rank = lowest_rank(cards)
         risk = _mean_best_reply(
             view.pile << 4 | rank + 1, view.count + pips(rank), unseen, they_hold
         )
@@ -144,7 +152,7 @@ def _best_replies(replies: int) -> tuple[int, int]:
     """The most points among `peg_options`, and the set of the cards that peg them."""
     most = cards = 0
     while replies:
-        rank = lowest(replies) >> 2
+        rank = lowest_rank(replies)
         points = pegs(replies, rank)
         if points > most:
             most, cards = points, 0

@@ -14,14 +14,14 @@ from crib_env.errors import InputError
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Bundle:
     name: str
     address: Address
     files: tuple[tuple[int, str, bytes], ...]  # A word's place, its file's name, and the content.
     move_time: float
 
     @classmethod
-    def of(cls, player: Player) -> "Parcel":
+    def of(cls, player: Player) -> "Bundle":
         if player.address is None:
             raise InputError(f"{player.name} is an object. Only a named player can travel.")
         paths = player.address.files().items()

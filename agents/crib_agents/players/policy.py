@@ -10,7 +10,7 @@ from crib_agents.players.formats.model_file import Model
 from crib_agents.players.formats.network import Network
 from crib_env import observation as observations
 from crib_env.checks import why_illegal
-from crib_env.engine.chance import uniform, word_at
+from crib_env.engine.chance import fold_in, uniform
 from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.errors import IllegalMove, InputError, check_choice, check_version
@@ -88,7 +88,7 @@ def choose(views: Array, values: Array, masks: Array, temperature: float) -> Arr
             if masks[i, column]:
                 value = float(values[i, column])
                 if temperature:
-                    value -= temperature * np.log(-np.log(uniform(word_at(view.word, column))))
+                    value -= temperature * np.log(-np.log(uniform(fold_in(view.seed, column))))
                 if value > most or best < 0:
                     best, most = column, value
         choices[i] = best

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from crib_agents.players.base import Player
 from crib_env.game import Game
-from crib_env.record import Record, make_move, sealed
+from crib_env.record import Record, apply_move, sealed
 from crib_env.rules import FULL_BOARD, Rules
 
 PERSON, BOT = 0, 1
@@ -83,7 +83,7 @@ class Sitting:
         """For the seat on turn. It is kept in its plain spelling, however it was typed."""
         game, seat = self.game, self.game.turn
         phase, held, told = game.phase, game.view(seat).hand, len(self.events)
-        make_move(game, move)
+        apply_move(game, move)
         if phase == "discard":
             move = " ".join(card for card in held if card not in game.view(seat).kept)
         elif phase == "peg":

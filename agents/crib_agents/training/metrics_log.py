@@ -10,7 +10,7 @@ from crib_agents.support.files import make_folder
 from crib_env.errors import InputError
 
 
-class EventFile:
+class MetricsLog:
     """torch's writer works in a thread of its own, and hangs when the disk is full."""
 
     def __init__(self, folder: Path, first_step: int) -> None:

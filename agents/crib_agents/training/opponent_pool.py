@@ -15,7 +15,7 @@ from crib_agents.players.value.player import ValuePlayer
 from crib_agents.training.config import SELF, Config
 
 
-class Opponents:
+class OpponentPool:
     def __init__(self, config: Config, load: Callable[[str], Player]) -> None:
         weights = [(name, weight) for name, weight in config.opponents.items() if weight]
         self._own_weight = sum(weight for name, weight in weights if name.lower() == SELF)

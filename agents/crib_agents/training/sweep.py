@@ -17,7 +17,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from crib_agents.parallel.executor import Executor
-from crib_agents.players.bundle import Parcel
+from crib_agents.players.bundle import Bundle
 from crib_agents.players.names import load_player
 from crib_agents.support.extras import need_extra
 from crib_agents.support.files import locked, versions, write_whole
@@ -95,8 +95,8 @@ def train_all(runs: Sequence[Run], executor: Executor) -> Iterator[tuple[Run, st
         for name in run.config.players()
         for each in (RunFolder(run.folder).player(name), name)
     }
-    parcels = {name: Parcel.of(load_player(name)) for name in names}
-    work = partial(_train, parcels, executor.remote)
+    bundles = {name: Bundle.of(load_player(name)) for name in names}
+    work = partial(_train, bundles, executor.remote)
     with closing(executor.map(work, waiting, "processes")) as answers:
         for run, answer in zip(waiting, answers, strict=True):
             if isinstance(answer, bytes):
@@ -104,7 +104,7 @@ def train_all(runs: Sequence[Run], executor: Executor) -> Iterator[tuple[Run, st
             yield run, answer if isinstance(answer, str) else None
 
 
-def _train(parcels: Mapping[str, Parcel], remote: bool, run: Run) -> bytes | str | None:
+def _train(bundles: Mapping[str, Bundle], remote: bool, run: Run) -> bytes | str | None:
     """Returns why it failed; or from another machine, the zipped folder."""
     # A worker process does not inherit the caller's redirection.
     with _ONE_AT_A_TIME, TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
@@ -114,7 +114,7 @@ def _train(parcels: Mapping[str, Parcel], remote: bool, run: Run) -> bytes | str
             from crib_agents.training.trainer import Trainer  # Only workers need torch.
 
             trainer = Trainer(
-                run.config, lambda name: parcels[folder.player(name)].open(), workers=1
+                run.config, lambda name: bundles[folder.player(name)].open(), workers=1
             )
             if not (path / CONFIG_NAME).exists():
                 RunFolder.create(path, "", run.config, run.command)

@@ -23,8 +23,8 @@ from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import dump_config
 from crib_agents.training.learner import Learner
-from crib_agents.training.metrics_log import EventFile
-from crib_agents.training.opponent_pool import Opponents
+from crib_agents.training.metrics_log import MetricsLog
+from crib_agents.training.opponent_pool import OpponentPool
 from crib_agents.training.ppo import PPOLearner
 from crib_agents.training.run_folder import RunFolder
 from crib_agents.training.value import ValueLearner
@@ -51,7 +51,7 @@ class Trainer:
         # Its checks are slow, and raise on a NaN before we can say what happened.
         torch.distributions.Distribution.set_default_validate_args(False)
         self.config, self._executor = config, Executor(workers)
-        self._opponents = Opponents(config, load)
+        self._opponents = OpponentPool(config, load)
         self._learner: Learner = _LEARNERS[config.algorithm](config, load)
         self._opponents.remember(self._learner.model())
         self.rounds = -(-config.steps // self._learner.round_steps)
@@ -65,7 +65,7 @@ class Trainer:
     def train(self, run: RunFolder) -> Iterator[None]:
         """Go on from the run's checkpoint, if any. Yields whenever the work so far is saved."""
         self._restore(run)
-        events = EventFile(run.path / "tensorboard", self.steps + 1)
+        events = MetricsLog(run.path / "tensorboard", self.steps + 1)
         while self.round < self.rounds:
             began = time.monotonic()
             metrics = self.learn_round()

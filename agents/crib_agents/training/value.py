@@ -14,18 +14,18 @@ from crib_agents.envs.seat import Seating
 from crib_agents.players.base import Player
 from crib_agents.players.formats.model_file import Model
 from crib_agents.players.value import discards, pegging
-from crib_agents.players.value.deal_counts import Census, take_census
+from crib_agents.players.value.deal_counts import DealCounts, count_deals
 from crib_agents.players.value.player import ValuePlayer, value_model
 from crib_agents.training.config import ValueConfig, ValueSection
 from crib_agents.training.learner import find_device, layer_weights
 from crib_agents.training.muon import Muon
-from crib_agents.training.value_deals import Deals, Lessons
+from crib_agents.training.value_deals import Deals, Samples
 from crib_env.engine.chance import stream_keys
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError
 
 _LEVEL_WEIGHT = 0.1  # A discard is chosen by differences; its level is only reported.
-_CENSUS_MEMORY = 0.15  # The share of a run over which old counts fade.
+_COUNTS_MEMORY = 0.15  # The share of a run over which old counts fade.
 _WARM_UP = 0.01  # The share of a run over which the learning rate rises.
 
 
@@ -51,7 +51,7 @@ class ValueLearner:
         ).to(self._device)
         self._optimizers = _optimizers(self._networks, config.value)
         self._heads = torch.tensor([1, config.value.points_weight], device=self._device)
-        self._census = start.census if start else Census.empty()
+        self._counts = start.counts if start else DealCounts.empty()
         self._count_deals(self._player(), config.seed, share=0)
 
     def learn(self, seed: int, opponents: Seating, done: float, share: float) -> dict[str, float]:
@@ -65,7 +65,7 @@ class ValueLearner:
             play = partial(deals.play, rng.spawn(1)[0], temperature)
             coming = actor.submit(play)
             for batch in range(batches):
-                lessons = coming.result()
+                samples = coming.result()
                 player.use_networks(self._weights())
                 if batch + 1 < batches:
                     coming = actor.submit(play)
@@ -75,17 +75,17 @@ class ValueLearner:
                 rate = settings.learning_rate * min(gone / _WARM_UP, 1) * (1 - gone)
                 for optimizer in self._optimizers.values():
                     optimizer.param_groups[0]["lr"] = rate
-                for name, loss in self._fit(lessons, rng):
+                for name, loss in self._fit(samples, rng):
                     losses[f"train/{name}_loss"].append(loss)
             counting.result()
         metrics = {name: torch.stack(each).mean().item() for name, each in losses.items()}
         return metrics | {"train/learning_rate": rate, "train/temperature": temperature}
 
-    def _fit(self, lessons: Lessons, rng: np.random.Generator) -> list[tuple[str, torch.Tensor]]:
+    def _fit(self, samples: Samples, rng: np.random.Generator) -> list[tuple[str, torch.Tensor]]:
         """Each sample is used once."""
-        parts: list[Any] = [torch.as_tensor(part, device=self._device) for part in lessons]
-        tensors: Any = Lessons(*parts)
-        plays, size, losses = len(lessons.play_ranks), self._settings.batch_size, []
+        parts: list[Any] = [torch.as_tensor(part, device=self._device) for part in samples]
+        tensors: Any = Samples(*parts)
+        plays, size, losses = len(samples.play_ranks), self._settings.batch_size, []
         for rows in self._minibatches(plays, size, rng):
             outputs = self._networks["pegging"](tensors.play_inputs.index_select(0, rows)).view(
                 len(rows), 13, 2
@@ -115,10 +115,10 @@ class ValueLearner:
 
     def _count_deals(self, player: ValuePlayer, seed: int, share: float) -> None:
         numbers = np.arange(max(self.round_steps // 8, 1024))
-        fresh = take_census(player, stream_keys(seed, "training"), numbers)
-        keep = np.float32(np.exp(-share / _CENSUS_MEMORY))
-        parts = zip(self._census, fresh, strict=True)
-        self._census = Census(*(keep * old + new for old, new in parts))
+        fresh = count_deals(player, stream_keys(seed, "training"), numbers)
+        keep = np.float32(np.exp(-share / _COUNTS_MEMORY))
+        parts = zip(self._counts, fresh, strict=True)
+        self._counts = DealCounts(*(keep * old + new for old, new in parts))
 
     def _weights(self) -> dict[str, Array]:
         networks = self._networks
@@ -127,24 +127,24 @@ class ValueLearner:
         )
 
     def model(self) -> Model:
-        return value_model(self._weights(), self._census, self._settings.search)
+        return value_model(self._weights(), self._counts, self._settings.search)
 
     def _player(self) -> ValuePlayer:
         """Search is too slow to learn with."""
-        return ValuePlayer(value_model(self._weights(), self._census))
+        return ValuePlayer(value_model(self._weights(), self._counts))
 
     def state(self) -> dict[str, Any]:
         return {
             "networks": self._networks.state_dict(),
             **{name: optimizer.state_dict() for name, optimizer in self._optimizers.items()},
-            "census": [torch.tensor(counts) for counts in self._census],
+            "census": [torch.tensor(part) for part in self._counts],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self._networks.load_state_dict(state["networks"])
         for name, optimizer in self._optimizers.items():
             optimizer.load_state_dict(state[name])
-        self._census = Census(*(counts.numpy() for counts in state["census"]))
+        self._counts = DealCounts(*(counts.numpy() for counts in state["census"]))
 
 
 def _optimizers(networks: Any, settings: ValueSection) -> dict[str, torch.optim.Optimizer]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from crib_agents.envs.seat import Seating
 from crib_agents.players.policy import choose
-from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_agents.players.value.board import Board
 from crib_agents.players.value.pegging import end_of_play
 from crib_agents.players.value.player import ValuePlayer
@@ -15,7 +15,13 @@ from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import ranks_number, suit_points
 from crib_env.engine.rows import NONE, PEG, PLAY_RANK, Array, GameRow
-from crib_env.engine.sets import FULL_DECK, lowest, without_lowest
+from crib_env.engine.sets import (
+    FULL_DECK,
+    card_rank,
+    card_suit,
+    lowest,
+    without_lowest,
+)
 from crib_env.engine.tables import RANK_POINTS
 from crib_env.rules import Rules
 
@@ -24,7 +30,7 @@ _FORCED_SHARE = 8  # One forced card in this many is learned from, so that advic
 _ENDGAME = 26  # Both seats need no more than this.
 
 
-class Lessons(NamedTuple):
+class Samples(NamedTuple):
     """Targets are remainders, float32[..., 2]: the chance in stakes, and the points."""
 
     play_inputs: Array  # float32[n, inputs]
@@ -38,7 +44,7 @@ class _Ply(NamedTuple):
     rows: Array
     seats: Array
     leads: Array
-    appraisal: Appraisal
+    estimates: ActionValues
     ranks: Array
     best: Array
 
@@ -57,23 +63,23 @@ class Deals:
         seated = np.searchsorted(np.cumsum(counts), np.arange(self._size), "right")
         self._seated = np.tile(seated, 2)
 
-    def play(self, rng: np.random.Generator, temperature: float) -> Lessons:
+    def play(self, rng: np.random.Generator, temperature: float) -> Samples:
         batch, size = self._deal(rng), self._size
         before, firsts = batch.games.copy(), np.arange(size)
         views = batch.views(firsts, 0)
-        discards = self._player.appraise_discards(views)
+        discards = self._player.discard_values(views)
         best = discards.choose(views)
         discards.legal[firsts, best] = 0
         tried = np.stack(
-            [best, choose(views, discards.merits(), discards.legal, _RIVAL_TEMPERATURE)]
+            [best, choose(views, discards.utilities(), discards.legal, _RIVAL_TEMPERATURE)]
         )
         self._discard(batch, tried.ravel())
         plies = self._peg(batch, temperature)
 
         outcomes = _outcomes(before, batch.games, self._player.board.crib_known).reshape(2, size, 2)
         remainders = (outcomes - discards.computed[firsts, tried]) / discards.units()
-        return Lessons(
-            np.concatenate([ply.appraisal.inputs for ply in plies]),
+        return Samples(
+            np.concatenate([ply.estimates.inputs for ply in plies]),
             np.concatenate([ply.ranks for ply in plies]),
             self._returns(batch, plies).astype(np.float32),
             discards.inputs[firsts[:, None], tried.T],
@@ -108,17 +114,17 @@ class Deals:
         while len(index := batch.in_phase(PEG)):
             views, seats = batch.views(index), batch.games["turn"][index]
             moves = batch.forced_actions(index)
-            learns = (moves == NONE) | (views["word"] % _FORCED_SHARE == 0)
+            learns = (moves == NONE) | (views["seed"] % _FORCED_SHARE == 0)
             for place, (player, _) in enumerate(self._opponents):
                 theirs = (seats == 1) & (self._seated[index] == place)
                 learns &= ~theirs
                 if (asked := theirs & (moves == NONE)).any():
                     moves[asked] = player.moves(views.compress(asked))
             views = views.compress(learns)
-            appraisal = self._player.appraise_plays(views)
-            ranks, best = appraisal.choose(views, temperature), appraisal.choose(views)
+            estimates = self._player.play_values(views)
+            ranks, best = estimates.choose(views, temperature), estimates.choose(views)
             leads = views["my_score"] - views["opp_score"]
-            plies.append(_Ply(index[learns], seats[learns], leads, appraisal, ranks, best))
+            plies.append(_Ply(index[learns], seats[learns], leads, estimates, ranks, best))
             moves[learns] = PLAY_RANK + ranks
             batch.move(index, moves)
         return plies
@@ -132,12 +138,12 @@ class Deals:
             ahead[:, seat, CHANCE] = end_of_play(views, self._player.board.own_hand_known)
             ahead[:, seat, POINTS] = views["my_score"] - views["opp_score"]
         targets = []
-        for index, seats, leads, appraisal, ranks, best in reversed(plies):
+        for index, seats, leads, estimates, ranks, best in reversed(plies):
             each, so_far = np.arange(len(index)), np.outer(leads, [0, 1])
             result = ahead[index, seats] - so_far
-            targets.append((result - appraisal.computed[each, ranks]) / appraisal.units())
-            surprise = result - appraisal.values[each, ranks]
-            ahead[index, seats] = so_far + appraisal.values[each, best] + self._trace * surprise
+            targets.append((result - estimates.computed[each, ranks]) / estimates.units())
+            surprise = result - estimates.values[each, ranks]
+            ahead[index, seats] = so_far + estimates.values[each, best] + self._trace * surprise
         return np.concatenate(targets[::-1])
 
 
@@ -182,8 +188,10 @@ def _show(
 ) -> tuple[float, int]:
     """Seat 0's chance at these needs, and its hand ± the crib."""
     thrown = game.discards[0] | game.discards[1]
-    hand = RANK_POINTS[ranks[0], starter >> 2] + suit_points(game.kept[0], starter & 3, False)
-    crib = RANK_POINTS[ranks[1], starter >> 2] + suit_points(thrown, starter & 3, True)
+    hand = RANK_POINTS[ranks[0], card_rank(starter)] + suit_points(
+        game.kept[0], card_suit(starter), False
+    )
+    crib = RANK_POINTS[ranks[1], card_rank(starter)] + suit_points(thrown, card_suit(starter), True)
     if game.dealer == 0:
         return table[max(mine - hand - crib, 0), theirs], hand + crib
     return table[max(mine - hand, 0), max(theirs - crib, 0)], hand - crib

@@ -59,7 +59,7 @@ def write_request(view: View) -> str:
 
 
 def read_request(line: bytes) -> View:
-    """The view in a request. With no `seed`, the random word is a hash of the line."""
+    """The view in a request. A `seed` that is left out is a hash of the line."""
     if len(line) > MAX_LINE:
         raise InputError(f"A line may be at most {MAX_LINE:,} bytes.")
     try:

@@ -13,7 +13,7 @@ CHANCE, POINTS = range(2)  # The last axis of every array of values.
 POINT_WORTH = 0.0003
 
 
-class Appraisal(NamedTuple):
+class ActionValues(NamedTuple):
     """The options are the 15 discards, or the 13 ranks."""
 
     inputs: Array  # float32: what the network read
@@ -26,11 +26,11 @@ class Appraisal(NamedTuple):
         """float64[n, 2]."""
         return np.column_stack([self.stakes, np.ones(len(self.stakes))])
 
-    def merits(self) -> Array:
+    def utilities(self) -> Array:
         """float64[n, options]: what a player maximises, on the scale of points."""
         worth = self.values[..., CHANCE] + POINT_WORTH * self.values[..., POINTS]
         return np.asarray(worth / (self.stakes[:, None] + POINT_WORTH))
 
     def choose(self, views: Array, temperature: float = 0.0) -> Array:
         """int64[n]: the best option, or above zero `temperature`, in points, a good one."""
-        return choose(views, self.merits(), self.legal, temperature)
+        return choose(views, self.utilities(), self.legal, temperature)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crib_agents.players.base import cards_moved
-from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_env.cards import DECK, JACK, card_set, cards_in, rank_of
 from crib_env.engine.kernel import kernel
 from crib_env.engine.points import ranks_number, show_points, suit_points
@@ -39,14 +39,14 @@ class Keep:
     crib_mean: float
 
 
-def options(view: View, appraisal: Appraisal) -> list[Option]:
-    """Best first, from the appraisal of this view alone."""
+def options(view: View, estimates: ActionValues) -> list[Option]:
+    """Best first, from the values of this view alone."""
     if view.phase == "discard":
         moves = [(action, cards_moved(view, action)) for action in range(PLAY_RANK)]
     else:
         moves = [(rank_of(card), (card,)) for card in cards_in(card_set(view.legal))]
-    legal, merits, values = appraisal.legal[0], appraisal.merits()[0], appraisal.values[0]
-    moves.sort(key=lambda move: (-legal[move[0]], -merits[move[0]]))
+    legal, utilities, values = estimates.legal[0], estimates.utilities()[0], estimates.values[0]
+    moves.sort(key=lambda move: (-legal[move[0]], -utilities[move[0]]))
     chances = np.clip(values[:, CHANCE], 0, 1)
     return [Option(cards, float(values[at, POINTS]), float(chances[at])) for at, cards in moves]
 

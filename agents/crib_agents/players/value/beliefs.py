@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.players.value.action_values import Appraisal
-from crib_env.engine.chance import pick, word_at
+from crib_agents.players.value.action_values import ActionValues
+from crib_env.engine.chance import fold_in, pick
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.play import forced_action, hand_out, make_move, playable
 from crib_env.engine.points import ranks_number
 from crib_env.engine.rows import GAME, NONE, PEG, PLAY_CARD, VIEW, Array, GameRow, ViewRow
-from crib_env.engine.sets import of_rank, size
+from crib_env.engine.sets import card_rank, of_rank, size
 from crib_env.engine.tables import PLACE
 from crib_env.engine.views import draw, their_played, they_may_hold, unseen_cards, write_view
 from crib_env.rules import FULL_BOARD
 
-Appraiser = Callable[[Array], Appraisal]
+ValueFunction = Callable[[Array], ActionValues]
 
 # The opponent is taken to play as we do, but loosely, since it may be anyone.
 _TEMPERATURE, _WHIM = 0.4, 0.05
@@ -28,7 +28,7 @@ _IGNORED = 0.01  # The least likely hands, up to this much in all.
 _RANKS = np.array(list(combinations_with_replacement(range(13), 3)))
 
 
-class Guesses(NamedTuple):
+class Belief(NamedTuple):
     games: Array  # GAME[m]: the position, with the viewer in seat 0 and a guessed hand in seat 1
     owners: Array  # int64[m]: the view that each is for
     weights: Array  # float64[m]: they add up to 1 for each view
@@ -43,7 +43,7 @@ def keep_rates(keeps: Array) -> Array:
     return np.asarray(rates / np.average(rates, axis=1, weights=sets)[:, None] + _WHIM)
 
 
-def guess_hands(views: Array, rates: Array, appraise: Appraiser) -> Guesses:
+def infer_hands(views: Array, rates: Array, value_function: ValueFunction) -> Belief:
     """Every hand of up to three cards, weighted by what is kept and by how it was played so far."""
     hands, owners, weights = _hands(views, rates)
     likely = _likely(owners, weights)
@@ -53,15 +53,15 @@ def guess_hands(views: Array, rates: Array, appraise: Appraiser) -> Guesses:
     found = _replay_all(views, owners, hands, weights, games, past, choices)
     if found:
         guess, rank = choices[:found].T
-        np.multiply.at(weights, guess, _likelihoods(appraise(past[:found]), rank))
+        np.multiply.at(weights, guess, _likelihoods(value_function(past[:found]), rank))
     likely = _likely(owners, weights)
     owners, weights = owners[likely], weights[likely]
-    return Guesses(games.compress(likely), owners, weights / np.bincount(owners, weights)[owners])
+    return Belief(games.compress(likely), owners, weights / np.bincount(owners, weights)[owners])
 
 
-def _likelihoods(appraisal: Appraisal, ranks: Array) -> Array:
-    merits = np.where(appraisal.legal, appraisal.merits(), -np.inf)
-    odds = np.exp((merits - merits.max(axis=1, keepdims=True)) / _TEMPERATURE)
+def _likelihoods(estimates: ActionValues, ranks: Array) -> Array:
+    utilities = np.where(estimates.legal, estimates.utilities(), -np.inf)
+    odds = np.exp((utilities - utilities.max(axis=1, keepdims=True)) / _TEMPERATURE)
     return np.asarray(odds[np.arange(len(ranks)), ranks] / odds.sum(axis=1) + _WHIM)
 
 
@@ -91,7 +91,7 @@ def _hands(views: Array, rates: Array) -> tuple[Array, Array, Array]:
                 left = of_rank(possible ^ hand, ranks[place])
                 ways *= size(left) / (size(of_rank(hand, ranks[place])) + 1)
                 if left:
-                    hand |= 1 << pick(word_at(view.word, 4 * choice + place), left)
+                    hand |= 1 << pick(fold_in(view.seed, 4 * choice + place), left)
             if ways:
                 hands[found], owners[found] = hand, owner
                 weights[found] = ways * rates[int(not view.dealer), ranks_number(hand | shown)]
@@ -123,7 +123,7 @@ def _replay_all(
                 break
             if game.turn == 1 and forced_action(game) == NONE:
                 write_view(game, 1, past[found])
-                choices[found, 0], choices[found, 1] = guess, card >> 2
+                choices[found, 0], choices[found, 1] = guess, card_rank(card)
                 found += 1
             make_move(game, PLAY_CARD + card)
         if game.plays != view.plays or game.pile != view.pile or game.turn != 0:
@@ -142,10 +142,10 @@ def _begin_play(view: ViewRow, hand: int, game: GameRow) -> None:
     """From 0-0, so that no replay runs out of board. It will stop before the show."""
     game.target, game.dealer, game.winner = FULL_BOARD, int(not view.dealer), NONE
     game.muggins[0] = game.muggins[1] = True
-    game.word_key = word_at(view.word, hand)
+    game.player_key = fold_in(view.seed, hand)
     hand_out(game, 0, 0, view.starter)
     game.phase, game.starter = PEG, view.starter
     game.hand[0] = game.kept[0] = view.kept
     game.hand[1] = game.kept[1] = hand | their_played(view)
     game.discards[0] = view.discards
-    game.discards[1] = draw(word_at(view.word, -hand), unseen_cards(view) ^ hand, 2)
+    game.discards[1] = draw(fold_in(view.seed, -hand), unseen_cards(view) ^ hand, 2)

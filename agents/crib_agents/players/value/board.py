@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.players.value.deal_counts import MOST, Census
+from crib_agents.players.value.deal_counts import MOST, DealCounts
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import mean_crib
 from crib_env.engine.rows import Array, ViewRow
@@ -35,17 +35,17 @@ class Board(NamedTuple):
     pegging: Array  # int64[n, 3]: pone's points, the dealer's, and a weight
 
 
-def make_board(census: Census) -> Board:
-    """With an empty census, no score is better than another until the game is won."""
-    deals = float(census.totals.sum(dtype=np.float64))
+def make_board(counts: DealCounts) -> Board:
+    """With no counts, no score is better than another until the game is won."""
+    deals = float(counts.totals.sum(dtype=np.float64))
     before = np.full((2, NEEDS, NEEDS), 0.5)
     if deals:
-        for stinkhole, races in enumerate(census.races / deals):
-            _work_backwards(census.totals / deals, races, before[stinkhole])
+        for stinkhole, races in enumerate(counts.races / deals):
+            _work_backwards(counts.totals / deals, races, before[stinkhole])
     before[:, :, 0], before[:, 0, :] = 0, 1
     after = 1 - before.swapaxes(1, 2)
     after[:, 0, 0] = 1  # Pone counts first.
-    pone_hand, dealer_hand, crib = map(_scoring, census.shows)
+    pone_hand, dealer_hand, crib = map(_scoring, counts.shows)
 
     def sides(for_pone: Array, for_dealer: Array) -> Array:
         return np.ascontiguousarray(np.stack([for_pone, 1 - for_dealer.swapaxes(1, 2)], axis=1))
@@ -57,7 +57,7 @@ def make_board(census: Census) -> Board:
         crib_known=sides(after @ dealer_hand.T, pone_hand @ after),
         hands_known=sides(no_crib, no_crib),
         stakes=_stakes(before_deal),
-        pegging=_likely_pegging(census.pegged),
+        pegging=_likely_pegging(counts.pegged),
     )
 
 
@@ -111,7 +111,9 @@ def crib_bonus(thrown: int) -> float:
 
 
 @kernel
-def outlook(table: Array, dealer: bool, mine: int, theirs: int, hand: int, bonus: int) -> float:
+def chance_after_play(
+    table: Array, dealer: bool, mine: int, theirs: int, hand: int, bonus: int
+) -> float:
     """The chance to win if the play ends at these needs. `table` is of `own_hand_known`."""
     if mine <= 0 or theirs <= 0:
         return 1.0 if mine <= 0 else 0.0
@@ -132,11 +134,11 @@ def write_board(
     With a `stake` of 0, it is measured here. Returns it.
     """
     mine, theirs = view.target - view.my_score, view.target - view.opp_score
-    high = low = outlook(table, view.dealer, mine, theirs, hand, bonus)
+    high = low = chance_after_play(table, view.dealer, mine, theirs, hand, bonus)
     worth = 0.0
     for step in range(REACH):
-        higher = outlook(table, view.dealer, mine - step - 1, theirs, hand, bonus)
-        lower = outlook(table, view.dealer, mine, theirs - step - 1, hand, bonus)
+        higher = chance_after_play(table, view.dealer, mine - step - 1, theirs, hand, bonus)
+        lower = chance_after_play(table, view.dealer, mine, theirs - step - 1, hand, bonus)
         inputs[step], inputs[REACH + step] = higher - high, low - lower
         inputs[2 * REACH + step], inputs[3 * REACH + step] = mine == step + 1, theirs == step + 1
         # The nearer a point, the likelier it is to be pegged.

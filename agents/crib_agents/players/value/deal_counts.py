@@ -17,7 +17,7 @@ MOST = 96  # No seat scores this much in one deal.
 _EVENTS = 32  # Nor is a deal's log this long.
 
 
-class Census(NamedTuple):
+class DealCounts(NamedTuple):
     """float32 counts of deals. Where a role is an index or an axis, pone comes first."""
 
     totals: Array  # [96, 96]: by each role's points in the deal
@@ -27,12 +27,12 @@ class Census(NamedTuple):
     keeps: Array  # [role, 1820]: by the ranks kept
 
     @classmethod
-    def empty(cls) -> "Census":
+    def empty(cls) -> "DealCounts":
         shapes = ((MOST, MOST), (2, MOST, MOST), (MOST, MOST), (3, 30), (2, 1820))
         return cls(*(np.zeros(shape, np.float32) for shape in shapes))
 
     @classmethod
-    def from_weights(cls, weights: Mapping[str, Array]) -> "Census":
+    def from_weights(cls, weights: Mapping[str, Array]) -> "DealCounts":
         for name, blank in cls.empty().weights().items():
             if name not in weights or weights[name].shape != blank.shape or weights[name].min() < 0:
                 raise InputError(f"{name} is missing or damaged")
@@ -42,7 +42,7 @@ class Census(NamedTuple):
         return {f"census.{name}": counts for name, counts in self._asdict().items()}
 
 
-def take_census(player: Player, keys: Array, numbers: Array) -> Census:
+def count_deals(player: Player, keys: Array, numbers: Array) -> DealCounts:
     """Play the first deal of the games `numbers`, where the end of the board cuts nothing short."""
     batch = Batch(len(numbers), Rules(), one_deal=True)
     batch.start(np.arange(len(numbers)), keys, numbers, Opening(dealer=1))
@@ -52,9 +52,9 @@ def take_census(player: Player, keys: Array, numbers: Array) -> Census:
         while len(index := batch.in_phase(phase)):
             batch.move(index, player.moves(batch.views(index)))
             _copy_logs(batch.games, index, events, told)
-    census = Census.empty()
-    _count(batch.games, events, census)
-    return census
+    counts = DealCounts.empty()
+    _count(batch.games, events, counts)
+    return counts
 
 
 @allocating_kernel
@@ -71,25 +71,25 @@ def _copy_logs(games: Array, index: Array, events: Array, told: Array) -> None:
 
 
 @allocating_kernel
-def _count(games: Array, events: Array, census: Census) -> None:
+def _count(games: Array, events: Array, counts: DealCounts) -> None:
     moments = np.empty((2, MOST), np.int64)
     for place, game in enumerate(games):
         pone, dealer = game.scores[0], game.scores[1]
-        census.totals[pone, dealer] += 1
+        counts.totals[pone, dealer] += 1
         for role in range(2):
-            census.keeps[role, ranks_number(game.kept[role])] += 1
+            counts.keeps[role, ranks_number(game.kept[role])] += 1
         for stinkhole in range(2):
             for role in range(2):
                 for need in range(1, game.scores[role] + 1):
                     moments[role, need] = _moment_out(events[place], role, need, stinkhole == 1)
             for p in range(1, pone + 1):
                 for d in range(1, dealer + 1):
-                    census.races[stinkhole, p, d] += moments[0, p] <= moments[1, d]
+                    counts.races[stinkhole, p, d] += moments[0, p] <= moments[1, d]
         for kind, role, points in events[place]:
             if PONE_HAND <= kind <= CRIB:
-                census.shows[kind - PONE_HAND, points] += 1
+                counts.shows[kind - PONE_HAND, points] += 1
                 pone, dealer = pone - points * (1 - role), dealer - points * role
-        census.pegged[pone, dealer] += 1
+        counts.pegged[pone, dealer] += 1
 
 
 @kernel

@@ -3,19 +3,23 @@
 import numpy as np
 
 from crib_agents.players.formats.network import Network
-from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_agents.players.value.board import (
     BOARD_INPUTS,
     Board,
+    chance_after_play,
     crib_bonus,
-    outlook,
     side,
     write_board,
 )
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import is_flush, mean_crib, ranks_number, suit_points, thrown_by
 from crib_env.engine.rows import PLAY_RANK, Array, ViewRow
-from crib_env.engine.sets import FULL_DECK, lowest, without_lowest
+from crib_env.engine.sets import (
+    FULL_DECK,
+    lowest_rank,
+    without_lowest,
+)
 from crib_env.engine.tables import RANK_POINTS
 from crib_env.observation import count_ranks
 
@@ -30,7 +34,7 @@ OUTPUTS = 2
 _POOR, _RICH = -2, 3
 
 
-def appraise_discards(views: Array, board: Board, network: Network) -> Appraisal:
+def discard_values(views: Array, board: Board, network: Network) -> ActionValues:
     """By action: the chance to win, and hand ± crib + own pegging − the opponent's."""
     inputs = np.zeros((len(views), PLAY_RANK, INPUTS), np.float32)
     computed, stakes = np.zeros((len(views), PLAY_RANK, 2)), np.empty(len(views))
@@ -38,7 +42,7 @@ def appraise_discards(views: Array, board: Board, network: Network) -> Appraisal
     values = network(inputs.reshape(-1, INPUTS)).astype(np.float64).reshape(computed.shape)
     values[..., CHANCE] *= stakes[:, None]
     legal = np.ones((len(views), PLAY_RANK), np.int8)
-    return Appraisal(inputs, legal, computed, stakes, values + computed)
+    return ActionValues(inputs, legal, computed, stakes, values + computed)
 
 
 @allocating_kernel
@@ -89,7 +93,9 @@ def _before_play(table: Array, pegging: Array, view: ViewRow, hand: int, bonus: 
         mine = my_need - (by_dealer if dealer else by_pone)
         theirs = their_need - (by_pone if dealer else by_dealer)
         tied = mine <= 0 and theirs <= 0
-        chance += weight * (0.5 if tied else outlook(table, dealer, mine, theirs, hand, bonus))
+        chance += weight * (
+            0.5 if tied else chance_after_play(table, dealer, mine, theirs, hand, bonus)
+        )
         total += weight
     return chance / total
 
@@ -101,7 +107,7 @@ def _write_inputs(
     write_board(table, view, round(hand), round(crib_bonus(thrown)), stake, inputs)
     count_ranks(view.hand ^ thrown, inputs, _KEPT)
     count_ranks(thrown, inputs, _THROWN)
-    gap = (lowest(without_lowest(thrown)) >> 2) - (lowest(thrown) >> 2)
+    gap = lowest_rank(without_lowest(thrown)) - lowest_rank(thrown)
     if gap < 3:
         inputs[_GAP + gap] = 1
     inputs[_GAP + 3] = is_flush(thrown)

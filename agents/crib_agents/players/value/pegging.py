@@ -3,19 +3,27 @@
 import numpy as np
 
 from crib_agents.players.formats.network import Network
-from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
+from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_agents.players.value.board import (
     BOARD_INPUTS,
     Board,
+    chance_after_play,
     crib_bonus,
-    outlook,
     side,
     write_board,
 )
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import peg_options, pegs, show_points
 from crib_env.engine.rows import Array, ViewRow
-from crib_env.engine.sets import PLAYABLE, lowest, of_rank, pips, size
+from crib_env.engine.sets import (
+    PLAYABLE,
+    card_rank,
+    lowest,
+    lowest_rank,
+    of_rank,
+    pips,
+    size,
+)
 from crib_env.engine.views import legal_cards, their_played, they_may_hold
 from crib_env.observation import PEG_POINTS, SIZES, write_play_features
 
@@ -23,14 +31,14 @@ INPUTS = BOARD_INPUTS + SIZES["features"] - PEG_POINTS
 OUTPUTS = 13 * 2
 
 
-def appraise_plays(views: Array, board: Board, network: Network) -> Appraisal:
+def play_values(views: Array, board: Board, network: Network) -> ActionValues:
     """By rank: the chance to win, and own pegging less the opponent's for the rest of the deal."""
     inputs, legal = np.zeros((len(views), INPUTS), np.float32), np.zeros((len(views), 13), np.int8)
     computed, stakes = np.zeros((len(views), 13, 2)), np.empty(len(views))
     _compute(views, board.own_hand_known, inputs, legal, computed, stakes)
     values = network(inputs).astype(np.float64).reshape(computed.shape)
     _complete(views, legal, computed, stakes, values)
-    return Appraisal(inputs, legal, computed, stakes, values)
+    return ActionValues(inputs, legal, computed, stakes, values)
 
 
 @kernel
@@ -45,10 +53,10 @@ def _compute(
         mine, theirs = view.target - view.my_score, view.target - view.opp_score
         cards = legal_cards(view)
         while cards:
-            rank = lowest(cards) >> 2
+            rank = lowest_rank(cards)
             points = _sure_points(view, lowest(cards))
             legal[i, rank], computed[i, rank, POINTS] = 1, points
-            computed[i, rank, CHANCE] = outlook(
+            computed[i, rank, CHANCE] = chance_after_play(
                 table, view.dealer, mine - points, theirs, hand, bonus
             )
             cards ^= of_rank(cards, rank)
@@ -57,8 +65,8 @@ def _compute(
 @kernel
 def _sure_points(view: ViewRow, card: int) -> int:
     """What a card pegs at once, with the go if it is known that nobody can follow."""
-    points = pegs(peg_options(view.pile, view.count), card >> 2)
-    count = view.count + pips(card >> 2)
+    points = pegs(peg_options(view.pile, view.count), card_rank(card))
+    count = view.count + pips(card_rank(card))
     if count == 31 or (view.hand ^ 1 << card) & PLAYABLE[count]:
         return points
     if size(their_played(view)) < 4 and they_may_hold(view) & PLAYABLE[count]:
@@ -85,10 +93,10 @@ def _complete(views: Array, legal: Array, computed: Array, stakes: Array, values
 
 @allocating_kernel
 def end_of_play(views: Array, tables: Array) -> Array:
-    """float64[n]: the chance to win, as `appraise_plays` reckons it, once the play is over."""
+    """float64[n]: the chance to win, as `play_values` reckons it, once the play is over."""
     chances = np.empty(len(views))
     for i, view in enumerate(views):
         mine, theirs = view.target - view.my_score, view.target - view.opp_score
         hand, bonus = show_points(view.kept, view.starter, False), round(crib_bonus(view.discards))
-        chances[i] = outlook(tables[side(view)], view.dealer, mine, theirs, hand, bonus)
+        chances[i] = chance_after_play(tables[side(view)], view.dealer, mine, theirs, hand, bonus)
     return chances

@@ -6,9 +6,10 @@ The trial ends in the true counts of both hands, which the network can only gues
 
 import numpy as np
 
-from crib_agents.players.value.action_values import CHANCE, POINTS, Appraisal
-from crib_agents.players.value.beliefs import Appraiser, guess_hands
+from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
+from crib_agents.players.value.beliefs import ValueFunction, infer_hands
 from crib_agents.players.value.board import Board, crib_bonus
+from crib_env.cards import SUITS
 from crib_env.engine.batch import Batch
 from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.points import show_points
@@ -24,13 +25,15 @@ _TRUST = 0.6  # The search's share of the final value. It and the network err in
 _VIEWS = 16  # At a time, to bound memory.
 
 
-def search(views: Array, appraisal: Appraisal, board: Board, rates: Array, by: Appraiser) -> None:
-    """Improve `appraisal.values`, for the views where that is worth the time."""
-    chosen = np.flatnonzero(_worth_searching(views, appraisal))
+def search(
+    views: Array, estimates: ActionValues, board: Board, rates: Array, by: ValueFunction
+) -> None:
+    """Improve `estimates.values`, for the views where that is worth the time."""
+    chosen = np.flatnonzero(_worth_searching(views, estimates))
     for first in range(0, len(chosen), _VIEWS):
         group = chosen[first : first + _VIEWS]
-        games, owners, weights = guess_hands(views.take(group), rates, by)
-        guesses, ranks = np.nonzero(appraisal.legal[group[owners]])
+        games, owners, weights = infer_hands(views.take(group), rates, by)
+        guesses, ranks = np.nonzero(estimates.legal[group[owners]])
         trials = Batch.of(games.take(guesses))
         leads = trials.games["scores"] @ [1, -1]
         _play_out(trials, owners[guesses], PLAY_RANK + ranks, by)
@@ -38,37 +41,39 @@ def search(views: Array, appraisal: Appraisal, board: Board, rates: Array, by: A
         outcomes[:, CHANCE] = _chances(trials.games, board.hands_known)
         outcomes[:, POINTS] = trials.games["scores"] @ [1, -1] - leads
         cells = group[owners[guesses]], ranks
-        changes = _TRUST * weights[guesses, None] * (outcomes - appraisal.values[cells])
-        np.add.at(appraisal.values, cells, changes)
+        changes = _TRUST * weights[guesses, None] * (outcomes - estimates.values[cells])
+        np.add.at(estimates.values, cells, changes)
 
 
-def _worth_searching(views: Array, appraisal: Appraisal) -> Array:
+def _worth_searching(views: Array, estimates: ActionValues) -> Array:
     needs = views["target"] - np.maximum(views["my_score"], views["opp_score"])
     they_hold = 4 - views["plays"] + np.bitwise_count(views["mine"])
-    merits = np.sort(np.where(appraisal.legal, appraisal.merits(), -np.inf))
-    close = merits[:, -1] - merits[:, -2] < _CLOSE[they_hold]
-    return np.asarray(close & (needs <= _NEAR) & (appraisal.stakes >= _LEAST_STAKE[they_hold]))
+    utilities = np.sort(np.where(estimates.legal, estimates.utilities(), -np.inf))
+    close = utilities[:, -1] - utilities[:, -2] < _CLOSE[they_hold]
+    return np.asarray(close & (needs <= _NEAR) & (estimates.stakes >= _LEAST_STAKE[they_hold]))
 
 
-def _play_out(trials: Batch, owners: Array, first_moves: Array, appraise: Appraiser) -> None:
+def _play_out(
+    trials: Batch, owners: Array, first_moves: Array, value_function: ValueFunction
+) -> None:
     trials.move(np.arange(len(first_moves)), first_moves)
     while len(index := trials.in_phase(PEG)):
         moves, seats = trials.forced_actions(index), trials.games["turn"][index]
         if (theirs := (moves == NONE) & (seats == 1)).any():
             views = trials.views(index[theirs])
-            moves[theirs] = PLAY_RANK + appraise(views).choose(views, _LOOSE)
+            moves[theirs] = PLAY_RANK + value_function(views).choose(views, _LOOSE)
         if (mine := (moves == NONE) & (seats == 0)).any():
-            moves[mine] = _own_moves(trials.views(index[mine]), owners[index[mine]], appraise)
+            moves[mine] = _own_moves(trials.views(index[mine]), owners[index[mine]], value_function)
         trials.move(index, moves)
 
 
-def _own_moves(views: Array, owners: Array, appraise: Appraiser) -> Array:
+def _own_moves(views: Array, owners: Array, value_function: ValueFunction) -> Array:
     """Our own view is the same in every trial that has gone the same way."""
-    ranks = (views["played"] >> 2 & 15) @ 16 ** np.arange(8)
+    ranks = (views["played"] // len(SUITS) % 16) @ 16 ** np.arange(8)
     ways = (owners << 8 | views["mine"]) << 32 | ranks
     _, firsts, alike = np.unique(ways, return_index=True, return_inverse=True)
     distinct = views.take(firsts)
-    return np.asarray(PLAY_RANK + appraise(distinct).choose(distinct)[alike])
+    return np.asarray(PLAY_RANK + value_function(distinct).choose(distinct)[alike])
 
 
 @allocating_kernel
