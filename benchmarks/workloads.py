@@ -24,7 +24,7 @@ from crib_agents.training.trainer import Trainer
 from crib_env.engine.chance import below, fold_in
 from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.rows import Array
-from crib_env.observation import SIZES
+from crib_env.observations.version_1 import CARDS
 
 ENVS, STEPS = 1024, 250
 OPEN_SPIEL_PASS = 2756
@@ -79,7 +79,7 @@ def one_seat_moves() -> int:
 def fill_rows() -> int:
     """No game at all: only a fresh array of observations at each step."""
     for _ in range(STEPS):
-        np.empty((ENVS, SIZES["cards"]), np.float32).fill(0)
+        np.empty((ENVS, CARDS.size), np.float32).fill(0)
     return ENVS * STEPS
 
 

@@ -14,13 +14,17 @@ if TYPE_CHECKING:
     from crib_env.envs.aec import env, raw_env
     from crib_env.envs.two_seat import vector_env
     from crib_env.game import Game
+    from crib_env.observations.observation import Observation
+    from crib_env.observations.registry import encode
     from crib_env.view import View
 
 __all__ = [
     "Game",
     "IllegalMove",
+    "Observation",
     "Rules",
     "View",
+    "encode",
     "env",
     "parse_cards",
     "raw_env",
@@ -32,7 +36,9 @@ __getattr__ = lazy_names(
     __name__,
     {
         "Game": "game",
+        "Observation": "observations.observation",
         "View": "view",
+        "encode": "observations.registry",
         "env": "envs.aec",
         "raw_env": "envs.aec",
         "vector_env": "envs.two_seat",

@@ -1,89 +1,31 @@
-"""Views and moves from outside are checked here, because compiled code trusts what it is given."""
+"""Views from outside are checked here, because compiled code trusts what it is given."""
 
-import operator
-from typing import Any
+from collections.abc import Iterable
 
-from crib_env.cards import (
-    CARD_NUMBER,
-    RANKS,
-    Cards,
-    listed_cards,
-    parse_cards,
-    pips_of,
-)
-from crib_env.engine.rows import ACTIONS, DISCARD_SLOTS, PLAY_CARD, PLAY_RANK
-from crib_env.errors import IllegalMove, InputError, listed, whole_number
-from crib_env.view import View
-
-_DISCARD_ACTION = {(a, b): action for action, (a, b) in enumerate(DISCARD_SLOTS.tolist())}
-_WAITS_FOR = {
-    "discard": "two cards must be discarded first",
-    "peg": "the play has begun, and a card must be played",
-    "show": "the show is waiting for a claim",
-    "over": "the game is over",
-}
+from crib_env.cards import CARD_NUMBER, pips_of
+from crib_env.engine.rows import Array
+from crib_env.errors import InputError, whole_number
+from crib_env.moves import check_turn
+from crib_env.view import View, Views, pack_views
 
 
-def check_phase(phase: str, wanted: str, attempt: str) -> None:
-    if phase != wanted:
-        raise IllegalMove(f"Cannot {attempt}: {_WAITS_FOR[phase]}.")
+def checked_rows(views: Iterable[View]) -> Array:
+    """VIEW[n], from what an environment gave or from a user's own views."""
+    if isinstance(views, Views):
+        return views.rows
+    if not isinstance(views, Iterable):
+        raise InputError(f"Give a list of views, such as [view], not a {type(views).__name__}.")
+    views = list(views)
+    for view in views:
+        if not isinstance(view, View):
+            raise InputError(f"Each view must be a View, not a {type(view).__name__}.")
+        (_check_cards if view.phase in ("show", "over") else check_view)(view)
+    return pack_views(views)
 
 
-def discard_move(view: View, cards: Cards) -> int:
-    """The engine's move for discarding these cards."""
-    thrown = parse_cards(cards, need_suits=False)
-    attempt = f"discard {' '.join(thrown)}"
-    check_phase(view.phase, "discard", attempt)
-    if len(thrown) != 2:
-        raise IllegalMove(f"A discard is two cards, not {listed_cards(thrown)}.")
-    hand = sorted(view.hand, key=CARD_NUMBER.__getitem__)
-    slots = {hand.index(held) for card in thrown for held in _held(view, card, attempt)}
-    if len(slots) != 2:
-        cause = "give the suits" if len(slots) > 2 else "you hold only one"
-        raise IllegalMove(f"Cannot {attempt}: {cause}. Your hand is {' '.join(hand)}.")
-    return _DISCARD_ACTION[min(slots), max(slots)]
-
-
-def play_move(view: View, card: str) -> int:
-    """The engine's move for playing this card. A bare rank means the lowest suit held."""
-    cards = parse_cards(card, need_suits=False)
-    attempt = f"play {' '.join(cards)}"
-    check_phase(view.phase, "peg", attempt)
-    if len(cards) != 1:
-        raise IllegalMove(f"A play is one card, not {listed_cards(cards)}.")
-    card = min(_held(view, cards[0], attempt))
-    if card not in view.legal:
-        raise IllegalMove(
-            f"Cannot play {card}: the count is {view.count}, and {view.count + pips_of(card)} "
-            f"is past 31. You can play {listed(view.legal)}."
-        )
-    return PLAY_CARD + CARD_NUMBER[card]
-
-
-def _held(view: View, card: str, attempt: str) -> list[str]:
-    if held := [mine for mine in view.hand if mine.startswith(card)]:
-        return held
-    raise IllegalMove(f"Cannot {attempt}: {card} is not in your hand, {' '.join(view.hand)}.")
-
-
-def action_number(action: Any) -> int:
-    try:
-        return min(max(operator.index(action), -(2**63)), 2**63 - 1)  # It must fit an int64.
-    except TypeError:
-        raise IllegalMove(f"An action is a whole number from 0 to 27, not {action!r}.") from None
-
-
-def why_illegal(view: View, action: int) -> str:
-    """The reason that an action is refused."""
-    if not 0 <= action < ACTIONS:
-        return f"There is no action {action}: 0-14 discard, and 15-27 play a rank."
-    try:
-        if action < PLAY_RANK:
-            check_phase(view.phase, "discard", "discard")
-        play_move(view, RANKS[action - PLAY_RANK])
-    except IllegalMove as refusal:
-        return f"Action {action} is illegal. {refusal}"
-    raise AssertionError(f"action {action} is legal")
+def check_on_move(view: View) -> None:
+    check_view(view)
+    check_turn(view)
 
 
 def check_view(view: View) -> None:
@@ -92,11 +34,8 @@ def check_view(view: View) -> None:
         raise InputError(f'A move needs the phase "discard" or "peg", not "{view.phase}".')
     for score in (view.my_score, view.opp_score):
         whole_number("A score", score, 0, view.rules.target - 1)
+    _check_cards(view)
     mine = [card for by_me, card in view.history if by_me]
-    theirs = [card for by_me, card in view.history if not by_me]
-    known = [*view.hand, *view.discards, *mine, *theirs, *filter(None, [view.starter])]
-    _need(set(known) <= CARD_NUMBER.keys(), 'cards are written like "5H" and "TD"')
-    _need(len(set(known)) == len(known), "no card can be in two places")
     if view.phase == "discard":
         _need(not (view.history or view.starter), "the starter and the play follow the discards")
     if view.phase == "discard" and not view.discards:
@@ -105,14 +44,25 @@ def check_view(view: View) -> None:
         _need(len(view.discards) == 2 and len(view.kept) == 4, "four are kept and two discarded")
         _need(sorted(view.kept) == sorted([*view.hand, *mine]), "kept is the hand and your plays")
     _need(view.phase == "discard" or view.starter is not None, "the play needs a starter")
-    _check_turns(view, 4 - len(theirs))
+    _check_turns(view, 4 - len(view.history) + len(mine))
+
+
+def _check_cards(view: View) -> None:
+    """What holds in every phase."""
+    for score in (view.my_score, view.opp_score):
+        whole_number("A score", score, 0, view.rules.target)
+    played = tuple(card for _, card in view.history)
+    known = [*view.hand, *view.discards, *played, *filter(None, [view.starter])]
+    _need({*known, *view.kept} <= CARD_NUMBER.keys(), 'cards are written like "5H" and "TD"')
+    _need(len(set(known)) == len(known), "no card can be in two places")
+    _need(len(view.hand) <= 6 and len(view.discards) <= 2, "six are dealt and two discarded")
+    _need(sum(not mine for mine, _ in view.history) <= 4, "the opponent has four cards to play")
+    _need(sum(mine for mine, _ in view.history) <= 4, "you have four cards to play")
+    _need(played[len(played) - len(view.pile) :] == tuple(view.pile), "the pile ends the history")
+    _need(view.count == sum(map(pips_of, view.pile)) <= 31, "the count is the pile's, up to 31")
 
 
 def _check_turns(view: View, they_hold: int) -> None:
-    played = tuple(card for _, card in view.history)
-    _need(they_hold >= 0, "the opponent has four cards to play")
-    _need(played[len(played) - len(view.pile) :] == tuple(view.pile), "the pile ends the history")
-    _need(view.count == sum(map(pips_of, view.pile)) <= 31, "the count is the pile's, up to 31")
     if view.legal:
         fits = {card for card in view.hand if view.count + pips_of(card) <= 31}
         _need(set(view.legal) == fits, "legal is the cards that keep the count within 31")

@@ -40,7 +40,7 @@ def whole_number(name: str, value: object, low: int = 0, high: int | None = None
     raise InputError(f"{name} must be a whole number {bounds}, not {value!r}.")
 
 
-def check_version(what: object, found: object, newest: int) -> None:
+def check_version(what: object, found: object, newest: int) -> int:
     """Refuse a stored format that this release does not know."""
     if type(found) is not int or found < 1:
         raise InputError(f"{what} has no valid format version: found {found!r}.")
@@ -49,3 +49,4 @@ def check_version(what: object, found: object, newest: int) -> None:
             f"{what} is in format version {found}, and this crib-env reads up to {newest}. "
             "Upgrade crib-env."
         )
+    return found

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 import numpy as np
 
-from crib_env import checks
+from crib_env import checks, moves
 from crib_env.cards import Cards
 from crib_env.engine import play
 from crib_env.engine.batch import Batch, Opening
@@ -123,20 +123,20 @@ class Game:
 
     def step(self, action: int) -> None:
         """Move by number: 0-14 discard a pair of the sorted hand, and 15-27 play a rank."""
-        action = checks.action_number(action)
+        action = moves.action_number(action)
         if not (0 <= action < ACTIONS and _legal_actions(self._batch.games) >> action & 1):
-            raise IllegalMove(checks.why_illegal(self.view(self.turn), action))
+            raise IllegalMove(moves.why_illegal(self.view(self.turn), action))
         self._move(action)
 
     def discard(self, cards: Cards) -> None:
-        self._move(checks.discard_move(self.view(self.turn), cards))
+        self._move(moves.discard_move(self.view(self.turn), cards))
 
     def play(self, card: str) -> None:
-        self._move(checks.play_move(self.view(self.turn), card))
+        self._move(moves.play_move(self.view(self.turn), card))
 
     def claim(self, points: int) -> None:
         """Count the cards in `showing`."""
-        checks.check_phase(self.phase, "show", "claim")
+        moves.check_phase(self.phase, "show", "claim")
         _claim(self._batch.games, min(whole_number("A claim", points), 29))
         self._batch.restack()
         self._moved()
@@ -162,6 +162,11 @@ class Game:
 
     def _number(self, field: str) -> int:
         return int(self._batch.games[field][0])
+
+
+def totals_of(game: Game) -> Array:
+    """int64[seat, role, source, 2]: the points so far, and how many times each was counted."""
+    return np.asarray(game._batch.games["totals"][0], np.int64)
 
 
 # An array of one row passes into compiled code five times faster than the row itself.

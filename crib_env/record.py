@@ -4,10 +4,9 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from crib_env.cards import DECK, RANKS
-from crib_env.engine.rows import DISCARD_SLOTS, PLAY_CARD, PLAY_RANK
 from crib_env.errors import IllegalMove, InputError
 from crib_env.game import Game
+from crib_env.moves import cards_moved
 from crib_env.rules import Rules
 
 
@@ -44,12 +43,7 @@ class Record:
         while game.phase != "over":
             view, actions = game.view(game.turn), game.legal_actions()
             choice = actions[0] if len(actions) == 1 else next(waiting)
-            if choice < PLAY_RANK:
-                move = " ".join(view.hand[slot] for slot in DISCARD_SLOTS[choice])
-            elif choice < PLAY_CARD:
-                move = next(card for card in view.hand if card[0] == RANKS[choice - PLAY_RANK])
-            else:
-                move = DECK[choice - PLAY_CARD]
+            move = " ".join(cards_moved(view, choice))
             apply_move(game, move)
             moves.append(move)
         return replace(self, moves=tuple(moves))

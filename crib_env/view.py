@@ -1,12 +1,32 @@
 """All that one seat may know, with cards as text."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
 
-from crib_env.cards import CARD_NUMBER, DECK, card_set, cards_in, pips_of, rank_of
-from crib_env.engine.rows import DISCARD, NONE, PEG, PHASES, VIEW, Array
+from crib_env.cards import CARD_NUMBER, DECK, Cards, card_set, cards_in, pips_of, rank_of
+from crib_env.engine.rows import (
+    DISCARD,
+    NONE,
+    PEG,
+    PHASES,
+    PLAY_CARD,
+    PLAY_RANK,
+    SEED_BITS,
+    VIEW,
+    Array,
+)
+from crib_env.errors import IllegalMove
+from crib_env.moves import (
+    action_number,
+    cards_moved,
+    check_turn,
+    discard_move,
+    play_move,
+    why_illegal,
+)
 from crib_env.rules import FULL_BOARD, Rules
 
 
@@ -20,7 +40,8 @@ class View:
     """One seat's knowledge. Hands are sorted by rank then suit; `pile` and `history` by time.
 
     `legal` is the cards that may be played or discarded now, and is empty off turn.
-    `seed` is a random number for this move. It is no part of the position, so `==` ignores it.
+    `seed` is a random number for this move. `episode_id` is the same at every move of one seat in
+    one game, and differs in every other. Neither is part of the position, so `==` ignores them.
     """
 
     phase: str
@@ -38,10 +59,73 @@ class View:
     target: int = FULL_BOARD
     stinkhole: bool = False
     seed: int = field(default=0, compare=False)
+    episode_id: int = field(default=0, compare=False)
 
     @property
     def rules(self) -> Rules:
         return Rules(self.target, self.stinkhole)
+
+    def action(self, cards: Cards) -> int:
+        """The number of the action that discards these two cards, or plays this one."""
+        check_turn(self)
+        if self.phase == "discard":
+            return discard_move(self, cards)
+        return PLAY_RANK + rank_of(DECK[play_move(self, cards) - PLAY_CARD])
+
+    def cards(self, action: int) -> tuple[str, ...]:
+        """The two cards that an action discards, or the one that it plays."""
+        check_turn(self)
+        action, plays = action_number(action), [PLAY_RANK + rank_of(card) for card in self.legal]
+        if action not in (range(PLAY_RANK) if self.phase == "discard" else plays):
+            raise IllegalMove(why_illegal(self, action))
+        return cards_moved(self, action)
+
+    def info_state(self) -> str:
+        """A string that is equal for two views exactly when their seats know the same things."""
+        parts = {
+            "": f"{self.phase} {'dealer' if self.dealer else 'pone'}"
+            + " to move" * bool(self.legal),
+            "scores": f"{self.my_score}-{self.opp_score} to {self.target}"
+            + " stinkhole" * self.stinkhole,
+            "hand": " ".join(cards_in(card_set(self.hand))),
+            "discards": " ".join(cards_in(card_set(self.discards))),
+            "starter": self.starter,
+            "played": " ".join(card if mine else f"({card})" for mine, card in self.history),
+            "count": self.count,
+        }
+        return "; ".join(f"{name} {part}".lstrip() for name, part in parts.items() if part)
+
+
+class Views(Sequence[View]):
+    """A batch of views. A row costs nothing until it is indexed.
+
+    A slice, or an array of indices or of bools, gives a smaller batch.
+    """
+
+    def __init__(self, rows: Array) -> None:
+        self.rows = rows  # VIEW[n], as the engine wrote them.
+
+    @property
+    def episode_ids(self) -> Array:
+        """int64[n]: each view's `episode_id`."""
+        return self.rows["episode_id"].astype(np.int64)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @overload
+    def __getitem__(self, index: int) -> View: ...
+    @overload
+    def __getitem__(self, index: slice | Array) -> "Views": ...
+    def __getitem__(self, index: int | slice | Array) -> "View | Views":
+        rows = self.rows[index]
+        return Views(rows) if rows.ndim else _unpack(*rows.tolist())
+
+    def __iter__(self) -> Iterator[View]:
+        return iter(unpack_views(self.rows))
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} views>"
 
 
 def unpack_views(rows: Array) -> list[View]:
@@ -50,7 +134,7 @@ def unpack_views(rows: Array) -> list[View]:
 
 
 def _unpack(
-    seed: int, hand: int, kept: int, discards: int, pile: int, played: Array,
+    seed: int, episode_id: int, hand: int, kept: int, discards: int, pile: int, played: Array,
     my_score: int, opp_score: int, target: int, stinkhole: bool, dealer: bool, on_move: bool,
     phase: int, starter: int, plays: int, mine: int, count: int,
 ) -> View:  # fmt: skip
@@ -72,7 +156,8 @@ def _unpack(
         opp_score=opp_score,
         target=target,
         stinkhole=stinkhole,
-        seed=seed >> 11,  # 53 bits survive JSON in every language.
+        seed=seed >> 64 - SEED_BITS,
+        episode_id=episode_id,
     )
 
 
@@ -84,7 +169,8 @@ def pack_views(views: list[View]) -> Array:
 def _pack(view: View) -> tuple[object, ...]:
     played = [CARD_NUMBER[card] for _, card in view.history]
     return (
-        (view.seed << 11) % 2**64,
+        (int(view.seed) << 64 - SEED_BITS) % 2**64,
+        int(view.episode_id) % 2**63,
         card_set(view.hand),
         card_set(view.kept),
         card_set(view.discards),

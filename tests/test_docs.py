@@ -6,7 +6,7 @@ import pytest
 
 from crib_agents.training.config import ALGORITHMS
 from crib_agents.training.config_file import _keys
-from crib_env.observation import SEGMENTS
+from crib_env.observations.version_1 import CARD_SEGMENTS, FEATURE_SEGMENTS
 from crib_env.record_text import read_record
 from helpers import ROOT
 
@@ -42,7 +42,7 @@ def test_the_sample_record_replays():
 
 def test_the_observation_table_is_true():
     first = 0
-    for block in SEGMENTS["features"]:
+    for block in CARD_SEGMENTS + FEATURE_SEGMENTS:
         span = f"{first}–{first + block.size - 1}" if block.size > 1 else first
         assert f"| {span} | `{block.name}` | {block.meaning} |" in read("docs/environment.md")
         first += block.size

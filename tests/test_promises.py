@@ -12,9 +12,11 @@ import typer
 from hatchling.build import build_wheel
 
 import crib_agents
+import crib_agents.training
 import crib_env
 from crib_agents.cli import app
 from crib_agents.players.shipped import SHIPPED, shipped_player
+from crib_env import Rules
 from helpers import CRIB, DATA, ROOT
 
 
@@ -22,8 +24,9 @@ def offered():
     for name, command in typer.main.get_command(app).commands.items():
         for option in command.params:
             yield from (f"crib {name} {flag}" for flag in option.opts + option.secondary_opts)
-    for package in (crib_env, crib_agents):
+    for package in (crib_env, crib_agents, crib_agents.training):
         for name in package.__all__:
+            yield f"{package.__name__}.{name}"
             thing = getattr(package, name)
             if not (isinstance(thing, type) and issubclass(thing, Exception)):
                 arguments = enumerate(inspect.signature(thing).parameters.values())
@@ -40,6 +43,22 @@ def test_every_flag_and_argument_is_listed_and_stays():
 def test_each_champion_is_frozen():
     assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
     assert shipped_player("champion-v2").sha256.startswith("5503d5071531c8f7")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "games", "rules", "margin"),
+    [
+        ("champion-v1", "champion-v2", 60, Rules(), -60),
+        ("champion-v2", "champion-v1", 200, Rules(25), -12),
+        ("champion-v2:sample", "greedy", 60, Rules(61, stinkhole=True), 315),
+        (f"{DATA}/run-v1:sample", "greedy", 200, Rules(), -7665),
+        (f"{DATA}/value-run-v1:sample", "greedy", 100, Rules(), 431),
+    ],
+    ids=range(5),
+)
+def test_a_released_model_plays_the_games_that_it_did(a, b, games, rules, margin):
+    result = crib_agents.evaluate(a, b, games, 5, rules, adjust=False)
+    assert round(games * result.mean_margin) == margin
 
 
 @pytest.mark.parametrize("sample", ["value-run-v1", "muon-run-v1"])

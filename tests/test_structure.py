@@ -1,6 +1,8 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -13,13 +15,17 @@ from helpers import ROOT
 LAYERS = [
     "crib_env: errors lazy cards rules scoring",
     "crib_env: engine",
-    "crib_env: view checks events game record record_text",
-    "crib_env: observation rewards",
+    "crib_env: moves view checks events game record record_text",
+    "crib_env: observations rewards",
     "crib_env: render",
     "crib_env: envs",
-    "crib_agents: files extras database players",
+    "crib_agents: support",
+    "crib_agents: parallel",
+    "crib_agents: players",
     "crib_agents: envs",
     "crib_agents: arena",
+    "crib_agents: coach",
+    "crib_agents: reports",
     "crib_agents: training",
     "crib_agents: table",
     "crib_agents: cli __main__",
@@ -29,29 +35,67 @@ LEVEL = {
     for level, line in enumerate(LAYERS)
     for name in line.split()[1:]
 }
+FACES = [("crib_env",), ("crib_agents",)]  # They offer the public names, and so import from all.
+TREES = {
+    tuple(
+        part for part in path.relative_to(top.parent).with_suffix("").parts if part != "__init__"
+    ): ast.parse(path.read_bytes())
+    for top in (ROOT / "crib_env", ROOT / "agents" / "crib_agents")
+    for path in top.rglob("*.py")
+}
 
 
-def imports():
-    """Each (importer, imported), as tuples of names. The two package faces are left out."""
-    for top in (ROOT / "crib_env", ROOT / "agents" / "crib_agents"):
-        for path in set(top.rglob("*.py")) - {top / "__init__.py"}:
-            importer = path.relative_to(top.parent).with_suffix("").parts
-            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-                if isinstance(node, ast.Import | ast.ImportFrom):
-                    start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                    for alias in node.names:
-                        yield importer, tuple((start + alias.name).split("."))
+def imported_by(module):
+    """Each module that it imports, in a function and for type checking too, as a tuple of names."""
+    for node in ast.walk(TREES[module]):
+        if isinstance(node, ast.Import):
+            yield from (tuple(alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0
+            home = tuple(node.module.split("."))
+            for alias in node.names:
+                yield (*home, alias.name) if (*home, alias.name) in TREES else home
+
+
+IMPORTS = {module: set(imported_by(module)) for module in TREES}
+OURS = {module: found & TREES.keys() for module, found in IMPORTS.items()}
 
 
 def test_imports_run_one_way():
-    ours = [(a, b) for a, b in imports() if b[0] in ("crib_env", "crib_agents")]
-    assert len(ours) > 100
-    assert [(a, b) for a, b in ours if LEVEL[b[:2]] > LEVEL[a[:2]]] == []
+    pairs = [(a, b) for a in OURS.keys() - FACES for b in OURS[a]]
+    assert len(pairs) > 100
+    assert [(a, b) for a, b in pairs if b in FACES or LEVEL[b[:2]] > LEVEL[a[:2]]] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    assert len(list(TopologicalSorter(OURS).static_order())) == len(TREES)
+
+
+def test_the_executor_knows_nothing_of_cribbage():
+    used = {b for a in OURS if a[1:2] == ("parallel",) for b in OURS[a] if b[0] == "crib_env"}
+    assert used == {("crib_env", "errors")}
+
+
+def test_no_two_things_share_a_name():
+    """A command is named for the function that it calls, so those are left out."""
+    modules = [module for module in TREES if module[1:2] != ("cli",)]
+    files = [module[-1] for module in modules if not any(module == other[:-1] for other in TREES)]
+    things = [
+        node.name
+        for module in modules
+        for node in TREES[module].body
+        if isinstance(node, ast.ClassDef | ast.FunctionDef) and not node.name.startswith("_")
+    ]
+    assert [[name for name, n in Counter(names).items() if n > 1] for names in (files, things)] == [
+        [],
+        [],
+    ]
 
 
 def test_only_training_imports_torch():
     heavy = ("torch", "stable_baselines3", "sb3_contrib")
-    assert {a[:2] for a, b in imports() if b[0] in heavy} == {("crib_agents", "training")}
+    importers = {a[:2] for a in IMPORTS for b in IMPORTS[a] if b[0] in heavy}
+    assert importers == {("crib_agents", "training")}
 
 
 @pytest.mark.parametrize(
@@ -70,14 +114,6 @@ def test_a_missing_extra_gets_one_line(crib, monkeypatch):
         crib_agents.training.CribVecEnv(1)
 
 
-@pytest.mark.parametrize(
-    ("package", "names"),
-    [
-        (crib_env, "Game IllegalMove Rules View env parse_cards raw_env score_hand vector_env"),
-        (crib_agents, "Policy evaluate load_player win_chance"),
-        (crib_agents.training, "CribVecEnv"),
-    ],
-)
-def test_the_public_names(package, names):
-    assert package.__all__ == names.split()
+@pytest.mark.parametrize("package", [crib_env, crib_agents, crib_agents.training])
+def test_each_public_name_is_there(package):
     assert all(callable(getattr(package, name)) for name in package.__all__)

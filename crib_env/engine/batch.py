@@ -9,7 +9,7 @@ from crib_env.cards import CARD_NUMBER, Cards, card_set, listed_cards, parse_car
 from crib_env.engine.chance import fold_in
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.play import forced_action, hand_out, make_move, start
-from crib_env.engine.rows import DISCARD, GAME, NONE, OVER, VIEW, Array
+from crib_env.engine.rows import DISCARD, END_OF_GAME, GAME, NONE, OVER, VIEW, Array
 from crib_env.engine.views import write_view
 from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules
@@ -55,10 +55,10 @@ def _stacked_deal(text: Cards) -> tuple[int, int, int]:
 class Batch:
     """`games` is GAME[size]. Everywhere, `index` is int64[n]: which games are meant."""
 
-    def __init__(self, size: int, rules: Rules, one_deal: bool = False) -> None:
+    def __init__(self, size: int, rules: Rules, until: int = END_OF_GAME) -> None:
         self.games = np.zeros(size, GAME)
         self.games["target"], self.games["stinkhole"] = rules.target, rules.stinkhole
-        self.games["one_deal"] = one_deal
+        self.games["until"] = until
         self._stacks: dict[int, tuple[tuple[int, int, int], ...]] = {}
 
     @classmethod

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from crib_env.engine.kernel import kernel
-from crib_env.engine.rows import Array
+from crib_env.engine.rows import SEED_BITS, Array
 from crib_env.engine.sets import card_rank, lowest, nth, size
 from crib_env.errors import whole_number
 
@@ -37,6 +37,12 @@ def fold_in(key: Key, index: int) -> Key:
     bits = (bits ^ (bits >> _U(30))) * _U(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> _U(27))) * _U(0x94D049BB133111EB)
     return bits ^ (bits >> _U(31))
+
+
+@kernel
+def game_id(player_key: Key) -> Key:
+    """An even number. One draw can be worked back to its key, but two that are mixed cannot."""
+    return (fold_in(player_key, -1) ^ fold_in(player_key, -2)) >> _U(65 - SEED_BITS) << _U(1)
 
 
 @kernel

@@ -1,14 +1,18 @@
 """The rules of play, for one game. Moves are taken to be legal: callers check."""
 
 from crib_env.cards import JACK
-from crib_env.engine.chance import Key, deal_cards, first_dealer, fold_in
+from crib_env.engine.chance import Key, deal_cards, first_dealer, fold_in, game_id
 from crib_env.engine.kernel import kernel
 from crib_env.engine.points import peg_options, pegs, show_points, thrown_by
 from crib_env.engine.rows import (
     ACTIONS,
     CRIB,
-    DEALER_HAND,
     DISCARD,
+    END_OF_DEAL,
+    END_OF_PLAY,
+    FROM_CRIB,
+    FROM_HAND,
+    FROM_PEGGING,
     HEELS,
     LAST_CARD,
     MUGGINS,
@@ -30,10 +34,12 @@ from crib_env.engine.sets import PLAYABLE, card_rank, lowest, lowest_rank, of_ra
 def start(game: GameRow, deal_key: Key, player_key: Key, dealer: int) -> None:
     """Begin a game from 0-0 under the row's rules. With no dealer, cut for it."""
     game.deal_key, game.player_key = deal_key, player_key
+    game.id = game_id(player_key)
     game.dealer = first_dealer(deal_key) if dealer == NONE else dealer
     game.scores[0] = game.scores[1] = 0
     game.winner = NONE
     game.deal = game.log_size = 0
+    game.totals.fill(0)
     deal(game)
 
 
@@ -47,6 +53,7 @@ def deal(game: GameRow) -> None:
 def hand_out(game: GameRow, pone_six: int, dealer_six: int, starter: int) -> None:
     game.hand[game.dealer ^ 1], game.hand[game.dealer] = pone_six, dealer_six
     game.kept[0] = game.kept[1] = game.discards[0] = game.discards[1] = 0
+    game.pegged[0] = game.pegged[1] = 0
     game.deck_top, game.starter = starter, NONE
     game.plays = game.played_by = game.pile = game.count = 0
     for place in range(8):
@@ -136,6 +143,16 @@ def close_count(game: GameRow) -> None:
     if game.hand[seat ^ 1]:
         game.turn = seat ^ 1
     elif not game.hand[seat]:
+        end_play(game)
+
+
+@kernel
+def end_play(game: GameRow) -> None:
+    for seat in range(2):
+        add_to_totals(game, seat, FROM_PEGGING, game.pegged[seat])
+    if game.until == END_OF_PLAY:
+        game.phase = OVER
+    else:
         game.phase, game.showing = SHOW, PONE_HAND
         run_show(game)
 
@@ -147,7 +164,7 @@ def run_show(game: GameRow) -> None:
         game.turn = game.dealer ^ 1 if game.showing == PONE_HAND else game.dealer
         if game.muggins[game.turn]:
             return
-        award(game, game.turn, game.showing, points_showing(game))
+        award(game, game.turn, game.showing, count_showing(game))
         end_count(game)
 
 
@@ -155,7 +172,7 @@ def run_show(game: GameRow) -> None:
 def claim(game: GameRow, points: int) -> None:
     """Count under muggins: a claim too high is corrected, and the opponent takes what is missed."""
     game.log_size = 0
-    due = points_showing(game)
+    due = count_showing(game)
     award(game, game.turn, game.showing, min(points, due))
     if points < due and game.phase != OVER:
         award(game, game.turn ^ 1, MUGGINS, due - points)
@@ -164,11 +181,20 @@ def claim(game: GameRow, points: int) -> None:
 
 
 @kernel
-def points_showing(game: GameRow) -> int:
-    if game.showing == CRIB:
-        return show_points(game.discards[0] | game.discards[1], game.starter, True)
-    seat = game.dealer if game.showing == DEALER_HAND else game.dealer ^ 1
-    return show_points(game.kept[seat], game.starter, False)
+def count_showing(game: GameRow) -> int:
+    """What the cards of the seat on turn are worth, whatever it claims. Adds that to its totals."""
+    crib = game.showing == CRIB
+    cards = game.discards[0] | game.discards[1] if crib else game.kept[game.turn]
+    points = show_points(cards, game.starter, crib)
+    add_to_totals(game, game.turn, FROM_CRIB if crib else FROM_HAND, points)
+    return points
+
+
+@kernel
+def add_to_totals(game: GameRow, seat: int, source: int, points: int) -> None:
+    role = int(seat == game.dealer)
+    game.totals[seat, role, source, 0] += points
+    game.totals[seat, role, source, 1] += 1
 
 
 @kernel
@@ -177,7 +203,7 @@ def end_count(game: GameRow) -> None:
         return
     if game.showing != CRIB:
         game.showing += 1
-    elif game.one_deal:
+    elif game.until == END_OF_DEAL:
         game.phase = OVER
     else:
         game.deal += 1
@@ -196,6 +222,8 @@ def award(game: GameRow, seat: int, kind: int, points: int) -> None:
     entry = game.log_size
     game.log_kind[entry], game.log_seat[entry], game.log_points[entry] = kind, seat, points
     game.log_size += 1
+    if kind < PONE_HAND:
+        game.pegged[seat] += points
     game.scores[seat] = min(game.scores[seat] + points, game.target)
     if game.scores[seat] == game.target:
         game.phase, game.winner = OVER, seat

@@ -15,6 +15,7 @@ GameRow: TypeAlias = Any
 ViewRow: TypeAlias = Any
 
 NONE = -1  # No card, no seat or no move.
+SEED_BITS = 53  # Of a `View`'s seed and id: so many survive JSON in every language.
 
 PHASES = ("discard", "peg", "show", "over")
 DISCARD, PEG, SHOW, OVER = range(4)
@@ -27,6 +28,15 @@ ACTIONS = PLAY_CARD = PLAY_RANK + 13
 # What a log entry tells of. The three counts of the show are in their order.
 HEELS, PLAYED, SAID_GO, LAST_CARD, PONE_HAND, DEALER_HAND, CRIB, MUGGINS = range(8)
 
+# How far a game is played. One that stops early has no winner, unless a seat went out first.
+END_OF_GAME, END_OF_DEAL, END_OF_PLAY = range(3)
+
+# A game's totals are by seat, role and source: the points, then how many times it was counted.
+# Heels is pegging, pegging counts only in a play that was finished, and a count is taken in full.
+ROLES, SOURCES = ("pone", "dealer"), ("pegging", "hand", "crib")
+FROM_PEGGING, FROM_HAND, FROM_CRIB = range(3)
+TOTALS_SHAPE = (2, len(ROLES), len(SOURCES), 2)
+
 # The longest move: a card, a go, its point, and three counts.
 _LOG = 6
 
@@ -36,6 +46,7 @@ GAME = np.dtype(
     [
         ("deal_key", "u8"),  # Fixes the cards of every deal.
         ("player_key", "u8"),  # Fixes the players' seeds.
+        ("id", "u8"),  # Even, and unrelated to the keys.
         ("hand", "i8", 2),  # By seat, the cards still held.
         ("kept", "i8", 2),  # Empty until the seat has discarded.
         ("discards", "i8", 2),
@@ -45,7 +56,7 @@ GAME = np.dtype(
         ("scores", "i2", 2),
         ("target", "i2"),
         ("stinkhole", "?"),
-        ("one_deal", "?"),  # Stop after the first show, with no winner.
+        ("until", "u1"),  # END_OF_GAME, END_OF_DEAL or END_OF_PLAY.
         ("muggins", "i1", 2),  # These seats count for themselves.
         ("phase", "u1"),
         ("dealer", "u1"),
@@ -61,6 +72,8 @@ GAME = np.dtype(
         ("log_kind", "i1", _LOG),
         ("log_seat", "i1", _LOG),
         ("log_points", "i1", _LOG),
+        ("pegged", "u1", 2),  # In this deal.
+        ("totals", "u1", TOTALS_SHAPE),
     ],
     align=True,
 )
@@ -68,6 +81,7 @@ GAME = np.dtype(
 VIEW = np.dtype(
     [
         ("seed", "u8"),  # Random, and unrelated to the deals.
+        ("episode_id", "u8"),  # The game's id, plus the seat.
         ("hand", "i8"),
         ("kept", "i8"),
         ("discards", "i8"),

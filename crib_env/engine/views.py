@@ -12,6 +12,7 @@ from crib_env.engine.sets import FULL_DECK, PLAYABLE, card_rank, pips, size
 @kernel
 def write_view(game: GameRow, seat: int, view: ViewRow) -> None:
     view.seed = fold_in(game.player_key, 32 * game.deal + 2 * (game.plays + game.phase) + seat)
+    view.episode_id = game.id | np.uint64(seat)
     view.hand, view.kept, view.discards = game.hand[seat], game.kept[seat], game.discards[seat]
     view.my_score, view.opp_score = game.scores[seat], game.scores[seat ^ 1]
     view.target, view.stinkhole = game.target, game.stinkhole

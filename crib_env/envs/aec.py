@@ -8,15 +8,13 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from crib_env.checks import action_number
 from crib_env.engine.rows import ACTIONS, OVER, Array
 from crib_env.envs.episodes import Episodes, ResetOptions
 from crib_env.envs.options import METADATA, Options, state_space
+from crib_env.moves import action_number
 
 AGENTS = ("player_0", "player_1")
 _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
-
-Observation = dict[str, Array]
 
 
 class CribbageAECEnv(AECEnv[str, Any, Any]):
@@ -54,7 +52,7 @@ class CribbageAECEnv(AECEnv[str, Any, Any]):
         self.infos = {agent: {} for agent in AGENTS}
         self._pass_turn()
 
-    def observe(self, agent: str) -> Observation:
+    def observe(self, agent: str) -> dict[str, Array]:
         vectors, masks = self._episodes.observe(self._episodes.everyone, _SEATS[agent])
         return {"observation": vectors[0], "action_mask": masks[0]}
 

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from crib_env.cards import RANKS, SUITS
-from crib_env.checks import why_illegal
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
-from crib_env.engine.rows import NONE, OVER, Array
+from crib_env.engine.rows import END_OF_DEAL, END_OF_GAME, NONE, OVER, Array
 from crib_env.envs.options import Options
 from crib_env.errors import IllegalMove, InputError, whole_number
-from crib_env.observation import CARD, action_masks, allowed, observe
+from crib_env.moves import why_illegal
+from crib_env.observations.masks import action_masks, allowed
+from crib_env.observations.registry import find_observation
+from crib_env.observations.version_1 import CARD, CARDS
 from crib_env.render import render
 from crib_env.rewards import ACCOUNT, REWARDS, first_illegal, move_and_pay, prizes
 from crib_env.view import unpack_views
@@ -27,7 +29,10 @@ class Episodes:
     def __init__(self, size: int, options: Options) -> None:
         self.options = options
         self.everyone = np.arange(whole_number("num_envs", size, 1))
-        self.batch = Batch(size, options.rules, one_deal=options.episode == "deal")
+        self.batch = Batch(
+            size, options.rules, END_OF_DEAL if options.episode == "deal" else END_OF_GAME
+        )
+        self._observation = find_observation(options.observation)
         self._accounts = np.zeros(size, ACCOUNT)
         self._reward = REWARDS.index(options.reward)
         self._prizes = prizes(options.reward, options.rules)
@@ -104,7 +109,7 @@ class Episodes:
     def observe(self, index: Array, seat: int = NONE) -> tuple[Array, Array]:
         """Observations and masks for `seat`, or with no seat for whoever is to move."""
         self._check_started()
-        return observe(self.batch.views(index, seat), self.options.observation)
+        return self._observation.observe(self.batch.views(index, seat))
 
     def masks(self, seat: int = NONE) -> Array:
         """int8[size, 28]."""
@@ -114,7 +119,7 @@ class Episodes:
     def state(self) -> Array:
         """float32[size, STATE_SIZE]: the whole position, hidden cards and all."""
         self._check_started()
-        sides = [observe(self.batch.views(self.everyone, seat), "cards")[0] for seat in (0, 1)]
+        sides = [CARDS.observe(self.batch.views(self.everyone, seat))[0] for seat in (0, 1)]
         cards = self.batch.games["deck_top"]
         starter = np.zeros((len(cards), CARD), np.float32)
         ranks, suits = np.divmod(cards, len(SUITS))

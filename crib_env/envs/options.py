@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from crib_env import observation
 from crib_env.errors import InputError, check_choice, did_you_mean
+from crib_env.observations.observation import Observation
+from crib_env.observations.registry import find_observation
+from crib_env.observations.version_1 import CARD, CARDS
 from crib_env.render import RENDER_MODES
 from crib_env.rewards import REWARDS
 from crib_env.rules import Rules, check_rules
 
 # Both seats' `cards` observations, then the card that is or will be the starter.
-STATE_SIZE = 2 * observation.SIZES["cards"] + observation.CARD
+STATE_SIZE = 2 * CARDS.size + CARD
 
 METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 2}
 
@@ -21,7 +23,7 @@ METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 2}
 @dataclass(frozen=True)
 class Options:
     rules: Rules = Rules()
-    observation: str = "cards"
+    observation: str | Observation = "cards"
     reward: str = "win"
     episode: str = "game"
     illegal: str = "forfeit"
@@ -30,7 +32,7 @@ class Options:
 
     def __post_init__(self) -> None:
         check_rules(self.rules)
-        check_choice("observation", self.observation, observation.SIZES)
+        find_observation(self.observation)
         check_choice("reward", self.reward, REWARDS)
         check_choice("episode", self.episode, ("game", "deal"))
         check_choice("illegal", self.illegal, ("forfeit", "raise"))
@@ -50,7 +52,7 @@ class Options:
         return cls(**options)
 
     def observation_space(self) -> spaces.Box:
-        return spaces.Box(*observation.bounds(self.observation))
+        return spaces.Box(*find_observation(self.observation).bounds())
 
 
 def state_space() -> spaces.Box:

@@ -16,15 +16,10 @@ from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import Stream, stream_keys
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import forced_action, make_move
-from crib_env.engine.rows import CRIB, NONE, OVER, PEG, PLAY_RANK, PONE_HAND, VIEW, Array, GameRow
+from crib_env.engine.rows import NONE, OVER, PLAY_RANK, VIEW, Array, GameRow
 from crib_env.engine.views import write_view
 from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules
-
-ROLES = ("pone", "dealer")
-SOURCES = ("pegging", "hand", "crib")
-POINTS_SHAPE = (2, len(ROLES), len(SOURCES), 2)
-_PEGGING, _HAND, _CRIB = range(3)
 
 
 @dataclass(frozen=True)
@@ -45,7 +40,7 @@ class Block(NamedTuple):
 
     numbers: range  # Of the pairs.
     scores: Array  # int64[pairs, first dealer, seat]
-    points: Array  # int64[seat, role, phase, 2]: the points, and how many times it was played out
+    points: Array  # int64: the sum of the games' totals
     luck: Array | None = None  # float64[pairs]: how far chance raised A's win rate
     moves: list[list[int]] | None = None  # By game, each move that was not forced.
 
@@ -77,15 +72,14 @@ def play_block(
     """Play each of the games `numbers` twice: each player gets both sides."""
     batch = _paired_batch(conditions, np.array(numbers))
     games = batch.games
-    began, points = np.zeros((len(games), 2), np.int64), np.zeros(POINTS_SHAPE, np.int64)
     luck = np.zeros(len(games))
     made: list[list[int]] | None = [[] for _ in games] if conditions.keep_moves else None
     # By its version, so that a new champion changes no adjusted result.
     board = shipped_player("champion-v1").board.before_deal if conditions.adjust else None
     bots = tuple(player.number for player in players if isinstance(player, Baseline))
     if len(bots) == 2 and board is None and made is None:
-        _play_baselines(games, bots, np.zeros(1, VIEW), np.empty(PLAY_RANK), began, points)
-        return Block(numbers, _paired_scores(games), points)
+        _play_baselines(games, bots, np.zeros(1, VIEW), np.empty(PLAY_RANK))
+        return Block(numbers, _paired_scores(games), _totals(games))
     moved = True
     while moved:
         moved = False
@@ -99,13 +93,17 @@ def play_block(
                 if made is not None:
                     for place, move in zip(index.tolist(), moves.tolist(), strict=True):
                         made[place].append(move)
-                _move(games, index, moves, began, points)
+                _move(games, index, moves)
     pair_luck = luck.reshape(-1, 2).mean(axis=1) if conditions.adjust else None
-    return Block(numbers, _paired_scores(games), points, pair_luck, made)
+    return Block(numbers, _paired_scores(games), _totals(games), pair_luck, made)
 
 
 def _paired_scores(games: Array) -> Array:
     return games["scores"].astype(np.int64).reshape(-1, 2, 2)
+
+
+def _totals(games: Array) -> Array:
+    return np.asarray(games["totals"].sum(axis=0, dtype=np.int64))
 
 
 def _ask(player: Player, seat: int, views: Array) -> Array:
@@ -129,51 +127,27 @@ def _paired_batch(conditions: Conditions, numbers: Array) -> Batch:
 
 
 @kernel
-def _move(games: Array, index: Array, moves: Array, began: Array, points: Array) -> None:
-    """`began`, int64[games, seat], holds the scores with which each deal began."""
+def _move(games: Array, index: Array, moves: Array) -> None:
     for i, place in enumerate(index):
-        _advance(games[place], moves[i], began[place], points)
+        _advance(games[place], moves[i])
 
 
 @kernel
-def _play_baselines(
-    games: Array, bots: tuple[int, ...], views: Array, values: Array, began: Array, points: Array
-) -> None:
+def _play_baselines(games: Array, bots: tuple[int, ...], views: Array, values: Array) -> None:
     """Play each game to its end: the same games as the batched loop, in a third less time.
 
     `views`, VIEW[1], and `values`, float64[15], are room to work in.
     """
     view = views[0]
-    for place, game in enumerate(games):
+    for game in games:
         while game.phase != OVER:
             write_view(game, game.turn, view)
-            _advance(game, baseline_move(bots[game.turn], view, values), began[place], points)
+            _advance(game, baseline_move(bots[game.turn], view, values))
 
 
 @kernel
-def _advance(game: GameRow, move: int, began: Array, points: Array) -> None:
+def _advance(game: GameRow, move: int) -> None:
     """Make a move, and the forced ones after it."""
     while move != NONE:
-        dealer, before = game.dealer, (game.scores[0], game.scores[1])
         make_move(game, move)
-        if game.phase != PEG and game.log_size:
-            _count_deal(game, dealer, before, began, points)
         move = forced_action(game)
-
-
-@kernel
-def _count_deal(
-    game: GameRow, dealer: int, before: tuple[int, int], began: Array, points: Array
-) -> None:
-    """After the last move of a deal. Pegging counts only if whole: a game may end in the middle."""
-    if game.log_kind[game.log_size - 1] < PONE_HAND:
-        return
-    for seat in range(2):
-        points[seat, int(seat == dealer), _PEGGING, 0] += before[seat] - began[seat]
-        points[seat, int(seat == dealer), _PEGGING, 1] += 1
-        began[seat] = game.scores[seat]
-    for entry in range(game.log_size):
-        kind, seat = game.log_kind[entry], game.log_seat[entry]
-        phase = _CRIB if kind == CRIB else _HAND if kind >= PONE_HAND else _PEGGING
-        points[seat, int(seat == dealer), phase, 0] += game.log_points[entry]
-        points[seat, int(seat == dealer), phase, 1] += phase != _PEGGING

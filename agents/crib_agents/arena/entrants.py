@@ -35,6 +35,5 @@ def _players(name: str, move_time: float) -> Iterator[Player]:
     if not paths:
         raise InputError(f"{address} is not a run with checkpoints.")
     for path in paths:
-        player = load_player(path)
-        player.name = f"{label.rstrip('/')}@{path.stem.removeprefix('step-').lstrip('0')}"
-        yield player
+        steps = path.stem.removeprefix("step-").lstrip("0")
+        yield load_player(path).named(f"{label.rstrip('/')}@{steps}")

@@ -16,6 +16,7 @@ from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.play import discard, forced_action, hand_out, make_move, playable
 from crib_env.engine.rows import (
     DISCARD,
+    END_OF_DEAL,
     GAME,
     NONE,
     OVER,
@@ -39,7 +40,7 @@ class _Scratch(NamedTuple):
 
     trial: Array  # GAME[1]: a deal that is being played out
     rebuilt: Array  # GAME[1]: the position, with other hidden cards
-    view: Array  # VIEW[1]
+    views: Array  # VIEW[1]
     values: Array  # float64[15]
     board: Array  # The chance to win before a deal.
 
@@ -60,7 +61,7 @@ def add_luck(
     for i, place in enumerate(index):
         copies[0] = games[place]
         game = copies[0]
-        game.one_deal = True
+        game.until = END_OF_DEAL
         key = fold_in(fold_in(game.deal_key, -1), game.deal)
         if game.phase == DISCARD and game.turn != game.dealer:
             luck[place] += _luck_of_deal(game, key, scratch)
@@ -167,5 +168,5 @@ def _heuristic(game: GameRow, scratch: _Scratch) -> int:
     move = forced_action(game)
     if move != NONE:
         return move
-    write_view(game, game.turn, scratch.view[0])
-    return heuristic_move(scratch.view[0], scratch.values)
+    write_view(game, game.turn, scratch.views[0])
+    return heuristic_move(scratch.views[0], scratch.values)

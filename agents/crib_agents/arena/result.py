@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from crib_agents.arena.block import ROLES, SOURCES
 from crib_agents.arena.statistics import RATES, Tally
 from crib_agents.players.base import Player
 from crib_agents.support.files import versions
+from crib_env.engine.rows import ROLES, SOURCES
 from crib_env.rules import Rules
 
 VERSION = 1

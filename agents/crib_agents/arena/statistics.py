@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.arena.block import POINTS_SHAPE, Block
-from crib_env.engine.rows import Array
+from crib_agents.arena.block import Block
+from crib_env.engine.rows import TOTALS_SHAPE, Array
 from crib_env.rules import FULL_BOARD, Rules
 
 Z = 1.96
@@ -66,7 +66,7 @@ class Tally:
     margins: Array = field(default_factory=lambda: _zeros(4 * FULL_BOARD + 1))
     # Games, by A's margin, from -121.
     game_margins: Array = field(default_factory=lambda: _zeros(2 * FULL_BOARD + 1))
-    points: Array = field(default_factory=lambda: _zeros(*POINTS_SHAPE))  # As in a `Block`.
+    points: Array = field(default_factory=lambda: _zeros(*TOTALS_SHAPE))  # As in a `Block`.
     # Of the pairs' luck-adjusted win rates: how many, their sum, and the sum of their squares.
     moments: Array = field(default_factory=lambda: np.zeros(3))
 

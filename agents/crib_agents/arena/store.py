@@ -4,24 +4,25 @@ from pathlib import Path
 
 import numpy as np
 
-from crib_agents.arena.block import POINTS_SHAPE, Block
+from crib_agents.arena.block import Block
 from crib_agents.support.database import Database
+from crib_env.engine.rows import TOTALS_SHAPE
 
-VERSION = 1
 STORE_NAME = "games.sqlite"
-_SCHEMA = """
+_VERSION_1 = """
 CREATE TABLE blocks (
     match TEXT, first INTEGER, stop INTEGER, scores BLOB NOT NULL, points BLOB NOT NULL,
     PRIMARY KEY (match, first, stop)
 )
 """
+_MIGRATIONS = [[_VERSION_1]]
 
 
 class Store(Database):
     """A match is a key that holds both players' identities, the seed and the rules."""
 
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / STORE_NAME, VERSION, _SCHEMA)
+        super().__init__(folder / STORE_NAME, _MIGRATIONS)
 
     def spans(self, match: str) -> set[range]:
         rows = self.run("SELECT first, stop FROM blocks WHERE match = ?", match)
@@ -38,5 +39,5 @@ class Store(Database):
         return Block(
             span,
             np.frombuffer(scores, "u1").astype(np.int64).reshape(-1, 2, 2),
-            np.frombuffer(points, "<i8").reshape(POINTS_SHAPE),
+            np.frombuffer(points, "<i8").reshape(TOTALS_SHAPE),
         )

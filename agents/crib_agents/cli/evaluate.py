@@ -143,11 +143,11 @@ def _tell(
     as_json: bool,
 ) -> None:
     from crib_agents.arena.result import summarise
-    from crib_agents.reports import text
+    from crib_agents.reports import summaries
 
     result = summarise(match.players, tally, match.conditions.seed)
     figures = result.to_dict() | {"sprt": test and test.to_dict(), "cut_short": cut_short}
-    lines = [f"{result}.", *text.match_lines(figures)]
+    lines = [f"{result}.", *summaries.match_lines(figures)]
     lines[:0] = [test.tell(result.a, result.b)] if test else []
     lines[:0] = ["The match was cut short. These are its finished games."] * cut_short
     if report:  # First, since a reader like `head` may end the printing.
@@ -158,5 +158,5 @@ def _tell(
         print_json(figures)
     else:
         print(*lines, sep="\n")
-        for table in text.match_tables(figures):
+        for table in summaries.match_tables(figures):
             print_table(*table)

@@ -40,8 +40,8 @@ def sweep(
     if not cluster:
         need_extra("train")
     from crib_agents.parallel.executor import Executor
-    from crib_agents.reports import text
-    from crib_agents.reports.pages import sweep_page
+    from crib_agents.reports import runs as summaries
+    from crib_agents.reports.runs import sweep_page
     from crib_agents.training.sweep import plan, rank, train_all
 
     path, settings = split_config([*(words or []), *rule_settings(target, stinkhole)])
@@ -61,6 +61,6 @@ def sweep(
     if as_json:
         print_json(result)
     else:
-        print(text.sweep_line(result))
-        print_table(*text.sweep_table(result))
+        print(summaries.sweep_line(result))
+        print_table(*summaries.sweep_table(result))
     say(f"The plot is in {out / 'sweep.html'}.")

@@ -52,7 +52,7 @@ def tournament(
     from crib_agents.arena.store import STORE_NAME, Store
     from crib_agents.arena.tournament import Tournament
     from crib_agents.parallel.executor import Executor
-    from crib_agents.reports import text
+    from crib_agents.reports import summaries
 
     conditions = Conditions(seed, Rules(target, stinkhole))
     if (out / "result.json").exists() and not (out / STORE_NAME).exists():
@@ -72,9 +72,9 @@ def tournament(
     if as_json:
         print_json(result)
     else:
-        print(text.tournament_line(result))
-        print_table(*text.standings(result))
-        print_table(*text.cross_table(result))
+        print(summaries.tournament_line(result))
+        print_table(*summaries.standings(result))
+        print_table(*summaries.cross_table(result))
         for failure in result["failed"]:
             print(f"\nFailed: {failure['name']}")
     say(f"Results are in {out}.")

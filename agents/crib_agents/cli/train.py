@@ -162,10 +162,10 @@ def _ctrl_c() -> Iterator[threading.Event]:
 
 
 def _print_result(result: dict[str, Any], run: Path) -> None:
-    from crib_agents.reports import text
+    from crib_agents.reports import runs as summaries
 
-    print(text.run_line(result))
-    print_table(*text.run_table(result))
+    print(summaries.run_line(result))
+    print_table(*summaries.run_table(result))
     rules = result["evaluation"]["heuristic"]["rules"]
     flags = ["--target", str(rules["target"])] * (rules["target"] != FULL_BOARD)
     flags += ["--stinkhole"] * rules["stinkhole"]

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
-from crib_agents.players.base import check_on_move
 from crib_env.cards import SUITS, Cards, card_set, cards_in, listed_cards, parse_cards, pips_of
+from crib_env.checks import check_on_move
 from crib_env.errors import InputError
 from crib_env.game import Game
 from crib_env.rules import Rules

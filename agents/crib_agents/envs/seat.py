@@ -1,24 +1,32 @@
 """Seat 0's episodes, with seat 1 played for it: the core of the one-seat environments."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from crib_agents.players.base import Player
+from crib_agents.envs.mix import OpponentMix
 from crib_agents.players.names import load_player
 from crib_env.engine.rows import Array
 from crib_env.envs.episodes import Episodes, ResetOptions
 from crib_env.envs.options import Options
 
-Seating = Sequence[tuple[Player, int]]  # Each opponent, and how many of the games it plays.
-
 
 class Seat:
     """After every call, each game waits for seat 0 or is over. `index` is int64[n]."""
 
+    opponent: object
+
     def __init__(self, size: int, opponent: object, options: dict[str, Any]) -> None:
         self.episodes = Episodes(size, Options.parse(options))
         self.everyone = self.episodes.everyone
-        self.opponents: Seating = [(load_player(opponent), size)]
+        self.face(opponent)
+
+    def face(self, opponent: object) -> None:
+        """From now on, play against this player, or this mix of them."""
+        size = len(self.everyone)
+        if isinstance(opponent, OpponentMix):
+            self.opponent, self._seating = opponent, opponent.seating(size)
+        else:
+            self.opponent = player = load_player(opponent)
+            self._seating = [(player, size)]
 
     def reset(self, seed: int | None, options: ResetOptions, index: Array | None = None) -> None:
         self.episodes.reset(seed, options, index)
@@ -54,7 +62,7 @@ class Seat:
 
     def _let_opponents_move(self) -> None:
         batch, first = self.episodes.batch, 0
-        for player, games in self.opponents:
+        for player, games in self._seating:
             while len(index := batch.waiting_for(1, first, first + games)):
                 self.episodes.move(index, player.moves(batch.views(index)))
             first += games

@@ -6,9 +6,9 @@ import gymnasium
 import numpy as np
 
 from crib_agents.envs.seat import Seat
-from crib_env.checks import action_number
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.envs.options import METADATA, state_space
+from crib_env.moves import action_number
 
 Info = dict[str, Any]
 

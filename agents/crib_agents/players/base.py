@@ -1,27 +1,56 @@
 """What every player is, inside: a function from a batch of views to moves."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from copy import copy
+from typing import Self
+
+import numpy as np
 
 from crib_agents.players.address import Address
-from crib_env.cards import DECK, RANKS, card_set, cards_in
-from crib_env.checks import check_phase, check_view
-from crib_env.engine.rows import DISCARD_SLOTS, PLAY_CARD, PLAY_RANK, Array
-from crib_env.errors import IllegalMove
-from crib_env.view import View, pack_views
+from crib_env.checks import check_on_move, checked_rows
+from crib_env.engine.rows import ACTIONS, OVER, PEG, Array
+from crib_env.moves import as_actions, cards_moved, check_phase, check_turn
+from crib_env.view import View, Views, pack_views
 
 
 class Player(ABC):
-    """A player. `name`, `discard` and `play` are public; the rest may change."""
+    """What `load_player` gives. It is never changed: a variant is a copy.
+
+    `name`, `act`, `probabilities`, `discard`, `play`, `forget` and `close` are public.
+    """
 
     name: str
     sha256: str | None = None  # Of the model file, if there is one.
     address: Address | None = None  # If it was loaded by name.
     threadsafe = True
     slow = False  # True if it gains little from a large batch.
+    has_memory = False  # True if its moves may depend on the views that it was shown before.
 
     @abstractmethod
     def moves(self, views: Array) -> Array:
         """int64[n]: a legal move for each of VIEW[n], all of which are on move."""
+
+    def action_probabilities(self, views: Array) -> Array:
+        """float64[n, 28], for VIEW[n]. A player that only gives moves is sure of each."""
+        return np.asarray(np.eye(ACTIONS)[as_actions(self.moves(views))])
+
+    def act(self, views: Iterable[View]) -> Array:
+        """int64[n]: an action for each view. That of an ended game is 0."""
+        rows, live = _live_rows(views)
+        actions = np.zeros(len(live), np.int64)
+        if len(rows):
+            actions[live] = as_actions(self.moves(rows))
+        return actions
+
+    def probabilities(self, views: Iterable[View]) -> Array:
+        """float64[n, 28]: how often `act` takes each action."""
+        rows, live = _live_rows(views)
+        probabilities = np.zeros((len(live), ACTIONS))
+        probabilities[~live, 0] = 1
+        if len(rows):
+            probabilities[live] = self.action_probabilities(rows)
+        return probabilities
 
     def discard(self, view: View) -> tuple[str, ...]:
         """The two cards to lay away."""
@@ -31,8 +60,24 @@ class Player(ABC):
         """The card to play."""
         return self._cards(view, "peg", "play")[0]
 
+    def forget(self, episode_ids: Iterable[int] | None = None) -> None:  # noqa: B027 (few remember)
+        """Drop what it remembers of these episodes; by default, of all."""
+
     def close(self) -> None:  # noqa: B027 (most have nothing to end)
         """End any processes. They start again if the player is asked again."""
+
+    def fingerprint(self) -> str | None:
+        """Text that changes when its play does, for what the files of its name do not show."""
+        return None
+
+    def named(self, name: str, address: Address | None = None) -> Self:
+        twin = copy(self)
+        twin.name, twin.address = name, address or self.address
+        return twin
+
+    def without_search(self) -> Self:
+        """A variant that is fast enough to train against."""
+        return self
 
     def _cards(self, view: View, phase: str, verb: str) -> tuple[str, ...]:
         check_phase(view.phase, phase, verb)
@@ -43,17 +88,13 @@ class Player(ABC):
         return f"<Player {self.name}>"
 
 
-def check_on_move(view: View) -> None:
-    check_view(view)
-    if not view.legal:
-        raise IllegalMove("There is no move to make: it is not this seat's turn.")
-
-
-def cards_moved(view: View, move: int) -> tuple[str, ...]:
-    """The two cards that a move discards, or the one that it plays."""
-    hand = cards_in(card_set(view.hand))
-    if move < PLAY_RANK:
-        return tuple(hand[slot] for slot in DISCARD_SLOTS[move])
-    if move < PLAY_CARD:
-        return (next(card for card in hand if card[0] == RANKS[move - PLAY_RANK]),)
-    return (DECK[move - PLAY_CARD],)
+def _live_rows(views: Iterable[View]) -> tuple[Array, Array]:
+    """The rows of the games that are not over, and which those are, bool[n]."""
+    rows = checked_rows(views)
+    live = rows["phase"] != OVER
+    if not live.all():
+        rows = rows.compress(live)
+    moving = rows["on_move"] & (rows["phase"] <= PEG)
+    if not moving.all():
+        check_turn(Views(rows)[int(moving.argmin())])
+    return rows, live

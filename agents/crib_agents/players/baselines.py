@@ -15,7 +15,7 @@ from crib_env.engine.points import (
     thrown_by,
     value_discards,
 )
-from crib_env.engine.rows import DISCARD, NONE, PLAY_CARD, PLAY_RANK, Array, ViewRow
+from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PLAY_CARD, PLAY_RANK, Array, ViewRow
 from crib_env.engine.sets import (
     card_rank,
     lowest,
@@ -47,6 +47,12 @@ class Baseline(Player):
     def moves(self, views: Array) -> Array:
         return _moves(self.number, views)
 
+    def action_probabilities(self, views: Array) -> Array:
+        if self.number == _HEURISTIC:
+            return super().action_probabilities(views)
+        ties = _ties(self.number == _GREEDY, views)
+        return np.asarray(ties / ties.sum(axis=1, keepdims=True))
+
 
 def is_heuristic(player: Player) -> bool:
     return isinstance(player, Baseline) and player.rule == "heuristic"
@@ -58,6 +64,26 @@ def _moves(number: int, views: Array) -> Array:
     for i, view in enumerate(views):
         moves[i] = baseline_move(number, view, values)
     return moves
+
+
+@allocating_kernel
+def _ties(greedy: bool, views: Array) -> Array:
+    """float64[n, 28]: by action, how many of the moves that it picks among evenly."""
+    ties = np.zeros((len(views), ACTIONS))
+    for i, view in enumerate(views):
+        points, cards = np.full(ACTIONS, -np.inf), legal_cards(view)
+        if view.phase == DISCARD:
+            for action in range(PLAY_RANK):
+                points[action], ties[i, action] = _points_in_sight(view, action), 1
+        for rank in range(13):
+            if of_rank(cards, rank):
+                points[PLAY_RANK + rank] = pegs(peg_options(view.pile, view.count), rank)
+                ties[i, PLAY_RANK + rank] = size(of_rank(cards, rank))
+        most = points.max()
+        for action in range(ACTIONS):
+            if greedy and points[action] < most:
+                ties[i, action] = 0
+    return ties
 
 
 @kernel
@@ -76,15 +102,21 @@ def baseline_move(number: int, view: ViewRow, values: Array) -> int:
 def _greedy_discard(view: ViewRow) -> int:
     best, most = NONE, -np.inf
     for action in range(PLAY_RANK):
-        thrown = thrown_by(view.hand, action)
-        kept = view.hand ^ thrown
-        low, high = lowest_rank(thrown), lowest_rank(without_lowest(thrown))
-        crib = 2 * (low == high or pips(low) + pips(high) == 15)
-        points = POINTS_ALONE[ranks_number(kept)] + 4 * is_flush(kept)
-        value = points + (crib if view.dealer else -crib) + uniform(fold_in(view.seed, action))
+        value = _points_in_sight(view, action) + uniform(fold_in(view.seed, action))
         if value > most:
             best, most = action, value
     return best
+
+
+@kernel
+def _points_in_sight(view: ViewRow, action: int) -> int:
+    """What a discard leaves in the hand, ± what it makes in the crib, with no starter."""
+    thrown = thrown_by(view.hand, action)
+    kept = view.hand ^ thrown
+    low, high = lowest_rank(thrown), lowest_rank(without_lowest(thrown))
+    crib = 2 * (low == high or pips(low) + pips(high) == 15)
+    points = int(POINTS_ALONE[ranks_number(kept)]) + 4 * is_flush(kept)
+    return points + (crib if view.dealer else -crib)
 
 
 @kernel

@@ -1,6 +1,5 @@
 """A player is named the same way everywhere."""
 
-from copy import copy
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from crib_agents.players.baselines import Baseline
 from crib_agents.players.external.command import CommandPlayer
 from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, load_python_player
 from crib_agents.players.formats.model_file import Model, read_model
-from crib_agents.players.policy import PolicyModel
+from crib_agents.players.policy_model import PolicyModel
 from crib_agents.players.spelling import parse_address, split_label
 from crib_agents.players.value.player import ValuePlayer
 from crib_env.errors import InputError, check_choice
@@ -44,11 +43,10 @@ def player_at(address: Address, name: str, move_time: float = MOVE_TIME) -> Play
     elif address.kind == "cmd":
         player = CommandPlayer(address.words, move_time)
     elif address.kind == "py":
-        player = copy(load_python_player(*address.words))
+        player = load_python_player(*address.words)
     else:
         player = _load_model(Path(address.words[0]), sample=len(address.words) > 1)
-    player.name, player.address = name, address
-    return player
+    return player.named(name, address)
 
 
 def model_player(model: Model, sample: bool = False) -> Player:

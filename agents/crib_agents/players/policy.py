@@ -1,95 +1,133 @@
-"""Players that choose actions from observations: a user's function, or a trained network."""
+"""A user's batched function as a player."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from crib_agents.players.base import Player
-from crib_agents.players.formats.model_file import Model
-from crib_agents.players.formats.network import Network
-from crib_env import observation as observations
-from crib_env.checks import why_illegal
-from crib_env.engine.chance import fold_in, uniform
-from crib_env.engine.kernel import allocating_kernel
+from crib_agents.players.memory import Memory
+from crib_agents.players.sampling import choice_probabilities, choose, with_seed_bits
 from crib_env.engine.rows import ACTIONS, Array
-from crib_env.errors import IllegalMove, InputError, check_choice, check_version
-from crib_env.view import unpack_views
+from crib_env.errors import IllegalMove, InputError, check_choice
+from crib_env.moves import why_illegal
+from crib_env.observations.masks import action_masks, allowed
+from crib_env.observations.observation import Observation
+from crib_env.observations.registry import find_observation
+from crib_env.view import Views
+
+OUTPUTS = ("actions", "values", "logits", "probabilities")
 
 
 class Policy(Player):
-    """Any batched function as a player: `fn(observations, masks)` returns `actions`, int[n].
+    """Any batched function as a player: `fn(observations, masks)`.
 
     Observations are float32[n, size] and masks int8[n, 28], as the environments give them.
+    `output` says what `fn` returns: `actions`, int[n]; `values`, float[n, 28], of which the best
+    legal one is taken; or `logits` or `probabilities`, float[n, 28], which are sampled among the
+    legal actions by each view's seed.
+
+    With `memory`, an array for one new episode or a size for zeros, it is called as
+    `fn(observations, masks, memory)` and returns its output and the new memory, a row for each
+    observation. It is then never shown a move that has only one legal action.
     """
 
     threadsafe = False
 
-    def __init__(self, fn: Callable[[Array, Array], Any], observation: str = "cards") -> None:
+    def __init__(
+        self,
+        fn: Callable[..., Any],
+        observation: str | Observation = "cards",
+        output: str = "actions",
+        *,
+        memory: Any = None,
+    ) -> None:
         if not callable(fn):
             raise InputError(f"A Policy needs a function of observations and masks, not {fn!r}.")
-        check_choice("observation", observation, observations.SIZES)
+        check_choice("output", output, OUTPUTS)
         self.name = getattr(fn, "__name__", "policy").strip("<>")
-        self._fn, self._observation = fn, observation
+        self._fn, self._observation, self._output = fn, find_observation(observation), output
+        self._temperature = float(output in ("logits", "probabilities"))
+        self._memory = None if memory is None else Memory(memory)
+        self.has_memory = memory is not None
 
     def moves(self, views: Array) -> Array:
-        vectors, masks = observations.observe(views, self._observation)
-        actions = np.asarray(self._fn(vectors, masks.copy()))
+        scores, masks = self._scores(views, remember=True)
+        return choose(with_seed_bits(views), scores, masks, self._temperature)
+
+    def action_probabilities(self, views: Array) -> Array:
+        return choice_probabilities(*self._scores(views, remember=False), self._temperature)
+
+    def forget(self, episode_ids: Iterable[int] | None = None) -> None:
+        if self._memory:
+            self._memory.forget(episode_ids)
+
+    def _scores(self, views: Array, remember: bool) -> tuple[Array, Array]:
+        """What to choose by, float64[n, 28], and the masks."""
+        if self._memory is None:
+            vectors, masks = self._observation.observe(views)
+            return self._read(self._fn(vectors, masks.copy()), views, masks), masks
+        masks, scores = action_masks(views), np.zeros((len(views), ACTIONS))
+        # In order of id, since neighbours in a match share their cards.
+        order = views["episode_id"].argsort(kind="stable")
+        if len(order := order[masks[order].sum(axis=1) > 1]):
+            asked = views.take(order)
+            ids, vectors = asked["episode_id"], self._observation.observe(asked)[0]
+            answer = self._fn(vectors, masks[order], self._memory.recall(ids))
+            if not (isinstance(answer, tuple) and len(answer) == 2):
+                raise InputError(f"{self.name} must return its {self._output} and its new memory.")
+            scores[order] = self._read(answer[0], asked, masks[order])
+            if remember:
+                self._memory.keep(ids, self._as_array(answer[1]))
+        return scores, masks
+
+    def _read(self, answer: Any, views: Array, masks: Array) -> Array:
+        array = self._as_array(answer)
+        if self._output == "actions":
+            return np.asarray(np.eye(ACTIONS)[self._checked_actions(array, views, masks)])
+        if array.shape != masks.shape or array.dtype.kind not in "biuf":
+            raise InputError(
+                f"{self.name} must return {ACTIONS} {self._output} for each observation, shape "
+                f"{masks.shape}, not {array.dtype} of shape {array.shape}."
+            )
+        scores = array.astype(np.float64)
+        if self._output == "probabilities":
+            with np.errstate(divide="ignore", invalid="ignore"):
+                scores = np.log(scores)
+        if not np.isfinite(np.where(masks, scores, -np.inf).max(axis=1)).all():
+            raise InputError(
+                f"{self.name} gave {self._output} that choose no legal action: they rule out "
+                "every one, or hold a NaN, an infinity or a negative probability."
+            )
+        return scores
+
+    def _as_array(self, answer: Any) -> Array:
+        if (
+            isinstance(answer, tuple)
+            and answer
+            and np.ndim(answer[0])
+            and self._output == "actions"
+        ):
+            raise InputError(
+                f"{self.name} returned a tuple, as model.predict does. Return only the actions, "
+                "as in model.predict(...)[0]."
+            )
+        try:
+            return np.asarray(answer)
+        except (ValueError, TypeError, RuntimeError) as error:  # The last two are torch's.
+            kind = type(answer).__name__
+            raise InputError(f"{self.name} returned a {kind} that is no array: {error}") from None
+
+    def _checked_actions(self, actions: Array, views: Array, masks: Array) -> Array:
         if actions.shape != (len(views),) or actions.dtype.kind not in "iu":
+            hint = ' For logits, give output="logits".' * (actions.shape == masks.shape)
             raise InputError(
                 f"{self.name} must return one whole number for each observation, shape "
-                f"({len(views)},), not {actions.dtype} of shape {actions.shape}."
+                f"({len(views)},), not {actions.dtype} of shape {actions.shape}.{hint}"
             )
         actions = actions.astype(np.int64)
-        legal = observations.allowed(masks, actions)
-        if not legal.all():
+        if not (legal := allowed(masks, actions)).all():
             at = int(legal.argmin())
-            reason = why_illegal(unpack_views(views[at : at + 1])[0], int(actions[at]))
+            reason = why_illegal(Views(views)[at], int(actions[at]))
             raise IllegalMove(f"{self.name} ignored its mask. {reason}")
         return actions
-
-
-class PolicyModel(Player):
-    """A trained network of action logits. It takes its best move, or samples."""
-
-    def __init__(self, model: Model, sample: bool = False) -> None:
-        self.name, self._sample = "model", sample
-        about = model.architecture
-        self._observation = about.get("observation", "")
-        check_choice("The observation", self._observation, observations.SIZES)
-        check_version("its observation", about.get("observation_version"), observations.VERSION)
-        inputs = observations.SIZES[self._observation]
-        activation = about.get("activation", "")
-        self._network = Network(model.weights, "policy", inputs, ACTIONS, activation)
-
-    def moves(self, views: Array) -> Array:
-        vectors, masks = observations.observe(views, self._observation)
-        return choose(views, self._network(vectors), masks, float(self._sample))
-
-
-def policy_model(weights: dict[str, Array], observation: str, activation: str) -> Model:
-    """The model that `PolicyModel` plays, from the layers `policy.0`, `policy.1`, ..."""
-    architecture = {
-        "kind": "policy",
-        "observation": observation,
-        "observation_version": observations.VERSION,
-        "activation": activation,
-    }
-    return Model(architecture, weights)
-
-
-@allocating_kernel
-def choose(views: Array, values: Array, masks: Array, temperature: float) -> Array:
-    """int64[n]: the best legal column of `values`, or above zero temperature a softmax sample."""
-    choices = np.empty(len(views), np.int64)
-    for i, view in enumerate(views):
-        best, most = -1, -np.inf
-        for column in range(masks.shape[1]):
-            if masks[i, column]:
-                value = float(values[i, column])
-                if temperature:
-                    value -= temperature * np.log(-np.log(uniform(fold_in(view.seed, column))))
-                if value > most or best < 0:
-                    best, most = column, value
-        choices[i] = best
-    return choices

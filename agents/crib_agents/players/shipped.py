@@ -18,7 +18,7 @@ SHIPPED = {
 
 @cache
 def shipped_player(name: str) -> ValuePlayer:
-    """One for the whole process: copy it to change it."""
+    """One for the whole process."""
     model, sha256 = read_model(SHIPPED[name] / MODEL_NAME)
     player = ValuePlayer(model)
     player.name, player.sha256 = name, sha256

@@ -1,11 +1,10 @@
 """A self-contained HTML page. Whatever it is given is escaped, so users' text stays text."""
 
 from base64 import b64encode
-from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from crib_agents.reports.text import Table
+from crib_agents.support.display import Table, tag
 from crib_agents.support.files import write_whole
 
 _STYLE = """
@@ -26,32 +25,23 @@ class Page:
         self._parts = [
             '<!doctype html>\n<html lang="en"><meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f"{_tag('title', title)}<style>{_STYLE}</style>{_tag('h1', title)}",
+            f"{tag('title', title)}<style>{_STYLE}</style>{tag('h1', title)}",
         ]
 
-    def add(self, tag: str, text: str) -> None:
-        self._parts.append(_tag(tag, text))
+    def add(self, name: str, text: str) -> None:
+        self._parts.append(tag(name, text))
 
     def table(self, table: Table) -> None:
-        rows = [_row("th", table.headers), *(_row("td", row) for row in table.rows)]
-        self._parts.append(f"<div><table>{''.join(rows)}</table></div>")
+        self._parts.append(f"<div>{table.html()}</div>")
 
     def plot(self, title: str, caption: str, svg: str) -> None:
         source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
         file = escape(title.lower().replace(" ", "-"))
         self._parts.append(
-            f'{_tag("h2", title)}<figure><img alt="{escape(caption)}" src="{source}"><figcaption>'
+            f'{tag("h2", title)}<figure><img alt="{escape(caption)}" src="{source}"><figcaption>'
             f'{escape(caption)} <a download="{file}.svg" href="{source}">Save as SVG</a>'
             "</figcaption></figure>"
         )
 
     def save(self, path: Path) -> None:
         write_whole(path, "\n".join([*self._parts, "</html>\n"]))
-
-
-def _tag(tag: str, text: str) -> str:
-    return f"<{tag}>{escape(text)}</{tag}>"
-
-
-def _row(tag: str, cells: Iterable[str]) -> str:
-    return f"<tr>{''.join(_tag(tag, cell) for cell in cells)}</tr>"

@@ -1,18 +1,18 @@
-"""The pages for a match, a tournament, a training run and a sweep."""
+"""The pages for a match and a tournament."""
 
 from collections.abc import Mapping
 
 from crib_agents.arena.statistics import Estimate, Tally
-from crib_agents.reports import plots, text
+from crib_agents.reports import plots, summaries
 from crib_agents.reports.page import Page
-from crib_agents.reports.text import Json
+from crib_agents.reports.summaries import Json
 
 
 def match_page(match: Json, tally: Tally, lines: list[str]) -> Page:
     page = Page(f"{match['a']} against {match['b']}")
     for line in lines:
         page.add("p", line)
-    for table in text.match_tables(match):
+    for table in summaries.match_tables(match):
         page.table(table)
     rates = {
         name: Estimate(100 * part["win_rate"], *(100 * x for x in part["intervals"]["win_rate"]))
@@ -32,8 +32,8 @@ def match_page(match: Json, tally: Tally, lines: list[str]) -> Page:
 
 def tournament_page(result: Json, tallies: Mapping[str, Tally]) -> Page:
     page, standings = Page("Tournament"), result["standings"]
-    page.add("p", text.tournament_line(result))
-    page.table(text.standings(result))
+    page.add("p", summaries.tournament_line(result))
+    page.table(summaries.standings(result))
     for failure in result["failed"]:
         page.add("h2", f"{failure['name']} failed")
         page.add("pre", failure["message"])
@@ -42,8 +42,8 @@ def tournament_page(result: Json, tallies: Mapping[str, Tally]) -> Page:
         caption = "A Bradley-Terry fit, with 95% intervals for the gap to heuristic."
         page.plot("Ratings", caption, plots.intervals(ratings, "Elo", 0))
         caption = "How often the row's player beat the column's, and in brackets skunked it."
-        cells = text.head_to_head(result)
-        page.plot("Cross-table", caption, plots.cross_table(list(ratings), cells))
+        cells = summaries.head_to_head(result)
+        page.plot("Cross-table", caption, plots.heat_map(list(ratings), cells))
         _add_causes(page, {name: tallies[name] for name in ratings})
     return page
 
@@ -53,29 +53,3 @@ def _add_causes(page: Page, tallies: Mapping[str, Tally]) -> None:
     page.plot("Final margins", caption, plots.margins(tallies))
     caption = "Points per deal, less what the opponents made in the same seat. Heels is pegging."
     page.plot("Where the points come from", caption, plots.points(tallies))
-
-
-def run_page(name: str, result: Json, config: str) -> Page:
-    page = Page(name)
-    page.add("p", text.run_line(result))
-    page.table(text.run_table(result))
-    caption = "Short matches on fixed validation deals, so each point is noisy."
-    page.plot("Learning curve", caption, plots.learning_curve(result["curve"]))
-    page.add("h2", "Config")
-    page.add("pre", config)
-    return page
-
-
-def sweep_page(result: Json) -> Page:
-    page, rates = Page("Sweep"), {}
-    page.add("p", text.sweep_line(result))
-    page.table(text.sweep_table(result))
-    for row in result["ranking"]:
-        rate, error = 100 * row["win_rate"], 100 * (row["plus_minus"] or 0)
-        rates[row["settings"]] = Estimate(rate, rate - error, rate + error)
-    for failure in result["failed"]:
-        page.add("pre", f"{failure['run']} failed: {failure['message']}")
-    if rates:
-        plot = plots.intervals(rates, "games won against heuristic, %", 50)
-        page.plot("Ranking", "The mean over seeds, with its 95% interval.", plot)
-    return page

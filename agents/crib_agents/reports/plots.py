@@ -9,7 +9,7 @@ from typing import Any, ParamSpec
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from crib_agents.arena.result import points_per_deal
 from crib_agents.arena.statistics import Estimate, Tally
@@ -17,7 +17,7 @@ from crib_env.rules import FULL_BOARD
 
 Arguments = ParamSpec("Arguments")
 
-_BLUE, _ORANGE, _GREY = "#0b6aa8", "#d0621b", "#777777"
+BLUE, ORANGE, GREY = "#0b6aa8", "#d0621b", "#777777"
 _STYLE: Any = {
     "text.parse_math": False,  # Names are users' text.
     "svg.fonttype": "none",
@@ -31,7 +31,7 @@ _STYLE: Any = {
 }
 
 
-def _svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
+def svg_plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
     @wraps(draw)
     def plot(*args: Arguments.args, **kwargs: Arguments.kwargs) -> str:
         text = io.StringIO()
@@ -49,23 +49,23 @@ def _short(name: str, most: int = 32) -> str:
     return name if len(name) <= most else f"…{name[1 - most :]}"
 
 
-@_svg
+@svg_plot
 def intervals(estimates: Mapping[str, Estimate], label: str, level: float) -> Figure:
     """A row for each name, and a line at `level`."""
     figure = Figure((7.5, 1 + 0.35 * len(estimates)))
     axes, rows = figure.subplots(), np.arange(len(estimates))
     values, lows, highs = np.array(list(estimates.values())).T
-    axes.axvline(level, color=_GREY, linestyle=":")
-    axes.hlines(rows, lows, highs, color=_BLUE)
-    axes.plot(values, rows, "o", color=_BLUE, markersize=4)
+    axes.axvline(level, color=GREY, linestyle=":")
+    axes.hlines(rows, lows, highs, color=BLUE)
+    axes.plot(values, rows, "o", color=BLUE, markersize=4)
     axes.set_yticks(rows, [_short(name, 48) for name in estimates])
     axes.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
     axes.grid(color="#eeeeee")
     return figure
 
 
-@_svg
-def cross_table(names: Sequence[str], cells: Mapping[tuple[str, str], Sequence[float]]) -> Figure:
+@svg_plot
+def heat_map(names: Sequence[str], cells: Mapping[tuple[str, str], Sequence[float]]) -> Figure:
     figure = Figure((max(7.5, 3 + 0.6 * len(names)), 1.8 + 0.5 * len(names)))
     axes = figure.subplots()
     wins = np.array([[cells.get((a, b), [np.nan])[0] for b in names] for a in names])
@@ -82,20 +82,20 @@ def cross_table(names: Sequence[str], cells: Mapping[tuple[str, str], Sequence[f
     return figure
 
 
-@_svg
+@svg_plot
 def margins(tallies: Mapping[str, Tally]) -> Figure:
     figure = Figure((7.5, 1 + 1.2 * len(tallies)))
     rows = figure.subplots(len(tallies), sharex=True, squeeze=False)[:, 0]
     for axes, (name, tally) in zip(rows, tallies.items(), strict=True):
         shares, target = tally.game_margins / tally.games, tally.rules.target
         edges = np.arange(-FULL_BOARD, FULL_BOARD + 2) - 0.5
-        axes.stairs(shares[:FULL_BOARD], edges[: FULL_BOARD + 1], fill=True, color=_ORANGE)
-        axes.stairs(shares[FULL_BOARD:], edges[FULL_BOARD:], fill=True, color=_BLUE)
+        axes.stairs(shares[:FULL_BOARD], edges[: FULL_BOARD + 1], fill=True, color=ORANGE)
+        axes.stairs(shares[FULL_BOARD:], edges[FULL_BOARD:], fill=True, color=BLUE)
         axes.set_ylim(0, 1.25 * shares.max())
         for line, word in zip(tally.rules.skunk_lines, ("skunk", "double"), strict=True):
             for at in (target - line + 0.5, line - target - 0.5) if line > 0 else ():
-                axes.axvline(at, color=_GREY, linestyle=":")
-                axes.text(at, 1.2 * shares.max(), f" {word}", color=_GREY, va="top", size=8)
+                axes.axvline(at, color=GREY, linestyle=":")
+                axes.text(at, 1.2 * shares.max(), f" {word}", color=GREY, va="top", size=8)
         axes.set_title(_short(name, 70), loc="left", size=9)
         axes.set(xlim=(-min(target, 90), min(target, 90)), ylabel="games")
         axes.yaxis.set_major_formatter(PercentFormatter(1, 1))
@@ -103,7 +103,7 @@ def margins(tallies: Mapping[str, Tally]) -> Figure:
     return figure
 
 
-@_svg
+@svg_plot
 def points(tallies: Mapping[str, Tally]) -> Figure:
     """Each player's points per deal less its opponents', by role and phase."""
     figure = Figure((7.5, 1.3 + 0.4 * len(tallies)))
@@ -118,29 +118,14 @@ def points(tallies: Mapping[str, Tally]) -> Figure:
     columns = figure.subplots(1, len(gaps), sharex=True, sharey=True)
     reach = 2.2 * np.abs(list(gaps.values())).max() or 1
     for axes, (title, values) in zip(columns, gaps.items(), strict=True):
-        colours = [_BLUE if value > 0 else _ORANGE for value in values]
+        colours = [BLUE if value > 0 else ORANGE for value in values]
         axes.bar_label(
             axes.barh(range(len(values)), values, 0.6, color=colours), fmt="%+.2f", size=7
         )
-        axes.axvline(0, color=_GREY, linewidth=0.8)
+        axes.axvline(0, color=GREY, linewidth=0.8)
         axes.set_title(title, size=9)
         axes.set(xlim=(-reach, reach), xticks=[], ylim=(len(values) - 0.5, -0.5))
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0)
     columns[0].set_yticks(range(len(tallies)), list(map(_short, tallies)))
-    return figure
-
-
-@_svg
-def learning_curve(curve: Sequence[Mapping[str, float]]) -> Figure:
-    figure = Figure((7.5, 3.6))
-    axes, steps = figure.subplots(), [point["steps"] for point in curve]
-    axes.axhline(0.5, color=_GREY, linestyle=":")
-    for name, colour in (("random", _GREY), ("greedy", _ORANGE), ("heuristic", _BLUE)):
-        rates = [point[f"win_rate/{name}"] for point in curve]
-        axes.plot(steps, rates, "o-", color=colour, markersize=3, label=f"against {name}")
-    axes.set(xlabel="steps", ylabel="win rate", xlim=(0, None))
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    figure.legend(loc="outside upper center", ncols=3)
     return figure

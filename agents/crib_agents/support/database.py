@@ -1,7 +1,7 @@
-"""An SQLite file with a schema version."""
+"""An SQLite file that is brought up to date when it is opened."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,17 +11,24 @@ from crib_env.errors import InputError, check_version
 
 
 class Database:
-    """Each statement is a transaction on a connection of its own, so any thread may call."""
+    """Each statement is a transaction on a connection of its own, so any thread may call.
 
-    def __init__(self, path: Path, version: int, schema: str) -> None:
+    `migrations[n]` is the statements that take version n to version n + 1, and a new file is
+    version 0. A released step is never edited. The steps are taken together or not at all.
+    """
+
+    def __init__(self, path: Path, migrations: Sequence[Sequence[str]]) -> None:
         self.path = path
         make_folder(path.parent)
         with self._transaction() as connection:
             connection.execute("BEGIN IMMEDIATE")
-            if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-                connection.execute(schema)
+            [found] = connection.execute("PRAGMA user_version").fetchone()
+            if found or connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+                check_version(path, found, len(migrations))
+            for version, statements in enumerate(migrations[found:], found + 1):
+                for statement in statements:
+                    connection.execute(statement)
                 connection.execute(f"PRAGMA user_version = {version}")
-            check_version(path, connection.execute("PRAGMA user_version").fetchone()[0], version)
 
     def run(self, statement: str, *values: object) -> list[Any]:
         with self._transaction() as connection:

@@ -13,15 +13,17 @@ import platformdirs
 
 from crib_agents.support.database import Database
 from crib_agents.table.sitting import PERSON, Json, Saved, Sitting
+from crib_env.engine.rows import SOURCES
 from crib_env.errors import InputError
+from crib_env.game import totals_of
 
-VERSION = 1
-_SCHEMA = """
+_VERSION_1 = """
 CREATE TABLE games (
     id INTEGER PRIMARY KEY, opponent TEXT NOT NULL, step INTEGER NOT NULL, saved TEXT NOT NULL,
     counts TEXT
 )
 """
+_MIGRATIONS = [[_VERSION_1]]
 
 
 class Stale(InputError):
@@ -48,7 +50,7 @@ def home() -> Path:
 
 class History(Database):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "table.sqlite", VERSION, _SCHEMA)
+        super().__init__(folder / "table.sqlite", _MIGRATIONS)
 
     def add(self, saved: Saved) -> int:
         query = "INSERT INTO games VALUES (NULL, ?, 0, ?, NULL) RETURNING id"
@@ -98,18 +100,7 @@ class History(Database):
 def _counts(sitting: Sitting) -> Counter[str]:
     won, skunk = sitting.game.winner == PERSON, sitting.game.skunks > 0
     counts = Counter(games=1, wins=int(won), skunks=int(won and skunk), skunked=int(skunk > won))
-    pegged: int | None = 0  # None once it is counted, which is only when the play was finished.
-    for event in sitting.events:
-        kind, own = event["kind"], event["seat"] == PERSON
-        if kind == "deal":
-            pegged = 0
-        elif pegged is not None and kind in ("heels", "play", "last"):
-            pegged += event["points"] * own
-        elif pegged is not None and kind == "hand":
-            counts.update(pegging=pegged, pegging_times=1)
-            pegged = None
-        if own and kind in ("hand", "crib"):
-            counts.update(
-                {kind: sum(item["points"] for item in event["items"]), f"{kind}_times": 1}
-            )
+    by_source = totals_of(sitting.game)[PERSON].sum(axis=0).tolist()
+    for source, (points, times) in zip(SOURCES, by_source, strict=True):
+        counts.update({source: points, f"{source}_times": times})
     return counts

@@ -39,8 +39,7 @@ class Opponents:
         if key not in self._loaded:
             if key not in (names := self.names()):
                 raise InputError("That opponent is not at this table.")
-            player = load_player(self._models().get(key, key))
-            player.name, self._loaded[key] = names[key], player
+            self._loaded[key] = load_player(self._models().get(key, key)).named(names[key])
         return self._loaded[key]
 
     def reload(self, key: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 
-from crib_agents.envs.seat import Seating
+from crib_agents.envs.mix import OpponentMix
 from crib_agents.players.formats.model_file import Model
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError
@@ -17,7 +17,9 @@ class Learner(Protocol):
     games: int  # How many are played side by side, for the opponents to share.
     round_steps: int
 
-    def learn(self, seed: int, opponents: Seating, done: float, share: float) -> dict[str, float]:
+    def learn(
+        self, seed: int, opponents: OpponentMix, done: float, share: float
+    ) -> dict[str, float]:
         """Learn for one round, the `share` of the run that follows `done`. Returns its metrics."""
 
     def model(self) -> Model: ...

@@ -10,14 +10,15 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
-from crib_agents.envs.seat import Seating
+from crib_agents.envs.mix import OpponentMix
 from crib_agents.players.formats.model_file import Model
-from crib_agents.players.policy import policy_model
+from crib_agents.players.policy_model import policy_model
 from crib_agents.training.config import PPOConfig
 from crib_agents.training.learner import find_device, layer_weights
 from crib_agents.training.vec_env import CribVecEnv
-from crib_env import observation
 from crib_env.engine.rows import Array
+from crib_env.observations import version_1 as observation
+from crib_env.observations.registry import find_observation
 
 
 class PPOLearner:
@@ -52,7 +53,9 @@ class PPOLearner:
         )
         self._ppo.set_logger(Logger(None, []))
 
-    def learn(self, seed: int, opponents: Seating, done: float, share: float) -> dict[str, float]:
+    def learn(
+        self, seed: int, opponents: OpponentMix, done: float, share: float
+    ) -> dict[str, float]:
         ppo = self._ppo
 
         def annealed(_: float) -> float:
@@ -62,7 +65,7 @@ class PPOLearner:
         ppo.lr_schedule = annealed
         ppo.set_random_seed(seed % 2**32)
         self._env.seed(seed)
-        self._env._seat.opponents = opponents
+        self._env.opponent = opponents
         ppo.learn(self.round_steps, log_interval=sys.maxsize)  # A dump would clear the metrics.
         metrics = {name: float(value) for name, value in ppo.logger.name_to_value.items()}
         del metrics["train/n_updates"]
@@ -76,9 +79,11 @@ class PPOLearner:
         policy = self._ppo.policy
         weights = layer_weights("policy", policy.mlp_extractor.policy_net, policy.action_net)
         first = weights["policy.0.weight"]
-        whole = np.zeros((len(first), observation.SIZES[self._config.observation]), np.float32)
+        whole = np.zeros((len(first), find_observation(self._config.observation).size), np.float32)
         whole[:, self._inputs] = first
-        return policy_model(weights | {"policy.0.weight": whole}, self._config.observation, "relu")
+        return policy_model(
+            weights | {"policy.0.weight": whole}, find_observation(self._config.observation), "relu"
+        )
 
     def state(self) -> dict[str, Any]:
         policy = self._ppo.policy
@@ -91,7 +96,7 @@ class PPOLearner:
 
 def _inputs(name: str, episode: str) -> Array:
     """int64[n]: the entries of the observation that the networks read."""
-    entries = np.arange(observation.SIZES[name])
+    entries = np.arange(find_observation(name).size)
     # The features say all that matters of the cards, in fewer entries.
     cards = (entries >= observation.HAND) & (entries < observation.DISCARD_VALUE)
     # A deal starts from 0-0. A network that read the board would meet real scores untrained.

@@ -17,9 +17,9 @@ import numpy as np
 import torch
 
 from crib_agents.players.formats.model_file import Model
-from crib_agents.players.policy import PolicyModel, policy_model
+from crib_agents.players.policy_model import PolicyModel, policy_model
 from crib_env.errors import InputError, listed
-from crib_env.observation import SIZES
+from crib_env.observations.registry import OBSERVATIONS
 
 MAX_PART = 1 << 28
 _LAYER = re.compile(r"(mlp_extractor\.(policy|value)_net\.\d+|action_net|value_net)\.(weight|bias)")
@@ -89,7 +89,7 @@ def _convert(data: dict[str, Any], state: dict[str, torch.Tensor]) -> Model:
     if not all(tensor.isfinite().all() for tensor in state.values()):
         raise InputError("its weights are not all finite")
     names, inputs = (
-        {size: name for name, size in SIZES.items()},
+        {each.size: each for each in OBSERVATIONS.values()},
         weights["policy.0.weight"].shape[1],
     )
     if inputs not in names:

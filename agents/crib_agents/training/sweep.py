@@ -16,6 +16,8 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Any, NamedTuple
 
+from scipy.special import stdtrit
+
 from crib_agents.parallel.executor import Executor
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.names import load_player
@@ -29,8 +31,6 @@ from crib_env.errors import InputError
 VERSION = 1
 MAX_RUNS = 1000
 
-# Student's t for a 95% interval, from 2 seeds up.
-_T = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228)
 _ONE_AT_A_TIME = Lock()  # torch's random state belongs to the whole process.
 
 
@@ -166,6 +166,5 @@ def rank(runs: Sequence[Run], failures: Mapping[Path, str]) -> dict[str, Any]:
 def _row(settings: str, runs: list[dict[str, Any]]) -> dict[str, Any]:
     rates, error = [run["win_rate"] for run in runs], None
     if freedom := len(rates) - 1:
-        t = _T[freedom - 1] if freedom <= len(_T) else 1.96 + 2.65 / freedom
-        error = t * stdev(rates) / len(rates) ** 0.5
+        error = float(stdtrit(freedom, 0.975)) * stdev(rates) / len(rates) ** 0.5
     return {"settings": settings, "win_rate": fmean(rates), "plus_minus": error, "runs": runs}

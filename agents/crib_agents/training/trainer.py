@@ -17,7 +17,7 @@ from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES, Baseline
 from crib_agents.players.formats.model_file import MODEL_NAME, Model
 from crib_agents.players.names import load_player, model_player
-from crib_agents.reports.pages import run_page
+from crib_agents.reports.runs import run_page
 from crib_agents.support.files import versions
 from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint
 from crib_agents.training.config import Config
@@ -86,8 +86,7 @@ class Trainer:
     def finish(self, run: RunFolder) -> dict[str, Any]:
         """Evaluate the last model, on deals that neither training nor validation has seen."""
         run.save_model(self._model())
-        player = load_player(run.path)
-        player.name = run.path.name
+        player = load_player(run.path).named(run.path.name)
         results = self._against_baselines(player, self.config.evaluation_games, "evaluation")
         result = {
             "steps": self.steps,
@@ -102,7 +101,7 @@ class Trainer:
     def learn_round(self) -> dict[str, float]:
         digest = hashlib.blake2b(f"{self.config.seed}:{self.round}".encode(), digest_size=7)
         seed = int.from_bytes(digest.digest())
-        seating = self._opponents.seating(self._learner.games, seed)
+        seating = self._opponents.mix(seed)
         try:
             metrics = self._learner.learn(seed, seating, self.round / self.rounds, 1 / self.rounds)
         except RuntimeError:  # torch cannot sample from a network that has turned to NaN.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from crib_agents.envs.seat import Seating
+from crib_agents.envs.mix import OpponentMix
 from crib_agents.players.base import Player
 from crib_agents.players.formats.model_file import Model
 from crib_agents.players.value import discards, pegging
@@ -54,21 +54,23 @@ class ValueLearner:
         self._counts = start.counts if start else DealCounts.empty()
         self._count_deals(self._player(), config.seed, share=0)
 
-    def learn(self, seed: int, opponents: Seating, done: float, share: float) -> dict[str, float]:
+    def learn(
+        self, seed: int, opponents: OpponentMix, done: float, share: float
+    ) -> dict[str, float]:
         settings, rng = self._settings, np.random.default_rng(seed)
         player = self._player()
-        deals = Deals(player, opponents, self._rules, settings)
+        deals = Deals(player.board, opponents.seating(self.games), self._rules, settings)
         batches, losses = self.round_steps // self.games, defaultdict(list)
         temperature = settings.explore * (settings.explore_last / settings.explore) ** done
         # A second thread plays the next deals while this one learns from the last.
         with ThreadPoolExecutor(1) as actor:
-            play = partial(deals.play, rng.spawn(1)[0], temperature)
-            coming = actor.submit(play)
+            play = partial(deals.play, rng=rng.spawn(1)[0], temperature=temperature)
+            coming = actor.submit(play, player)
             for batch in range(batches):
                 samples = coming.result()
-                player.use_networks(self._weights())
+                player = player.with_networks(self._weights())
                 if batch + 1 < batches:
-                    coming = actor.submit(play)
+                    coming = actor.submit(play, player)
                 else:
                     counting = actor.submit(self._count_deals, player, seed, share)
                 gone = done + share * (batch + 0.5) / batches

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.envs.seat import Seating
-from crib_agents.players.policy import choose
+from crib_agents.envs.mix import Seating
+from crib_agents.players.sampling import choose
 from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_agents.players.value.board import Board
 from crib_agents.players.value.pegging import end_of_play
@@ -14,7 +14,7 @@ from crib_agents.training.config import ValueSection
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import ranks_number, suit_points
-from crib_env.engine.rows import NONE, PEG, PLAY_RANK, Array, GameRow
+from crib_env.engine.rows import END_OF_PLAY, NONE, PEG, PLAY_RANK, Array, GameRow
 from crib_env.engine.sets import (
     FULL_DECK,
     card_rank,
@@ -53,30 +53,30 @@ class Deals:
     """Seat 0 is the learner. So is seat 1, in the deals that no opponent has."""
 
     def __init__(
-        self, player: ValuePlayer, opponents: Seating, rules: Rules, settings: ValueSection
+        self, board: Board, opponents: Seating, rules: Rules, settings: ValueSection
     ) -> None:
-        self._player, self._opponents, self._rules = player, opponents, rules
+        self._board, self._opponents, self._rules = board, opponents, rules
         self._size, self._trace = settings.deals, settings.trace
-        self._starts = _start_weights(player.board, rules, settings.endgame_weight).cumsum()
+        self._starts = _start_weights(board, rules, settings.endgame_weight).cumsum()
         # By row, seat 1's place among the opponents. Row `size + i` is the twin of row `i`.
         counts = [games for _, games in opponents]
         seated = np.searchsorted(np.cumsum(counts), np.arange(self._size), "right")
         self._seated = np.tile(seated, 2)
 
-    def play(self, rng: np.random.Generator, temperature: float) -> Samples:
+    def play(self, learner: ValuePlayer, rng: np.random.Generator, temperature: float) -> Samples:
         batch, size = self._deal(rng), self._size
         before, firsts = batch.games.copy(), np.arange(size)
         views = batch.views(firsts, 0)
-        discards = self._player.discard_values(views)
+        discards = learner.discard_values(views)
         best = discards.choose(views)
         discards.legal[firsts, best] = 0
         tried = np.stack(
             [best, choose(views, discards.utilities(), discards.legal, _RIVAL_TEMPERATURE)]
         )
-        self._discard(batch, tried.ravel())
-        plies = self._peg(batch, temperature)
+        self._discard(learner, batch, tried.ravel())
+        plies = self._peg(learner, batch, temperature)
 
-        outcomes = _outcomes(before, batch.games, self._player.board.crib_known).reshape(2, size, 2)
+        outcomes = _outcomes(before, batch.games, self._board.crib_known).reshape(2, size, 2)
         remainders = (outcomes - discards.computed[firsts, tried]) / discards.units()
         return Samples(
             np.concatenate([ply.estimates.inputs for ply in plies]),
@@ -87,19 +87,18 @@ class Deals:
         )
 
     def _deal(self, rng: np.random.Generator) -> Batch:
-        target, batch = self._rules.target, Batch(2 * self._size, self._rules)
+        target, batch = self._rules.target, Batch(2 * self._size, self._rules, END_OF_PLAY)
         keys = rng.integers(2**64, size=2, dtype=np.uint64)
         batch.start(np.arange(2 * self._size), keys, np.tile(np.arange(self._size), 2), Opening())
         drawn = np.searchsorted(self._starts, rng.random(self._size) * self._starts[-1])
         needs = np.tile(np.column_stack(np.divmod(drawn, target)), (2, 1)) + 1
         pone_first = batch.games["dealer"][:, None] == 1
         batch.games["scores"] = target - np.where(pone_first, needs, needs[:, ::-1])
-        batch.games["muggins"] = True  # This stops each deal before its show.
         return batch
 
-    def _discard(self, batch: Batch, own: Array) -> None:
+    def _discard(self, learner: ValuePlayer, batch: Batch, own: Array) -> None:
         theirs = np.empty(self._size, np.int64)
-        players = [*(player for player, _ in self._opponents), self._player]
+        players = [*(player for player, _ in self._opponents), learner]
         for place, player in enumerate(players):
             if len(index := np.flatnonzero(self._seated[: self._size] == place)):
                 views = batch.views(index, 1)
@@ -109,7 +108,7 @@ class Deals:
         for _ in range(2):
             batch.move(rows, np.where(batch.games["turn"] == 0, own, np.tile(theirs, 2)))
 
-    def _peg(self, batch: Batch, temperature: float) -> list[_Ply]:
+    def _peg(self, learner: ValuePlayer, batch: Batch, temperature: float) -> list[_Ply]:
         plies = []
         while len(index := batch.in_phase(PEG)):
             views, seats = batch.views(index), batch.games["turn"][index]
@@ -121,7 +120,7 @@ class Deals:
                 if (asked := theirs & (moves == NONE)).any():
                     moves[asked] = player.moves(views.compress(asked))
             views = views.compress(learns)
-            estimates = self._player.play_values(views)
+            estimates = learner.play_values(views)
             ranks, best = estimates.choose(views, temperature), estimates.choose(views)
             leads = views["my_score"] - views["opp_score"]
             plies.append(_Ply(index[learns], seats[learns], leads, estimates, ranks, best))
@@ -135,7 +134,7 @@ class Deals:
         ahead = np.empty((len(rows), 2, 2))  # By row and seat: the chance, and the final lead.
         for seat in (0, 1):
             views = batch.views(rows, seat)
-            ahead[:, seat, CHANCE] = end_of_play(views, self._player.board.own_hand_known)
+            ahead[:, seat, CHANCE] = end_of_play(views, self._board.own_hand_known)
             ahead[:, seat, POINTS] = views["my_score"] - views["opp_score"]
         targets = []
         for index, seats, leads, estimates, ranks, best in reversed(plies):

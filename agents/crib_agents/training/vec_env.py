@@ -26,6 +26,14 @@ class CribVecEnv(VecEnv):
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._began = time.monotonic()
 
+    @property
+    def opponent(self) -> object:
+        return self._seat.opponent
+
+    @opponent.setter
+    def opponent(self, opponent: object) -> None:
+        self._seat.face(opponent)
+
     def reset(self) -> Array:
         # SB3 gives env i the seed s + i, so seeds 0 and 1 would share most of their games.
         self._seat.reset(self._seeds[0], None)

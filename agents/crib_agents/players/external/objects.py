@@ -12,9 +12,9 @@ import numpy as np
 
 from crib_agents.players.base import Player
 from crib_agents.players.external.protocol import write_request
-from crib_env.checks import discard_move, play_move
 from crib_env.engine.rows import Array
 from crib_env.errors import IllegalMove, InputError, did_you_mean
+from crib_env.moves import discard_move, play_move
 from crib_env.view import View, unpack_views
 
 WHAT_A_PLAYER_IS = "a Policy, or an object with discard(view) and play(view)"

@@ -9,9 +9,11 @@ from zlib import crc32
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
-from crib_agents.players.base import Player, cards_moved, check_on_move
+from crib_agents.players.base import Player
 from crib_env.cards import CARD_NUMBER, card_set, cards_in, parse_cards, pips_of
+from crib_env.checks import check_on_move
 from crib_env.errors import InputError
+from crib_env.moves import cards_moved
 from crib_env.rules import FULL_BOARD
 from crib_env.view import Play, View, pack_views
 
@@ -51,6 +53,7 @@ class _Request(BaseModel):
     target: int = FULL_BOARD
     stinkhole: bool = False
     seed: int | None = None
+    episode_id: int = 0
 
 
 def write_request(view: View) -> str:

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from crib_agents.players.formats.migrations import migrate_architecture
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, check_version
 
-VERSION = 1
+VERSION = 2
 MODEL_NAME = "model.safetensors"
 MAX_HEADER = 1 << 20
 
@@ -29,8 +30,9 @@ class Model:
     origin: dict[str, Any] = field(default_factory=dict)
 
     def to_bytes(self) -> bytes:
-        about = {"version": VERSION, "architecture": self.architecture, "origin": self.origin}
         weights = {name: np.ascontiguousarray(array) for name, array in self.weights.items()}
+        about = {"version": VERSION, "architecture": self.architecture, "origin": self.origin}
+        about["checksum"] = _checksum(weights)
         return bytes(safetensors.numpy.save(weights, {_KEY: json.dumps(about)}))
 
 
@@ -49,8 +51,17 @@ def read_model(path: Path) -> tuple[Model, str]:
     for name, array in weights.items():
         if array.dtype != np.float32 or not np.isfinite(array).all():
             raise InputError(f"{path} is damaged: {name} is not all finite float32 numbers.")
-    model = Model(about["architecture"], weights, about["origin"])
-    return model, hashlib.sha256(content).hexdigest()
+    if about["version"] > 1 and about.get("checksum") != _checksum(weights):
+        raise InputError(f"{path} is damaged: its weights do not match their checksum.")
+    architecture = migrate_architecture(about["architecture"], about["version"])
+    return Model(architecture, weights, about["origin"]), hashlib.sha256(content).hexdigest()
+
+
+def _checksum(weights: dict[str, Array]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(name.encode() + weights[name].tobytes())
+    return digest.hexdigest()
 
 
 def _description(start: bytes, path: Path) -> dict[str, Any]:

@@ -4,13 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.players.policy import choose
+from crib_agents.players.sampling import choose
 from crib_env.engine.rows import Array
 
 CHANCE, POINTS = range(2)  # The last axis of every array of values.
-
-# What a point counts for beside the chance to win, so that a decided game is still played well.
-POINT_WORTH = 0.0003
 
 
 class ActionValues(NamedTuple):
@@ -21,6 +18,7 @@ class ActionValues(NamedTuple):
     computed: Array  # float64[n, options, 2]
     stakes: Array  # float64[n]: the chance that a point is worth, and the remainder's unit
     values: Array  # float64[n, options, 2]
+    point_worth: float
 
     def units(self) -> Array:
         """float64[n, 2]."""
@@ -28,8 +26,8 @@ class ActionValues(NamedTuple):
 
     def utilities(self) -> Array:
         """float64[n, options]: what a player maximises, on the scale of points."""
-        worth = self.values[..., CHANCE] + POINT_WORTH * self.values[..., POINTS]
-        return np.asarray(worth / (self.stakes[:, None] + POINT_WORTH))
+        worth = self.values[..., CHANCE] + self.point_worth * self.values[..., POINTS]
+        return np.asarray(worth / (self.stakes[:, None] + self.point_worth))
 
     def choose(self, views: Array, temperature: float = 0.0) -> Array:
         """int64[n]: the best option, or above zero `temperature`, in points, a good one."""

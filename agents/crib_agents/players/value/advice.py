@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crib_agents.players.base import cards_moved
 from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_env.cards import DECK, JACK, card_set, cards_in, rank_of
 from crib_env.engine.kernel import kernel
@@ -42,7 +41,7 @@ class Keep:
 def options(view: View, estimates: ActionValues) -> list[Option]:
     """Best first, from the values of this view alone."""
     if view.phase == "discard":
-        moves = [(action, cards_moved(view, action)) for action in range(PLAY_RANK)]
+        moves = [(action, view.cards(action)) for action in range(PLAY_RANK)]
     else:
         moves = [(rank_of(card), (card,)) for card in cards_in(card_set(view.legal))]
     legal, utilities, values = estimates.legal[0], estimates.utilities()[0], estimates.values[0]

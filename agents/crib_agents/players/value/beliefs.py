@@ -8,21 +8,28 @@ from typing import NamedTuple
 import numpy as np
 
 from crib_agents.players.value.action_values import ActionValues
+from crib_agents.players.value.settings import PlaySettings
 from crib_env.engine.chance import fold_in, pick
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.play import forced_action, hand_out, make_move, playable
 from crib_env.engine.points import ranks_number
-from crib_env.engine.rows import GAME, NONE, PEG, PLAY_CARD, VIEW, Array, GameRow, ViewRow
+from crib_env.engine.rows import (
+    END_OF_PLAY,
+    GAME,
+    NONE,
+    PEG,
+    PLAY_CARD,
+    VIEW,
+    Array,
+    GameRow,
+    ViewRow,
+)
 from crib_env.engine.sets import card_rank, of_rank, size
 from crib_env.engine.tables import PLACE
 from crib_env.engine.views import draw, their_played, they_may_hold, unseen_cards, write_view
 from crib_env.rules import FULL_BOARD
 
 ValueFunction = Callable[[Array], ActionValues]
-
-# The opponent is taken to play as we do, but loosely, since it may be anyone.
-_TEMPERATURE, _WHIM = 0.4, 0.05
-_IGNORED = 0.01  # The least likely hands, up to this much in all.
 
 # int64[n, 3]: every choice of three ranks. Those that end in kings give the choices of fewer.
 _RANKS = np.array(list(combinations_with_replacement(range(13), 3)))
@@ -34,43 +41,47 @@ class Belief(NamedTuple):
     weights: Array  # float64[m]: they add up to 1 for each view
 
 
-def keep_rates(keeps: Array) -> Array:
+def keep_rates(keeps: Array, epsilon: float) -> Array:
     """float64[role, 1820]: how often ranks are kept, for each set of cards that has them."""
     sets = np.zeros(keeps.shape[1])
     for ranks in combinations_with_replacement(range(13), 4):
         sets[PLACE[range(4), ranks].sum()] = prod(comb(4, ranks.count(rank)) for rank in set(ranks))
     rates = (keeps + 1) / sets
-    return np.asarray(rates / np.average(rates, axis=1, weights=sets)[:, None] + _WHIM)
+    return np.asarray(rates / np.average(rates, axis=1, weights=sets)[:, None] + epsilon)
 
 
-def infer_hands(views: Array, rates: Array, value_function: ValueFunction) -> Belief:
+def infer_hands(
+    views: Array, rates: Array, value_function: ValueFunction, settings: PlaySettings
+) -> Belief:
     """Every hand of up to three cards, weighted by what is kept and by how it was played so far."""
     hands, owners, weights = _hands(views, rates)
-    likely = _likely(owners, weights)
+    likely = _likely(owners, weights, settings.belief_pruning)
     hands, owners, weights = hands[likely], owners[likely], weights[likely]
     games, past = np.zeros(len(hands), GAME), np.zeros(3 * len(hands), VIEW)
     choices = np.zeros((len(past), 2), np.int64)
     found = _replay_all(views, owners, hands, weights, games, past, choices)
     if found:
         guess, rank = choices[:found].T
-        np.multiply.at(weights, guess, _likelihoods(value_function(past[:found]), rank))
-    likely = _likely(owners, weights)
+        np.multiply.at(weights, guess, _likelihoods(value_function(past[:found]), rank, settings))
+    likely = _likely(owners, weights, settings.belief_pruning)
     owners, weights = owners[likely], weights[likely]
     return Belief(games.compress(likely), owners, weights / np.bincount(owners, weights)[owners])
 
 
-def _likelihoods(estimates: ActionValues, ranks: Array) -> Array:
+def _likelihoods(estimates: ActionValues, ranks: Array, settings: PlaySettings) -> Array:
     utilities = np.where(estimates.legal, estimates.utilities(), -np.inf)
-    odds = np.exp((utilities - utilities.max(axis=1, keepdims=True)) / _TEMPERATURE)
-    return np.asarray(odds[np.arange(len(ranks)), ranks] / odds.sum(axis=1) + _WHIM)
+    odds = np.exp((utilities - utilities.max(axis=1, keepdims=True)) / settings.belief_temperature)
+    return np.asarray(
+        odds[np.arange(len(ranks)), ranks] / odds.sum(axis=1) + settings.belief_epsilon
+    )
 
 
-def _likely(owners: Array, weights: Array) -> Array:
+def _likely(owners: Array, weights: Array, pruning: float) -> Array:
     """bool[m]: the guesses that are worth their time."""
     likely = np.zeros(len(owners), bool)
     for guesses in np.split(np.arange(len(owners)), np.flatnonzero(np.diff(owners)) + 1):
         rising = guesses[weights[guesses].argsort(kind="stable")]
-        likely[rising] = weights[rising].cumsum() > _IGNORED * weights[rising].sum()
+        likely[rising] = weights[rising].cumsum() > pruning * weights[rising].sum()
     return likely
 
 
@@ -139,9 +150,9 @@ def _replay_all(
 
 @kernel
 def _begin_play(view: ViewRow, hand: int, game: GameRow) -> None:
-    """From 0-0, so that no replay runs out of board. It will stop before the show."""
+    """From 0-0, so that no replay runs out of board."""
     game.target, game.dealer, game.winner = FULL_BOARD, int(not view.dealer), NONE
-    game.muggins[0] = game.muggins[1] = True
+    game.until = END_OF_PLAY
     game.player_key = fold_in(view.seed, hand)
     hand_out(game, 0, 0, view.starter)
     game.phase, game.starter = PEG, view.starter

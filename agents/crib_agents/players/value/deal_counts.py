@@ -9,7 +9,17 @@ from crib_agents.players.base import Player
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import ranks_number
-from crib_env.engine.rows import CRIB, DISCARD, HEELS, LAST_CARD, PEG, PONE_HAND, Array
+from crib_env.engine.rows import (
+    DISCARD,
+    END_OF_DEAL,
+    FROM_CRIB,
+    FROM_HAND,
+    FROM_PEGGING,
+    HEELS,
+    LAST_CARD,
+    PEG,
+    Array,
+)
 from crib_env.errors import InputError
 from crib_env.rules import Rules
 
@@ -44,7 +54,7 @@ class DealCounts(NamedTuple):
 
 def count_deals(player: Player, keys: Array, numbers: Array) -> DealCounts:
     """Play the first deal of the games `numbers`, where the end of the board cuts nothing short."""
-    batch = Batch(len(numbers), Rules(), one_deal=True)
+    batch = Batch(len(numbers), Rules(), END_OF_DEAL)
     batch.start(np.arange(len(numbers)), keys, numbers, Opening(dealer=1))
     events = np.zeros((len(numbers), _EVENTS, 3), np.int64)
     told = np.zeros(len(numbers), np.int64)
@@ -85,11 +95,11 @@ def _count(games: Array, events: Array, counts: DealCounts) -> None:
             for p in range(1, pone + 1):
                 for d in range(1, dealer + 1):
                     counts.races[stinkhole, p, d] += moments[0, p] <= moments[1, d]
-        for kind, role, points in events[place]:
-            if PONE_HAND <= kind <= CRIB:
-                counts.shows[kind - PONE_HAND, points] += 1
-                pone, dealer = pone - points * (1 - role), dealer - points * role
-        counts.pegged[pone, dealer] += 1
+        points = game.totals[:, :, :, 0]  # Each seat has the role of its own number.
+        counts.pegged[points[0, 0, FROM_PEGGING], points[1, 1, FROM_PEGGING]] += 1
+        counts.shows[0, points[0, 0, FROM_HAND]] += 1
+        counts.shows[1, points[1, 1, FROM_HAND]] += 1
+        counts.shows[2, points[1, 1, FROM_CRIB]] += 1
 
 
 @kernel

@@ -21,7 +21,7 @@ from crib_env.engine.sets import (
     without_lowest,
 )
 from crib_env.engine.tables import RANK_POINTS
-from crib_env.observation import count_ranks
+from crib_env.observations.version_1 import count_ranks
 
 _KEPT = BOARD_INPUTS
 _THROWN = _KEPT + 13
@@ -34,7 +34,9 @@ OUTPUTS = 2
 _POOR, _RICH = -2, 3
 
 
-def discard_values(views: Array, board: Board, network: Network) -> ActionValues:
+def discard_values(
+    views: Array, board: Board, network: Network, point_worth: float
+) -> ActionValues:
     """By action: the chance to win, and hand ± crib + own pegging − the opponent's."""
     inputs = np.zeros((len(views), PLAY_RANK, INPUTS), np.float32)
     computed, stakes = np.zeros((len(views), PLAY_RANK, 2)), np.empty(len(views))
@@ -42,7 +44,7 @@ def discard_values(views: Array, board: Board, network: Network) -> ActionValues
     values = network(inputs.reshape(-1, INPUTS)).astype(np.float64).reshape(computed.shape)
     values[..., CHANCE] *= stakes[:, None]
     legal = np.ones((len(views), PLAY_RANK), np.int8)
-    return ActionValues(inputs, legal, computed, stakes, values + computed)
+    return ActionValues(inputs, legal, computed, stakes, values + computed, point_worth)
 
 
 @allocating_kernel

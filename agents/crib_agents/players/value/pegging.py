@@ -25,20 +25,20 @@ from crib_env.engine.sets import (
     size,
 )
 from crib_env.engine.views import legal_cards, their_played, they_may_hold
-from crib_env.observation import PEG_POINTS, SIZES, write_play_features
+from crib_env.observations.version_1 import END, PEG_POINTS, write_play_features
 
-INPUTS = BOARD_INPUTS + SIZES["features"] - PEG_POINTS
+INPUTS = BOARD_INPUTS + END - PEG_POINTS
 OUTPUTS = 13 * 2
 
 
-def play_values(views: Array, board: Board, network: Network) -> ActionValues:
+def play_values(views: Array, board: Board, network: Network, point_worth: float) -> ActionValues:
     """By rank: the chance to win, and own pegging less the opponent's for the rest of the deal."""
     inputs, legal = np.zeros((len(views), INPUTS), np.float32), np.zeros((len(views), 13), np.int8)
     computed, stakes = np.zeros((len(views), 13, 2)), np.empty(len(views))
     _compute(views, board.own_hand_known, inputs, legal, computed, stakes)
     values = network(inputs).astype(np.float64).reshape(computed.shape)
     _complete(views, legal, computed, stakes, values)
-    return ActionValues(inputs, legal, computed, stakes, values)
+    return ActionValues(inputs, legal, computed, stakes, values, point_worth)
 
 
 @kernel

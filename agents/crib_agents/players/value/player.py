@@ -1,34 +1,58 @@
 """A model of the value learner, as a player."""
 
+from collections.abc import Iterator
+from copy import copy
+from typing import Self
+
 import numpy as np
 
-from crib_agents.players.base import Player, check_on_move
+from crib_agents.players.base import Player
 from crib_agents.players.formats.model_file import Model
 from crib_agents.players.formats.network import Network
+from crib_agents.players.sampling import choice_probabilities, read_seed_bits, with_seed_bits
 from crib_agents.players.value import discards, pegging
 from crib_agents.players.value.action_values import ActionValues
 from crib_agents.players.value.advice import Option, options
 from crib_agents.players.value.beliefs import keep_rates
 from crib_agents.players.value.board import make_board
 from crib_agents.players.value.deal_counts import DealCounts
-from crib_agents.players.value.search import search
-from crib_env.engine.rows import DISCARD, PLAY_RANK, Array
+from crib_agents.players.value.search import Search
+from crib_agents.players.value.settings import PlaySettings, read_settings
+from crib_env.checks import check_on_move
+from crib_env.engine.rows import ACTIONS, DISCARD, PLAY_RANK, SEED_BITS, Array
 from crib_env.errors import check_version
 from crib_env.view import View, pack_views
 
 INPUTS_VERSION = 1
-SAMPLING = 0.15  # The temperature of `:sample`, in points.
 
 
 class ValuePlayer(Player):
     def __init__(self, model: Model, sample: bool = False) -> None:
-        check_version("its inputs", model.architecture.get("inputs_version"), INPUTS_VERSION)
-        self.name, self._temperature = "model", SAMPLING * sample
+        about = model.architecture
+        check_version("its inputs", about.get("inputs_version"), INPUTS_VERSION)
+        self.name, self.settings = "model", read_settings(about.get("settings"))
+        self._temperature = self.settings.sampling_temperature * sample
+        self._seed_bits = read_seed_bits(about)
         self.counts = DealCounts.from_weights(model.weights)
         self.board = make_board(self.counts)
-        self.use_networks(model.weights)
-        self.searches = self.slow = bool(model.architecture.get("search"))
-        self._keep_rates = keep_rates(self.counts.keeps)
+        self.keep_rates = keep_rates(self.counts.keeps, self.settings.belief_epsilon)
+        self.searches = self.slow = bool(about.get("search"))
+        self._read_networks(model.weights)
+
+    def without_search(self) -> Self:
+        twin = copy(self)
+        twin.searches = twin.slow = False
+        return twin
+
+    def with_networks(self, weights: dict[str, Array]) -> Self:
+        twin = copy(self)
+        twin._read_networks(weights)
+        return twin
+
+    def _read_networks(self, weights: dict[str, Array]) -> None:
+        self.weights = weights
+        self._pegging = Network(weights, "pegging", pegging.INPUTS, pegging.OUTPUTS)
+        self._discards = Network(weights, "discards", discards.INPUTS, discards.OUTPUTS)
 
     def advise(self, view: View) -> list[Option]:
         """Every legal move with its mean points and its chance to win, best first."""
@@ -36,34 +60,49 @@ class ValuePlayer(Player):
         value_function = self.discard_values if view.phase == "discard" else self.search_plays
         return options(view, value_function(pack_views([view])))
 
-    def use_networks(self, weights: dict[str, Array]) -> None:
-        self.weights = weights
-        self._pegging = Network(weights, "pegging", pegging.INPUTS, pegging.OUTPUTS)
-        self._discards = Network(weights, "discards", discards.INPUTS, discards.OUTPUTS)
-
     def discard_values(self, views: Array) -> ActionValues:
-        return discards.discard_values(views, self.board, self._discards)
+        return discards.discard_values(views, self.board, self._discards, self.settings.point_worth)
 
     def play_values(self, views: Array) -> ActionValues:
-        return pegging.play_values(views, self.board, self._pegging)
+        return pegging.play_values(views, self.board, self._pegging, self.settings.point_worth)
 
     def search_plays(self, views: Array) -> ActionValues:
         estimates = self.play_values(views)
         if self.searches:
-            search(views, estimates, self.board, self._keep_rates, self.play_values)
+            search = Search(self.board, self.keep_rates, self.play_values, self.settings)
+            search.improve(views, estimates)
         return estimates
 
     def moves(self, views: Array) -> Array:
-        moves, discarding = np.empty(len(views), np.int64), views["phase"] == DISCARD
-        if len(asked := views.compress(discarding)):
-            moves[discarding] = self.discard_values(asked).choose(asked, self._temperature)
-        if len(asked := views.compress(~discarding)):
-            ranks = self.search_plays(asked).choose(asked, self._temperature)
-            moves[~discarding] = PLAY_RANK + ranks
+        moves = np.empty(len(views), np.int64)
+        for rows, asked, estimates, actions in self._by_phase(views):
+            moves[rows] = actions.start + estimates.choose(asked, self._temperature)
         return moves
+
+    def action_probabilities(self, views: Array) -> Array:
+        probabilities = np.zeros((len(views), ACTIONS))
+        for rows, _, estimates, actions in self._by_phase(views):
+            probabilities[rows, actions] = choice_probabilities(
+                estimates.utilities(), estimates.legal, self._temperature
+            )
+        return probabilities
+
+    def _by_phase(self, views: Array) -> Iterator[tuple[Array, Array, ActionValues, slice]]:
+        """For discards, then plays: which rows, their views, their values and their actions."""
+        views, discarding = with_seed_bits(views, self._seed_bits), views["phase"] == DISCARD
+        if len(asked := views.compress(discarding)):
+            yield discarding, asked, self.discard_values(asked), slice(0, PLAY_RANK)
+        if len(asked := views.compress(~discarding)):
+            yield ~discarding, asked, self.search_plays(asked), slice(PLAY_RANK, ACTIONS)
 
 
 def value_model(weights: dict[str, Array], counts: DealCounts, searches: bool = False) -> Model:
     """The model that `ValuePlayer` plays, from the layers `pegging.N` and `discards.N`."""
-    architecture = {"kind": "value", "inputs_version": INPUTS_VERSION, "search": searches}
+    architecture = {
+        "kind": "value",
+        "inputs_version": INPUTS_VERSION,
+        "search": searches,
+        "seed_bits": SEED_BITS,
+        "settings": PlaySettings().model_dump(mode="json"),
+    }
     return Model(architecture, weights | counts.weights())

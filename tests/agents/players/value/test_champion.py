@@ -8,7 +8,7 @@ from crib_agents import evaluate, load_player, win_chance
 from crib_agents.players.formats.model_file import read_model
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.players.value.advice import what_is_kept
-from crib_agents.players.value.beliefs import infer_hands, keep_rates
+from crib_agents.players.value.beliefs import infer_hands
 from crib_agents.training.config import ValueConfig
 from crib_agents.training.config_file import find_config, load_config
 from crib_env import Game, Rules, score_hand
@@ -80,8 +80,9 @@ def test_it_plays_to_the_board(champion):
 def test_guessed_hands_fit_the_view(champion):
     views = [game.view(game.turn) for game in endgames(12)]
     views = [view for view in views if any(not mine for mine, _ in view.history)]
-    rates = keep_rates(champion.counts.keeps)
-    games, owners, weights = infer_hands(pack_views(views), rates, champion.play_values)
+    games, owners, weights = infer_hands(
+        pack_views(views), champion.keep_rates, champion.play_values, champion.settings
+    )
     assert np.bincount(owners, weights) == pytest.approx(np.ones(len(views)))
     seen = unpack_views(Batch.of(games).views(np.arange(len(games)), 0))
     assert seen == [views[owner] for owner in owners]

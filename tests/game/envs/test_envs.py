@@ -16,7 +16,8 @@ from stable_baselines3.common.env_util import make_vec_env
 import crib_env
 from crib_agents import Policy
 from crib_agents.training import CribVecEnv
-from crib_env import IllegalMove, Rules, observation
+from crib_env import IllegalMove, Rules
+from crib_env.observations.version_1 import CARD_SEGMENTS, FEATURE_SEGMENTS
 from helpers import random_actions
 
 ID = "crib_agents:Cribbage-v0"
@@ -50,7 +51,7 @@ def test_an_observation_is_laid_out_as_documented():
     env.reset(options={"dealer": 1, "stack": [STACK], "scores": (11, 22)})
 
     def blocks():
-        vector, layout = env.last()[0]["observation"], observation.SEGMENTS["features"]
+        vector, layout = env.last()[0]["observation"], CARD_SEGMENTS + FEATURE_SEGMENTS
         parts = np.split(vector, np.cumsum([block.size for block in layout]))
         return {block.name: part for block, part in zip(layout, parts, strict=False)}
 

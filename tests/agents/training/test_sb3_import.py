@@ -11,8 +11,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 from crib_agents import load_player
 from crib_agents.training import CribVecEnv
-from crib_env.observation import observe
-from crib_env.view import pack_views
+from crib_env import encode
 from helpers import Trap, positions
 
 
@@ -33,10 +32,10 @@ def saved(env=None, **options):
 def test_an_imported_model_plays_as_it_did(crib, observation, options):
     model = saved(CribVecEnv(8, observation=observation), **options)
     assert crib("import", "mine", "--json").json["observation"] == observation
-    views = pack_views([game.view(game.turn) for seed in range(4) for game in positions(seed)])
-    vectors, masks = observe(views, observation)
+    views = [game.view(game.turn) for seed in range(4) for game in positions(seed)]
+    vectors, masks = encode(views, observation)
     odds = model.policy.get_distribution(torch.tensor(vectors), masks).distribution.probs
-    chosen = odds[range(len(views)), load_player("mine.safetensors").moves(views)]
+    chosen = odds[range(len(views)), load_player("mine.safetensors").act(views)]
     # torch adds in another order, which can flip a tie in the last bits.
     assert (odds.amax(1) - chosen).max() < 1e-6
     assert "never overwritten" in crib("import", "mine.zip").refusal

@@ -1,8 +1,8 @@
 """Results' JSON as words and tables, the same in the terminal and on a page."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from crib_env.errors import listed
+from crib_agents.support.display import Table
 
 Json = dict[str, Any]
 
@@ -14,11 +14,6 @@ _OUTCOMES = {
     "B skunks A": "skunked_rate",
     "B double skunks": "double_skunked_rate",
 }
-
-
-class Table(NamedTuple):
-    headers: list[str]
-    rows: list[list[str]]
 
 
 def with_interval(figures: Json, name: str) -> str:
@@ -108,41 +103,3 @@ def cross_table(result: Json) -> Table:
         ["% wins (skunks) against", *map(str, range(1, len(names) + 1))],
         [[f"{n}. {a}", *(cells.get((a, b), "-") for b in names)] for n, a in enumerate(names, 1)],
     )
-
-
-def run_line(result: Json) -> str:
-    return (
-        f"Trained for {result['steps']:,} steps in {result['seconds']:.0f} s, "
-        f"against {listed(result['trained_against'], 'and')}.\n"
-        f"{result['evaluation']['heuristic']['games']:,} games against each baseline, "
-        "with 95% intervals:"
-    )
-
-
-def run_table(result: Json) -> Table:
-    rates = ("win_rate", "skunk_rate", "skunked_rate")
-    rows = [
-        [name, *(with_interval(match, rate) for rate in rates)]
-        for name, match in result["evaluation"].items()
-    ]
-    return Table(["Opponent", "wins", "skunks", "is skunked"], rows)
-
-
-def sweep_line(result: Json) -> str:
-    return (
-        f"Win rates against heuristic, over {result['games']:,} games a run. "
-        "Intervals are 95%, across seeds."
-    )
-
-
-def sweep_table(result: Json) -> Table:
-    rows = [
-        [
-            row["settings"],
-            f"{row['win_rate']:.2%}",
-            "-" if row["plus_minus"] is None else f"{100 * row['plus_minus']:.2f}",
-            " ".join(f"{100 * run['win_rate']:.1f}" for run in row["runs"]),
-        ]
-        for row in result["ranking"]
-    ]
-    return Table(["Settings", "wins", "±", "by seed"], rows)

@@ -1,5 +1,6 @@
-"""What a learner sees: a vector that is a function of the view alone."""
+"""Version 1 of `cards` and `features`. Stored models read them, so a change is a new version."""
 
+from functools import partial
 from itertools import accumulate
 from math import exp
 from typing import NamedTuple
@@ -8,13 +9,13 @@ import numpy as np
 
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import peg_options, pegs, value_discards
-from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, Array, ViewRow
+from crib_env.engine.rows import ACTIONS, NONE, PEG, PLAY_RANK, Array, ViewRow
 from crib_env.engine.sets import card_rank, card_suit, lowest, lowest_rank, size, without_lowest
 from crib_env.engine.views import legal_cards, their_go, their_played
+from crib_env.observations.masks import write_mask
+from crib_env.observations.observation import Observation
 from crib_env.rules import FULL_BOARD
-
-# Stamped on models. A changed layout needs a new version, and the old one kept.
-VERSION = 1
+from crib_env.view import Views
 
 CARD = 17  # One-hot rank (13), then one-hot suit (4); all zero for no card.
 
@@ -54,45 +55,40 @@ FEATURE_SEGMENTS = (
     Segment("they_lack", 10, "by pips, 1 to 10: 1 if a go has shown that the opponent has none"),
     Segment("they_said_go", 1, "1 if the opponent is out of the current count"),
 )
-SEGMENTS = {"cards": CARD_SEGMENTS, "features": CARD_SEGMENTS + FEATURE_SEGMENTS}
-SIZES = {name: sum(segment.size for segment in segments) for name, segments in SEGMENTS.items()}
 
 (
     PHASE, ON_MOVE, DEALER, BOARD, HAND, DISCARDS, STARTER, PLAYED, MINE, IN_PILE, COUNT,
     DISCARD_VALUE, DISCARD_WEIGHT, PEG_POINTS, RANKS_HELD, RANKS_MINE, RANKS_THEIRS, RANKS_DEAD,
-    COUNT_IS, PILE_RANKS, THEY_HOLD, THEY_LACK, THEY_SAID_GO, _,
-) = accumulate((segment.size for segment in SEGMENTS["features"]), initial=0)  # fmt: skip
+    COUNT_IS, PILE_RANKS, THEY_HOLD, THEY_LACK, THEY_SAID_GO, END,
+) = accumulate((each.size for each in CARD_SEGMENTS + FEATURE_SEGMENTS), initial=0)  # fmt: skip
 
 
-def bounds(observation: str) -> tuple[Array, Array]:
-    """The least and the most of each entry: two of float32[size]."""
-    segments = SEGMENTS[observation]
+class _Compiled(Observation):
+    """It needs no checks, and writes its masks in the same pass."""
+
+    def observe(self, rows: Array) -> tuple[Array, Array]:
+        return _vectors_and_masks(self.size, rows)
+
+
+def _observation(name: str, segments: tuple[Segment, ...]) -> Observation:
     limits = np.array([(segment.low, segment.high) for segment in segments], np.float32)
     low, high = np.repeat(limits, [segment.size for segment in segments], axis=0).T
-    return low, high
+    return _Compiled(name, len(low), partial(_vectors, len(low)), version=1, low=low, high=high)
 
 
-def observe(views: Array, observation: str) -> tuple[Array, Array]:
-    """For VIEW[n], fresh observations, float32[n, size], and action masks, int8[n, 28]."""
-    vectors = np.empty((len(views), SIZES[observation]), np.float32)
-    masks = np.zeros((len(views), ACTIONS), np.int8)
-    _observe(views, vectors, masks)
+def _vectors(width: int, views: Views) -> Array:
+    return _vectors_and_masks(width, views.rows)[0]
+
+
+def _vectors_and_masks(width: int, rows: Array) -> tuple[Array, Array]:
+    vectors = np.empty((len(rows), width), np.float32)
+    masks = np.zeros((len(rows), ACTIONS), np.int8)
+    _observe(rows, vectors, masks)
     return vectors, masks
 
 
-@allocating_kernel
-def action_masks(views: Array) -> Array:
-    """int8[n, 28], for callers who need no observations."""
-    masks = np.zeros((len(views), ACTIONS), np.int8)
-    for i, view in enumerate(views):
-        _write_mask(view, masks[i])
-    return masks
-
-
-def allowed(masks: Array, actions: Array) -> Array:
-    """bool[n]: whether each of `actions`, int64[n], is one that its mask allows."""
-    exists = (actions >= 0) & (actions < ACTIONS)
-    return np.asarray(exists & (masks[np.arange(len(masks)), actions % ACTIONS] == 1))
+CARDS = _observation("cards", CARD_SEGMENTS)
+FEATURES = _observation("features", CARD_SEGMENTS + FEATURE_SEGMENTS)
 
 
 @allocating_kernel
@@ -106,17 +102,7 @@ def _observe(views: Array, vectors: Array, masks: Array) -> None:
             if size(views[i].hand) == 6:
                 _write_discard_values(views[i], vector, values)
             write_play_features(views[i], vector, 0)
-        _write_mask(views[i], masks[i])
-
-
-@kernel
-def _write_mask(view: ViewRow, mask: Array) -> None:
-    if view.on_move and view.phase == DISCARD:
-        mask[:PLAY_RANK] = 1
-    cards = legal_cards(view)
-    while cards:
-        mask[PLAY_RANK + lowest_rank(cards)] = 1
-        cards = without_lowest(cards)
+        write_mask(views[i], masks[i])
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""What a learner sees: vectors that are functions of the view alone."""

@@ -1,0 +1,33 @@
+"""Which actions are legal."""
+
+import numpy as np
+
+from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.rows import ACTIONS, DISCARD, PLAY_RANK, Array, ViewRow
+from crib_env.engine.sets import lowest_rank, without_lowest
+from crib_env.engine.views import legal_cards
+
+
+@allocating_kernel
+def action_masks(views: Array) -> Array:
+    """int8[n, 28], for VIEW[n]."""
+    masks = np.zeros((len(views), ACTIONS), np.int8)
+    for i, view in enumerate(views):
+        write_mask(view, masks[i])
+    return masks
+
+
+@kernel
+def write_mask(view: ViewRow, mask: Array) -> None:
+    if view.on_move and view.phase == DISCARD:
+        mask[:PLAY_RANK] = 1
+    cards = legal_cards(view)
+    while cards:
+        mask[PLAY_RANK + lowest_rank(cards)] = 1
+        cards = without_lowest(cards)
+
+
+def allowed(masks: Array, actions: Array) -> Array:
+    """bool[n]: whether each of `actions`, int64[n], is one that its mask allows."""
+    exists = (actions >= 0) & (actions < ACTIONS)
+    return np.asarray(exists & (masks[np.arange(len(masks)), actions % ACTIONS] == 1))
