@@ -30,11 +30,15 @@ class Ran(NamedTuple):
         return self.err
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("CRIB_HOME", str(tmp_path / "home"))
+
+
 @pytest.fixture
 def crib(capsys, tmp_path, monkeypatch):
     """Runs a command in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("CRIB_HOME", str(tmp_path / "home"))
 
     def run(*words):
         with pytest.raises(SystemExit) as end:

@@ -16,6 +16,32 @@ CASES = json.loads((DATA / "cases.json").read_text())
 PONE, DEALER = 0, 1
 CRIB = [sys.executable, "-m", "crib_agents"]
 BRIEF = ("validations=1", "validation_games=20", "evaluation_games=20", "round_steps=512")
+TINY_RUN = {key: int(value) for key, value in (word.split("=") for word in BRIEF)} | {"steps": 1024}
+TINY_PPO = TINY_RUN | {"ppo.envs": 32}
+EXAMPLES = ROOT / "docs" / "examples"
+OWN_PARTS = """
+import os
+import numpy as np, torch
+from crib_env import Observation, encode
+
+os.makedirs("ran", exist_ok=True)
+small = Observation("small", 43, lambda views: encode(views, "features")[0][:, 329:372])
+
+def lead(before, after):
+    return [(b.my_score - b.opp_score) - (a.my_score - a.opp_score) for a, b in zip(before, after)]
+
+def cards_laid(before, after):
+    laid = lambda view: sum(play.mine for play in view.history)
+    return [laid(b) - laid(a) for a, b in zip(before, after)]
+
+class Net(torch.nn.Module):
+    def __init__(self, inputs):
+        super().__init__()
+        self.layer, self.norm = torch.nn.Linear(inputs, 12), torch.nn.LayerNorm(12)
+
+    def forward(self, observations):
+        return torch.nn.functional.gelu(self.norm(self.layer(observations)))
+"""
 
 
 def pegging_game(pone, dealer, starter=None, **options):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from crib_agents.training.config import ALGORITHMS
-from crib_agents.training.config_file import _keys
+from crib_agents.training.config_file import setting_keys
 from crib_env.observations.version_1 import CARD_SEGMENTS, FEATURE_SEGMENTS
 from crib_env.record_text import read_record
 from helpers import ROOT
@@ -51,5 +51,5 @@ def test_the_observation_table_is_true():
 
 def test_every_setting_is_documented():
     for config in ALGORITHMS.values():
-        for key in _keys(config):
+        for key in setting_keys(config):
             assert re.search(rf"`{key}[`.]", read("docs/training.md")), key

@@ -4,22 +4,47 @@ from typing import TYPE_CHECKING
 
 import gymnasium
 
+from crib_env.errors import InputError
 from crib_env.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from crib_agents.arena.collection import collect
     from crib_agents.arena.match import evaluate
+    from crib_agents.players.base import Player
+    from crib_agents.players.exporting import export
     from crib_agents.players.names import load_player
     from crib_agents.players.policy import Policy
     from crib_agents.players.shipped import win_chance
+    from crib_agents.training.exploits import exploit
+    from crib_agents.training.run import train
+    from crib_agents.training.sweeps import sweep
 
-__all__ = ["Policy", "evaluate", "load_player", "win_chance"]
+__all__ = [
+    "InputError",
+    "Player",
+    "Policy",
+    "collect",
+    "evaluate",
+    "exploit",
+    "export",
+    "load_player",
+    "sweep",
+    "train",
+    "win_chance",
+]
 
 __getattr__ = lazy_names(
     __name__,
     {
+        "Player": "players.base",
         "Policy": "players.policy",
+        "collect": "arena.collection",
         "evaluate": "arena.match",
+        "exploit": "training.exploits",
+        "export": "players.exporting",
         "load_player": "players.names",
+        "sweep": "training.sweeps",
+        "train": "training.run",
         "win_chance": "players.shipped",
     },
 )

@@ -10,6 +10,7 @@ import typer
 from crib_agents.cli import (
     advise,
     bot,
+    collect,
     convert,
     evaluate,
     exploit,
@@ -35,6 +36,8 @@ app.command("tournament")(tournament.tournament)
 app.command("exploit")(exploit.exploit)
 app.command("sweep")(sweep.sweep)
 app.command("import")(convert.import_model)
+app.command("export")(convert.export)
+app.command("collect")(collect.collect)
 app.command("bot")(bot.bot)
 app.command("score")(score.score)
 app.command("advise")(advise.advise)

@@ -3,10 +3,8 @@ from typing import Annotated
 
 import typer
 
-from crib_agents.cli.common import AsJson, command, print_json
+from crib_agents.cli.common import AsJson, command, print_json, prints_to_stderr
 from crib_agents.support.extras import need_extra
-from crib_agents.support.files import write_whole
-from crib_env.errors import InputError
 
 
 def import_model(
@@ -16,16 +14,26 @@ def import_model(
 ) -> None:
     """Turn your own MaskablePPO into a model file. No code in it is run."""
     need_extra("train")
-    from crib_agents.training import sb3_import
+    from crib_agents.training.sb3_import import convert
 
-    zipped = Path(f"{archive}.zip")  # `save("model")` adds the suffix.
-    archive = zipped if zipped.is_file() and not archive.is_file() else archive
-    model = sb3_import.import_model(archive)
-    out = out or archive.with_suffix(".safetensors")
-    if out.exists():
-        raise InputError(f"{out} exists, and is never overwritten. Choose another --out.")
-    write_whole(out, model.to_bytes())
+    out, model = convert(archive, out)
     if as_json:
         print_json({"model": str(out), **model.architecture})
     else:
         print(f"Wrote {out}. Next: {command('eval', str(out), 'heuristic')}")
+
+
+def export(
+    player: Annotated[str, typer.Argument(help="A run folder or a .safetensors file.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.onnx", help="The file to write.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write a policy network as an ONNX file, for other runtimes."""
+    from crib_agents.players import exporting
+
+    with prints_to_stderr():
+        about = exporting.export(player, out)
+    if as_json:
+        print_json({"model": str(out), **about})
+    else:
+        print(f"Wrote {out}, which reads {about['observation']} and gives 28 {about['output']}.")

@@ -3,11 +3,13 @@
 import logging
 import multiprocessing
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import CancelledError, ProcessPoolExecutor, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
+from multiprocessing.connection import Connection
+from threading import Thread
 from typing import Any, Literal, Self, TypeVar
 
 from crib_agents.support.extras import need_extra
@@ -83,15 +85,29 @@ def _in_order(
 
 
 def _in_processes(work: Any, items: Iterable[Any], workers: int) -> Generator[Any, None, None]:
-    others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        try:
-            yield from _in_order(partial(pool.submit, work), items, 2 * workers)
-        except BrokenProcessPool:
-            raise InputError("A worker process was killed, perhaps for want of memory.") from None
-        finally:
-            for process in set(multiprocessing.active_children()) - others:
-                process.terminate()
+    # Unlike the standard pool, it does not run the caller's script again in each worker.
+    from loky import BrokenProcessPool, ProcessPoolExecutor
+
+    theirs, ours = multiprocessing.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, initializer=_follow_caller, initargs=(theirs,))
+    try:
+        yield from _in_order(partial(pool.submit, work), items, 2 * workers)
+    except BrokenProcessPool:
+        raise InputError("A worker process was killed, perhaps for want of memory.") from None
+    finally:
+        pool.shutdown(kill_workers=True)
+        ours.close()
+
+
+def _follow_caller(pipe: Connection) -> None:
+    """End this worker when the caller ends, however it ends: that closes the pipe."""
+
+    def wait() -> None:
+        pipe.poll(None)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the caller too.
+    Thread(target=wait, daemon=True).start()
 
 
 def _on_cluster(client: Any, work: Any, items: Iterable[Any]) -> Generator[Any, None, None]:

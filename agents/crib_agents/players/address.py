@@ -6,6 +6,11 @@ import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
+
+# For the code in a model: a file has none, a run folder has what was given earlier, by training
+# with that code on this machine, and a name with `py:` has it given now.
+Consent = Literal["none", "earlier", "given"]
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,7 @@ class Address:
 
     kind: str
     words: tuple[str, ...]
+    consent: Consent = "none"
 
     def files(self) -> dict[int, Path]:
         """The words that name files of the player's own, by their place."""

@@ -33,7 +33,9 @@ class Bundle:
         folder, words = Path(_unpacked(self.files).name), list(self.address.words)
         for place, name, _ in self.files:
             words[place] = str(folder / str(place) / name)
-        return player_at(replace(self.address, words=tuple(words)), self.name, self.move_time)
+        # The sender loaded it, and so had the consent for any code in it.
+        address = replace(self.address, words=tuple(words), consent="given")
+        return player_at(address, self.name, self.move_time)
 
 
 @cache

@@ -1,7 +1,9 @@
 """A player is named the same way everywhere."""
 
+from collections.abc import Mapping
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address
@@ -10,18 +12,20 @@ from crib_agents.players.baselines import Baseline
 from crib_agents.players.external.command import CommandPlayer
 from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, load_python_player
 from crib_agents.players.formats.model_file import Model, read_model
-from crib_agents.players.policy_model import PolicyModel
+from crib_agents.players.formats.onnx_file import read_onnx
+from crib_agents.players.formats.trust import admitted_code
+from crib_agents.players.observing import stamped_observation
+from crib_agents.players.onnx_player import onnx_player
+from crib_agents.players.policy_model import PolicyModel, check_can_sample
 from crib_agents.players.spelling import parse_address, split_label
 from crib_agents.players.value.player import ValuePlayer
+from crib_agents.support.user_code import Code
 from crib_env.errors import InputError, check_choice
-
-_KINDS = {"policy": PolicyModel, "value": ValuePlayer}
 
 
 def load_player(player: object, *, move_time: float = MOVE_TIME) -> Player:
     """A player from a name, a run folder, a model file, a `py:` or `cmd:` address, or an object.
 
-    What comes back has a `name`, and answers `discard(view)` and `play(view)`.
     A `cmd:` bot may be silent for `move_time` seconds.
     """
     if not move_time > 0:
@@ -45,20 +49,36 @@ def player_at(address: Address, name: str, move_time: float = MOVE_TIME) -> Play
     elif address.kind == "py":
         player = load_python_player(*address.words)
     else:
-        player = _load_model(Path(address.words[0]), sample=len(address.words) > 1)
+        player = _load_model(address)
     return player.named(name, address)
 
 
-def model_player(model: Model, sample: bool = False) -> Player:
-    kind = model.architecture.get("kind", "")
-    check_choice("The kind of model", kind, _KINDS)
-    return _KINDS[kind](model, sample)
+def model_player(
+    model: Model, sample: bool = False, code: Mapping[str, Code] | None = None
+) -> Player:
+    """`code` is what the model needs, by name. It is run."""
+    about, code = model.architecture, code or {}
+    check_choice("The kind of model", about.get("kind", ""), ("policy", "value", "learner"))
+    if about["kind"] == "value":
+        return ValuePlayer(model, sample)
+    if sample:
+        check_can_sample(about)
+    observation = stamped_observation(about, code)
+    if about["kind"] == "policy":
+        return PolicyModel(model, observation, sample)
+    check_choice("Its learner", about.get("learner"), code)
+    return load_player(code[about["learner"]].load().player_of(model, observation, sample, code))
 
 
-def _load_model(path: Path, sample: bool) -> Player:
-    model, sha256 = read_model(path)
+def _load_model(address: Address) -> Player:
+    path, sample = Path(address.words[0]), len(address.words) > 1
+    is_onnx = path.suffix.lower() == ".onnx"
+    model: Any
+    model, sha256 = read_onnx(path) if is_onnx else read_model(path)
     try:
-        player = model_player(model, sample)
+        named = path.parent if address.consent == "earlier" else path
+        code = admitted_code(model.architecture, address.consent, named)
+        player = (onnx_player if is_onnx else model_player)(model, sample, code)
     except InputError as error:
         raise InputError(f"Cannot play {path}: {str(error).rstrip('.')}.") from None
     player.sha256 = sha256

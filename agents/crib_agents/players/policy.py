@@ -7,13 +7,13 @@ import numpy as np
 
 from crib_agents.players.base import Player
 from crib_agents.players.memory import Memory
+from crib_agents.players.observing import load_observation
 from crib_agents.players.sampling import choice_probabilities, choose, with_seed_bits
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.errors import IllegalMove, InputError, check_choice
 from crib_env.moves import why_illegal
 from crib_env.observations.masks import action_masks, allowed
 from crib_env.observations.observation import Observation
-from crib_env.observations.registry import find_observation
 from crib_env.view import Views
 
 OUTPUTS = ("actions", "values", "logits", "probabilities")
@@ -30,6 +30,8 @@ class Policy(Player):
     With `memory`, an array for one new episode or a size for zeros, it is called as
     `fn(observations, masks, memory)` and returns its output and the new memory, a row for each
     observation. It is then never shown a move that has only one legal action.
+
+    `fingerprint` is text that changes when the play does, such as a hash of the weights.
     """
 
     threadsafe = False
@@ -41,15 +43,16 @@ class Policy(Player):
         output: str = "actions",
         *,
         memory: Any = None,
+        fingerprint: str | None = None,
     ) -> None:
         if not callable(fn):
             raise InputError(f"A Policy needs a function of observations and masks, not {fn!r}.")
         check_choice("output", output, OUTPUTS)
         self.name = getattr(fn, "__name__", "policy").strip("<>")
-        self._fn, self._observation, self._output = fn, find_observation(observation), output
+        self._fn, self._observation, self._output = fn, load_observation(observation), output
         self._temperature = float(output in ("logits", "probabilities"))
         self._memory = None if memory is None else Memory(memory)
-        self.has_memory = memory is not None
+        self.has_memory, self._fingerprint = memory is not None, fingerprint
 
     def moves(self, views: Array) -> Array:
         scores, masks = self._scores(views, remember=True)
@@ -61,6 +64,9 @@ class Policy(Player):
     def forget(self, episode_ids: Iterable[int] | None = None) -> None:
         if self._memory:
             self._memory.forget(episode_ids)
+
+    def fingerprint(self) -> str | None:
+        return self._fingerprint
 
     def _scores(self, views: Array, remember: bool) -> tuple[Array, Array]:
         """What to choose by, float64[n, 28], and the masks."""

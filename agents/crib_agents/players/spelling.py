@@ -3,16 +3,18 @@
 import os
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from crib_agents.players.address import Address
 from crib_agents.players.baselines import BASELINES
 from crib_agents.players.formats.model_file import MODEL_NAME
 from crib_agents.players.shipped import SHIPPED
+from crib_agents.support.user_code import split_code_name
 from crib_env.errors import InputError, did_you_mean
 
 BUILT_IN = (*BASELINES, *SHIPPED)
-_PYTHON = re.compile(r"py:(.+?\.py|\w[\w.]*):(\w+)(?::(.*))?", re.DOTALL)
+_SUFFIXES = (".safetensors", ".onnx")
 
 
 def split_label(name: str, suffix: str = "") -> tuple[str, str]:
@@ -25,35 +27,40 @@ def split_label(name: str, suffix: str = "") -> tuple[str, str]:
 
 
 def parse_address(name: str) -> Address:
-    if name.startswith("py:"):
-        return _python_address(name)
     if name.startswith("cmd:"):
         return _command_address(name)
-    place = name.removesuffix(":sample")
-    word, how = place.strip().lower(), ("sample",) * (place != name)
-    if word in BASELINES and not how:
+    if name.startswith("py:"):
+        if _is_model(name.removeprefix("py:").removesuffix(":sample")):
+            return replace(_model_address(name.removeprefix("py:")), consent="given")
+        return Address("py", split_code_name(name))
+    if (word := name.strip().lower()) in BASELINES:
         return Address("baseline", (word,))
-    path = SHIPPED.get(word) or Path(os.path.expanduser(place))
+    return _model_address(name)
+
+
+def _model_address(name: str) -> Address:
+    place = name.removesuffix(":sample")
+    how = ("sample",) * (place != name)
+    path = SHIPPED.get(place.strip().lower()) or Path(os.path.expanduser(place))
     if not place or not os.path.exists(path):
+        if len(path.parts) > 1 or path.suffix in _SUFFIXES:
+            raise InputError(f'Unknown player "{name}": there is no such run or file.')
         raise InputError(
             f'Unknown player "{name}".{did_you_mean(name.rpartition("=")[2], BUILT_IN)} A player '
-            f"is {', '.join(BUILT_IN)}, a run folder, a .safetensors file, py:module:name or "
-            "cmd:COMMAND."
+            f"is {', '.join(BUILT_IN)}, a run folder, a .safetensors or .onnx file, "
+            "py:module:name or cmd:COMMAND."
         )
-    if path.is_dir():
-        path /= MODEL_NAME
-        if not path.exists():
-            raise InputError(f"{place} is not a run with a model: it has no {MODEL_NAME}.")
-    return Address("model", (str(path), *how))
+    if not path.is_dir():
+        return Address("model", (str(path), *how))
+    if not (path / MODEL_NAME).exists():
+        raise InputError(f"{place} is not a run with a model: it has no {MODEL_NAME}.")
+    return Address("model", (str(path / MODEL_NAME), *how), "earlier")
 
 
-def _python_address(name: str) -> Address:
-    if not (parts := _PYTHON.fullmatch(name)):
-        raise InputError(
-            f'Write a Python player as py:module:name or py:file.py:name, not "{name}".'
-        )
-    source, *rest = (part for part in parts.groups() if part is not None)
-    return Address("py", (os.path.expanduser(source), *rest))
+def _is_model(place: str) -> bool:
+    path = os.path.expanduser(place)
+    is_file = path.endswith(_SUFFIXES) and os.path.isfile(path)
+    return is_file or os.path.isfile(os.path.join(path, MODEL_NAME))
 
 
 def _command_address(name: str) -> Address:

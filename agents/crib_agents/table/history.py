@@ -9,9 +9,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import platformdirs
-
 from crib_agents.support.database import Database
+from crib_agents.support.machine import data_folder
 from crib_agents.table.sitting import PERSON, Json, Saved, Sitting
 from crib_env.engine.rows import SOURCES
 from crib_env.errors import InputError
@@ -40,9 +39,9 @@ def _spare_home() -> TemporaryDirectory[str]:
 
 
 def home() -> Path:
-    if chosen := os.environ.get("CRIB_HOME"):
-        return Path(chosen).expanduser()
-    folder = platformdirs.user_data_path("crib-env", False)
+    folder = data_folder()
+    if os.environ.get("CRIB_HOME"):
+        return folder
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else Path(_spare_home().name)

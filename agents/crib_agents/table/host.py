@@ -1,6 +1,7 @@
 """Runs the games at a table: it moves the opponent, and saves every move."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from crib_agents.table.history import History, Stale
@@ -16,6 +17,7 @@ class Host:
         self.opponents, self.history = opponents, history
         self._number = history.latest(only)
         self._kept: Sitting | None = None
+        self.bot_thread: ThreadPoolExecutor | None = None  # By default, the caller's.
 
     def current(self) -> Sitting | None:
         if self._number and not (self._kept and self._kept.step == self.history.step(self._number)):
@@ -63,7 +65,10 @@ class Host:
         if sitting.game.turn == BOT and not sitting.over:
             bot = self.opponents.player(sitting.setup.opponent)
             try:
-                sitting.let_bot_move(bot)
+                if self.bot_thread:
+                    self.bot_thread.submit(sitting.let_bot_move, bot).result()
+                else:
+                    sitting.let_bot_move(bot)
             except Exception as error:
                 raise BotFailed(f"{bot.name} failed to move. The game is saved.") from error
 

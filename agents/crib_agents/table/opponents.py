@@ -39,7 +39,8 @@ class Opponents:
         if key not in self._loaded:
             if key not in (names := self.names()):
                 raise InputError("That opponent is not at this table.")
-            self._loaded[key] = load_player(self._models().get(key, key)).named(names[key])
+            model = self._models().get(key)
+            self._loaded[key] = load_player(model.parent if model else key).named(names[key])
         return self._loaded[key]
 
     def reload(self, key: str) -> None:

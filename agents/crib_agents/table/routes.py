@@ -2,6 +2,7 @@
 
 import mimetypes
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
 from typing import Annotated
@@ -50,7 +51,8 @@ def make_app(host: Host, offered: Setup, insist: bool = False, token: str | None
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guards, token=token)
     _add_errors(app)
-    lock = Lock()  # Routes run in threads.
+    # Routes run in any thread, and a bot's process belongs to one.
+    lock, host.bot_thread = Lock(), ThreadPoolExecutor(1)
     found = host.current()
     differs = insist and found and not found.setup.agrees_with(offered)
     unasked = (found.number, found.step) if found and differs else None

@@ -10,6 +10,7 @@ from crib_agents.players.base import Player
 from crib_env.game import Game
 from crib_env.record import Record, apply_move, sealed
 from crib_env.rules import FULL_BOARD, Rules
+from crib_env.view import View
 
 PERSON, BOT = 0, 1
 Json = dict[str, Any]
@@ -63,6 +64,8 @@ class Sitting:
             seal=sealed(saved.salt, saved.seed),
         )
         self.saved.moves, self.events = [], list[Json]()
+        self._bot_views: list[View] = []
+        self._remembered_by: Player | None = None
         self._tell("")
         for move in saved.moves:
             self.move(move)
@@ -82,8 +85,11 @@ class Sitting:
     def move(self, move: str) -> None:
         """For the seat on turn. It is kept in its plain spelling, however it was typed."""
         game, seat = self.game, self.game.turn
-        phase, held, told = game.phase, game.view(seat).hand, len(self.events)
+        view, told = game.view(seat), len(self.events)
+        phase, held = view.phase, view.hand
         apply_move(game, move)
+        if seat == BOT:
+            self._bot_views.append(view)
         if phase == "discard":
             move = " ".join(card for card in held if card not in game.view(seat).kept)
         elif phase == "peg":
@@ -92,9 +98,18 @@ class Sitting:
         self._tell(move if seat == PERSON else "")
 
     def let_bot_move(self, bot: Player) -> None:
+        if bot.has_memory and bot is not self._remembered_by:
+            self._remind(bot)
         while not self.over and self.game.turn == BOT:
             view = self.game.view(BOT)
             self.move(" ".join(bot.discard(view)) if view.phase == "discard" else bot.play(view))
+
+    def _remind(self, bot: Player) -> None:
+        """Show it the game so far, which it has not seen if the table has been restarted."""
+        bot.forget([self.game.view(BOT).episode_id])
+        for view in self._bot_views:
+            bot.act([view])
+        self._remembered_by = bot
 
     def _tell(self, own_move: str) -> None:
         """The public events, with the person's own cards and claims added."""

@@ -6,10 +6,11 @@ from typing import Any
 
 import torch
 
+from crib_agents.players.formats.migrations import migrate_architecture
 from crib_agents.support.files import write_whole
 from crib_env.errors import InputError, check_version
 
-VERSION = 1
+VERSION = 2
 
 
 def save_checkpoint(path: Path, state: dict[str, Any]) -> None:
@@ -25,5 +26,7 @@ def load_checkpoint(path: Path) -> dict[str, Any] | None:
         state = dict(torch.load(path, map_location="cpu", weights_only=True))
     except Exception:  # torch raises many kinds, by where the damage is.
         raise InputError(f"{path} is damaged, or is not a checkpoint.") from None
-    check_version(path, state.get("version"), VERSION)
+    if check_version(path, state.get("version"), VERSION) == 1:  # It has no "steps" either.
+        for snapshot in state.get("opponents", ()):
+            snapshot["architecture"] = migrate_architecture(snapshot["architecture"], 1)
     return state

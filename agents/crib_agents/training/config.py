@@ -1,14 +1,21 @@
 """The settings of a run. The defaults are those of `quick`."""
 
+from abc import abstractmethod
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
 
+from crib_agents.support.user_code import is_code_name, split_code_name
 from crib_env.envs.options import Options
+from crib_env.errors import listed
+from crib_env.observations.registry import NAMES
+from crib_env.rewards import REWARDS
 from crib_env.rules import FULL_BOARD, Rules
 
 VERSION = 1
 SELF = "self"  # Among the opponents: the learner's own past snapshots.
+MAX_ROLLOUT = 1 << 22
 _GAME_STEPS = 64  # A learner makes about half as many choices in a game.
 
 
@@ -25,6 +32,19 @@ def weighted(value: Any) -> Any:
     return value
 
 
+def _built_in_or_code(*names: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if is_code_name(value):
+            split_code_name(value)
+            return value
+        if value.lower() not in names:
+            choices = listed([*map(repr, names), "a name like py:file.py:name"])
+            raise PydanticCustomError("choice", "Input should be {choices}", {"choices": choices})
+        return value.lower()
+
+    return AfterValidator(check)
+
+
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Whole = Annotated[int, BeforeValidator(_whole)]
 Count = Annotated[Whole, Field(ge=1)]
@@ -39,6 +59,12 @@ Mix = Annotated[dict[str, Weight], BeforeValidator(weighted)]
 
 class Section(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class OwnSettings(Section):
+    """A learner's own settings. They are converted: 1e3 to an int, and a list to a tuple."""
+
+    model_config = ConfigDict(strict=False)
 
 
 class RulesSection(Section):
@@ -66,15 +92,57 @@ class Config(Section):
     validation_games: Games = 2_000
     evaluation_games: Games = 20_000
 
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """The section that is the learner's own."""
+
     def players(self) -> list[str]:
         """The names of the players that a run loads."""
         return [name for name, weight in self.opponents.items() if weight and name.lower() != SELF]
+
+    def code(self) -> list[str]:
+        """The `py:` names of its algorithm, observation, reward and network."""
+        return []
+
+    def files(self) -> list[str]:
+        """The data that it reads."""
+        return []
 
     @model_validator(mode="after")
     def _has_an_opponent(self) -> Self:
         if not any(self.opponents.values()):
             raise ValueError("opponents needs at least one weight above 0")
         return self
+
+
+class EnvConfig(Config):
+    """For a learner that plays in the environments."""
+
+    observation: Annotated[str, _built_in_or_code(*NAMES)] = "features"
+    reward: Annotated[str, _built_in_or_code(*REWARDS)] = "skill"
+    episode: Annotated[Literal["auto", "game", "deal", "discard"], AnyCase] = "auto"
+
+    def code(self) -> list[str]:
+        return [*filter(is_code_name, (self.algorithm, self.observation, self.reward))]
+
+    def chosen_episode(self) -> str:
+        shortest = "deal" if self.reward in ("points", "skill") else "game"
+        return shortest if self.episode == "auto" else self.episode
+
+    @model_validator(mode="after")
+    def _reward_fits_episode(self) -> Self:
+        if not is_code_name(self.reward):
+            Options(reward=self.reward, episode=self.chosen_episode())
+        return self
+
+
+class OwnConfig(EnvConfig):
+    """`algorithm` is a `py:` name, and `learner` is that learner's settings."""
+
+    learner: dict[str, Any] = {}
+
+    def settings(self) -> dict[str, Any]:
+        return self.learner
 
 
 class PPOSection(Section):
@@ -89,40 +157,48 @@ class PPOSection(Section):
     entropy: Weight = 0.01
     policy_layers: Layers = [128, 128]
     value_layers: Layers = [64, 64]
-
-
-class PPOConfig(Config):
-    algorithm: Annotated[Literal["ppo"], AnyCase] = "ppo"
-    observation: Annotated[Literal["cards", "features"], AnyCase] = "features"
-    reward: Annotated[Literal["win", "match", "points", "skill"], AnyCase] = "skill"
-    episode: Annotated[Literal["auto", "game", "deal"], AnyCase] = "auto"
-    ppo: PPOSection = PPOSection()
-
-    def env_options(self) -> dict[str, Any]:
-        shortest = "game" if self.reward in ("win", "match") else "deal"
-        return {
-            "rules": self.rules.rules(),
-            "observation": self.observation,
-            "reward": self.reward,
-            "episode": shortest if self.episode == "auto" else self.episode,
-            "illegal": "raise",
-            "skip_forced": True,
-        }
+    network: Annotated[str, _built_in_or_code()] | None = None
+    start: str | None = None
+    imitate: str | None = None
+    imitation_epochs: Count = 4
 
     @model_validator(mode="after")
-    def _options_fit(self) -> Self:
-        options, ppo = Options(**self.env_options()), self.ppo
-        least = _GAME_STEPS * ppo.envs
-        if (
-            options.episode == "game"
-            and max(min(self.round_steps, self.steps), ppo.envs * ppo.n_steps) < least
-        ):
+    def _rollout_fits(self) -> Self:
+        if (rollout := self.envs * self.n_steps) > MAX_ROLLOUT:
+            raise ValueError(
+                f"ppo.envs × ppo.n_steps may be at most {MAX_ROLLOUT:,}, since a rollout is held "
+                f"in memory, not {rollout:,}"
+            )
+        if rollout % self.batch_size == 1:
+            raise ValueError("ppo.batch_size leaves a last minibatch of one step, which is too few")
+        return self
+
+
+class PPOConfig(EnvConfig):
+    algorithm: Annotated[Literal["ppo"], AnyCase] = "ppo"
+    ppo: PPOSection = PPOSection()
+
+    def settings(self) -> dict[str, Any]:
+        return self.ppo.model_dump()
+
+    def players(self) -> list[str]:
+        return [*super().players(), *filter(None, [self.ppo.start])]
+
+    def code(self) -> list[str]:
+        return [*super().code(), *filter(None, [self.ppo.network])]
+
+    def files(self) -> list[str]:
+        return [*filter(None, [self.ppo.imitate])]
+
+    @model_validator(mode="after")
+    def _games_end(self) -> Self:
+        least, rollout = _GAME_STEPS * self.ppo.envs, self.ppo.envs * self.ppo.n_steps
+        round_steps = max(min(self.round_steps, self.steps), rollout)
+        if self.chosen_episode() == "game" and round_steps < least:
             raise ValueError(
                 f"games start anew each round, so for them to end, steps and round_steps must be "
                 f"at least {_GAME_STEPS} × ppo.envs, which is {least:,}"
             )
-        if ppo.envs * ppo.n_steps % ppo.batch_size == 1:
-            raise ValueError("ppo.batch_size leaves a last minibatch of one step, which is too few")
         return self
 
 
@@ -150,6 +226,9 @@ class ValueConfig(Config):
     opponents: Mix = {SELF: 1.0}
     snapshots: Annotated[Whole, Field(ge=0)] = 0
     value: ValueSection = ValueSection()
+
+    def settings(self) -> dict[str, Any]:
+        return self.value.model_dump()
 
     def players(self) -> list[str]:
         return [*super().players(), *filter(None, [self.value.start])]

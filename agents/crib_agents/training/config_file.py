@@ -1,19 +1,44 @@
 """Finding, reading and overriding configs."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
+from crib_agents.support.extras import need_extra
 from crib_agents.support.files import read_text
-from crib_agents.training.config import ALGORITHMS, VERSION, Config, weighted
-from crib_agents.training.plain_yaml import parse_yaml
-from crib_env.errors import InputError, check_choice, check_version, did_you_mean, listed
+from crib_agents.support.user_code import is_code_name, read_code
+from crib_agents.training.config import ALGORITHMS, VERSION, Config, OwnConfig
+from crib_agents.training.overrides import apply_word, as_words
+from crib_agents.training.plain_yaml import dump_yaml, parse_yaml
+from crib_env.errors import InputError, check_version, did_you_mean, listed
 
+ConfigSource = str | PathLike[str] | Mapping[str, Any]
 MAX_BYTES = 1 << 16
+
+# What Stable-Baselines3, CleanRL and common usage call our settings.
+_OTHER_NAMES = {
+    "lr": "learning_rate",
+    "ent_coef": "entropy",
+    "entropy_coef": "entropy",
+    "clip_coef": "clip_range",
+    "lambda": "gae_lambda",
+    "discount": "gamma",
+    "n_epochs": "epochs",
+    "update_epochs": "epochs",
+    "n_envs": "envs",
+    "num_envs": "envs",
+    "num_steps": "n_steps",
+    "net_arch": "policy_layers",
+    "timesteps": "steps",
+    "total_timesteps": "steps",
+    "wd": "weight_decay",
+}
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -25,7 +50,8 @@ def shipped_configs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def find_config(name: str) -> Path:
+def find_config(name: str | PathLike[str]) -> Path:
+    name = fspath(name)
     path, shipped = Path(name).expanduser(), shipped_configs()
     if path.is_file():
         return path
@@ -37,8 +63,51 @@ def find_config(name: str) -> Path:
     )
 
 
-def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
-    """The config in a file, changed by `key=value` and `section.key=value`."""
+def locate(config: ConfigSource) -> tuple[Path | None, list[str]]:
+    """A config as its file, or as the words that make it from the defaults."""
+    if isinstance(config, Mapping):
+        return None, as_words(config)
+    if not isinstance(config, str | PathLike):
+        raise InputError(f"A config is a name, a file or a mapping of settings, not {config!r}.")
+    return find_config(config), []
+
+
+def load_config(path: Path | None, words: Sequence[str] = (), copies: Path | None = None) -> Config:
+    """The config in a file, changed by `key=value` and `section.key=value`.
+
+    A `py:` algorithm is run, for its settings. `copies` is as for `read_code`.
+    """
+    settings = _read(path) if path else {}
+    written = _algorithm(settings)
+    typed = {apply_word(settings, word): word for word in words}
+    algorithm = _algorithm(settings)
+    if algorithm != written and not any(place[0] == written for place in typed):
+        settings.pop(written, None)  # The file's section for the learner that it no longer has.
+    if not is_code_name(algorithm) and algorithm not in ALGORITHMS:
+        choices = listed([*map(repr, ALGORITHMS), "a name like py:file.py:Name"])
+        raise InputError(f"algorithm must be {choices}, not {settings['algorithm']!r}.")
+    kind = ALGORITHMS.get(algorithm) or _with_own_settings(algorithm, copies)
+    if is_code_name(algorithm):
+        settings.setdefault("learner", {})
+    try:
+        config = kind.model_validate(settings)
+    except ValidationError as errors:
+        first = errors.errors()[0]
+        where = first["loc"]
+        blamed = [
+            word for place, word in typed.items() if place[: len(where)] == where[: len(place)]
+        ]
+        source = f"In {shlex.join(blamed)}" if blamed else path or "In the settings"
+        raise InputError(f"{source}: {_explain(first, kind)}") from None
+    # A class that was made for one learner could not be sent to a worker.
+    return config if algorithm in ALGORITHMS else OwnConfig(**config.model_dump(mode="json"))
+
+
+def dump_config(config: Config) -> str:
+    return dump_yaml(config.model_dump())
+
+
+def _read(path: Path) -> dict[str, Any]:
     text = read_text(path, MAX_BYTES)
     try:
         settings = parse_yaml(text)
@@ -49,59 +118,31 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     check_version(path, settings.get("version", VERSION), VERSION)
-    overridden = {_override(settings, override) for override in overrides}
-    algorithm = str(settings.get("algorithm", "ppo")).lower()
-    check_choice("algorithm", algorithm, ALGORITHMS)
-    try:
-        return ALGORITHMS[algorithm].model_validate(settings)
-    except ValidationError as errors:
-        first = errors.errors()[0]
-        typed = overridden & {first["loc"][:1], first["loc"][:2]} if first["loc"] else overridden
-        source = "On the command line" if typed else path
-        raise InputError(f"{source}: {_explain(first, ALGORITHMS[algorithm])}") from None
+    return settings
 
 
-def dump_config(config: Config) -> str:
-    return yaml.dump(config.model_dump(), Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+def _algorithm(settings: dict[str, Any]) -> str:
+    name = str(settings.get("algorithm", "ppo"))
+    return name if is_code_name(name) else name.lower()
 
 
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
+def _with_own_settings(algorithm: str, copies: Path | None) -> type[Config]:
+    need_extra("train")
+    from crib_agents.training.learner import learner_class  # The others are read without torch.
 
-
-def _override(settings: dict[str, Any], override: str) -> tuple[str, ...]:
-    key, equals, text = override.partition("=")
-    if not (key and equals):
-        raise InputError(f'A setting is written key=value, like seed=1, not "{override}".')
-    *sections, name = place = key.strip().split(".", 1)
-    for section in sections:
-        if section == "opponents":  # One is changed, and the others stay.
-            usual = ALGORITHMS.get(str(settings.get("algorithm")).lower(), Config)
-            mix = settings.get(section, dict(usual.model_fields[section].default))
-            settings[section] = weighted(mix)
-        if not isinstance(settings.get(section), dict):
-            settings[section] = {}
-        settings = settings[section]
-    try:
-        settings[name] = parse_yaml(text)
-    except InputError as error:
-        raise InputError(f"In {override}, {error}") from None
-    return tuple(place)
+    settings = learner_class(read_code(algorithm, copies)).Settings
+    return create_model("OwnConfig", __base__=OwnConfig, learner=(settings, ...))
 
 
 def _explain(error: ErrorDetails, config: type[BaseModel]) -> str:
     place = [str(part) for part in error["loc"]]
     if error["type"] == "extra_forbidden":
         under = f' under "{place[0]}"' if len(place) > 1 else ""
-        homes = {key.rpartition(".")[2]: key for key in _keys(config)}
-        hint = f' It is written "{homes[place[-1]]}".' if place[-1] in homes else ""
-        for name, other in ALGORITHMS.items():
-            if not hint and not under and place[0] in other.model_fields:
-                hint = f' It belongs with "algorithm: {name}".'
-        return f'unknown key "{place[-1]}"{under}.{hint or did_you_mean(place[-1], homes)}'
+        return f'unknown key "{place[-1]}"{under}.{_hint(place, config)}'
     if error["type"] == "value_error":
         return error["msg"].removeprefix("Value error, ").rstrip(".") + "."
+    if error["type"] == "missing":
+        return f'"{".".join(place)}" has no default, so it must be given.'
     wanted = error["msg"].removeprefix("Input ")
     if error["type"] in ("model_type", "dict_type"):
         wanted = "should be a section of `key: value` lines"
@@ -109,10 +150,23 @@ def _explain(error: ErrorDetails, config: type[BaseModel]) -> str:
     return f'"{".".join(place)}" {wanted}, not {given}.'
 
 
-def _keys(config: type[BaseModel]) -> list[str]:
+def _hint(place: list[str], config: type[BaseModel]) -> str:
+    homes = {key.rpartition(".")[2]: key for key in setting_keys(config)}
+    name = place[-1] if place[-1] in homes else _OTHER_NAMES.get(place[-1], place[-1])
+    if name in homes:
+        return f' It is written "{homes[name]}".'
+    for algorithm, other in (ALGORITHMS | {"py:file.py:Name": OwnConfig}).items():
+        if len(place) == 1 and name in other.model_fields:
+            return f' It belongs with "algorithm: {algorithm}".'
+    # Within a section, its own keys need no more than their names.
+    keys = {short: key.removeprefix(f"{place[0]}.") for short, key in homes.items()}
+    close = get_close_matches(name.lower(), keys, n=1)
+    return f' Did you mean "{keys[close[0]]}"?' if close else ""
+
+
+def setting_keys(config: type[BaseModel]) -> list[str]:
     keys = []
     for name, field in config.model_fields.items():
         keys.append(name)
-        if isinstance(field.default, BaseModel):
-            keys += [f"{name}.{key}" for key in type(field.default).model_fields]
+        keys += [f"{name}.{key}" for key in getattr(field.annotation, "model_fields", ())]
     return keys

@@ -1,52 +1,127 @@
-"""What the training loop asks of an algorithm."""
+"""What the training loop asks of an algorithm: ours, and anyone else's."""
 
-from typing import Any, Protocol
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any, ClassVar
 
-import numpy as np
 import torch
 
-from crib_agents.envs.mix import OpponentMix
 from crib_agents.players.formats.model_file import Model
-from crib_env.engine.rows import Array
-from crib_env.errors import InputError
+from crib_agents.players.observing import stamp
+from crib_agents.players.policy_model import policy_model
+from crib_agents.support.user_code import Code
+from crib_agents.training.attributes import restore_attributes, save_attributes
+from crib_agents.training.config import OwnSettings, Section
+from crib_agents.training.inputs import Inputs
+from crib_agents.training.networks import NetworkPolicy, arrays_of, layer_weights, plain_activation
+from crib_agents.training.task import Round, Task
+from crib_env.errors import InputError, check_choice, listed
+from crib_env.observations.observation import Observation
+from crib_env.rules import Rules
 
 
-class Learner(Protocol):
-    """A round depends only on the state, the seed and the opponents, so a run resumes exactly."""
+class Learner(ABC):
+    """Write `make_network` and `learn`. All else has a default.
 
-    games: int  # How many are played side by side, for the opponents to share.
-    round_steps: int
+    torch, NumPy and `random` are seeded before it is made and before each round. So if a round
+    depends only on them, on `state()` and on the round, a run resumes exactly.
+    """
 
-    def learn(
-        self, seed: int, opponents: OpponentMix, done: float, share: float
-    ) -> dict[str, float]:
-        """Learn for one round, the `share` of the run that follows `done`. Returns its metrics."""
+    Settings: ClassVar[type[Section]] = OwnSettings
+    output: ClassVar[str] = "values"  # Or "logits", of a policy that can be sampled.
 
-    def model(self) -> Model: ...
+    def __init__(self, task: Task) -> None:
+        self.task, self.settings = task, task.settings
+        self.round_steps = task.round_steps  # A learner may round it to what it really takes.
+
+    @classmethod
+    @abstractmethod
+    def make_network(cls, task: Task) -> torch.nn.Module:
+        """All that playing needs, untrained. It is called again whenever a model is loaded."""
+
+    @cached_property
+    def network(self) -> torch.nn.Module:
+        return self.make_network(self.task).to(self.task.device)
+
+    def begin(self) -> Mapping[str, float] | None:  # noqa: B027 (few need it)
+        """Work before the first round, which a resumed run does not repeat. Returns its metrics."""
+
+    @abstractmethod
+    def learn(self, round: Round) -> Mapping[str, float] | None:
+        """Take `round.steps` steps. Returns metrics for TensorBoard."""
+
+    @classmethod
+    def make_player(cls, network: torch.nn.Module, task: Task, sample: bool) -> object:
+        """By default, the network maps observations, [n, size], to 28 of `output` for each."""
+        return NetworkPolicy(network, task.observation, sample)
 
     def state(self) -> dict[str, Any]:
-        """Tensors and plain containers, so that it loads without running code."""
+        """Tensors and plain containers, so that a checkpoint loads without running code."""
+        return save_attributes(self, skip=("task", "settings", "round_steps"))
 
-    def restore(self, state: dict[str, Any]) -> None: ...
+    def restore(self, state: dict[str, Any]) -> None:
+        restore_attributes(self, state)
+
+    def model(self) -> Model:
+        """A copy of the network as it is now. Plain layers then play without torch or this code."""
+        task, kind = self.task, type(self)
+        plays_as_usual = inspect.getattr_static(kind, "make_player") is _USUAL_PLAYER
+        if plays_as_usual and (activation := plain_activation(self.network)):
+            weights = layer_weights("policy", self.network)
+            return policy_model(weights, task.observation, activation, self.output)
+        about = {
+            "output": self.output,
+            "settings": self.settings.model_dump(mode="json"),
+            "rules": asdict(task.rules),
+            "episode": task.episode,
+        }
+        return Model(
+            {"kind": "learner", **stamp(task.observation), **about}, arrays_of(self.network)
+        )
+
+    @classmethod
+    def player_of(
+        cls, model: Model, observation: Observation, sample: bool, code: Mapping[str, Code]
+    ) -> object:
+        """The player of what `model()` gave. `load_player` calls it."""
+        about = model.architecture
+        task = Task(
+            settings=cls.Settings.model_validate(about["settings"]),
+            observation=observation,
+            episode=about["episode"],
+            rules=Rules(**about["rules"]),
+            inputs=Inputs(codes=dict(code)),
+        )
+        with torch.random.fork_rng([]):  # Loading must not move the caller's random numbers.
+            network = cls.make_network(task)
+        try:
+            network.load_state_dict({name: torch.tensor(w) for name, w in model.weights.items()})
+        except RuntimeError as error:
+            raise InputError(f"its weights do not fit the network of its code: {error}") from None
+        player = cls.make_player(network.eval().requires_grad_(False), task, sample)
+        if isinstance(player, NetworkPolicy):
+            player.model = model
+        return player
 
 
-def find_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        torch.ones(1, device=name).item()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        reason = str(error).splitlines()[0].rstrip(".")
-        raise InputError(f'Cannot use the device "{name}": {reason}. Try device=cpu.') from None
-    return torch.device(name)
+_USUAL_PLAYER = vars(Learner)["make_player"]
 
 
-def layer_weights(name: str, *modules: torch.nn.Module) -> dict[str, Array]:
-    """Copies of the linear layers in `modules`, named as a `Network` reads them."""
-    parts = (part for module in modules for part in module.modules())
-    layers = [part for part in parts if isinstance(part, torch.nn.Linear)]
-    return {
-        f"{name}.{depth}.{kind}": np.array(tensor.detach().cpu().numpy())
-        for depth, layer in enumerate(layers)
-        for kind, tensor in layer.named_parameters()
-    }
+def learner_class(code: Code) -> type[Learner]:
+    found = code.load()
+    if not (isinstance(found, type) and issubclass(found, Learner)):
+        raise InputError(f"{code.name} must be a subclass of crib_agents.training.Learner.")
+    if missing := sorted(found.__abstractmethods__):
+        raise InputError(f"{code.name} must define {listed(missing, 'and')}.")
+    for name in ("make_network", "make_player"):
+        if inspect.isfunction(inspect.getattr_static(found, name)):
+            raise InputError(
+                f"{name} of {code.name} must be a classmethod: playing has no learner."
+            )
+    if not (isinstance(found.Settings, type) and issubclass(found.Settings, Section)):
+        raise InputError(f"The Settings of {code.name} must be a subclass of Learner.Settings.")
+    check_choice(f"The output of {code.name}", found.output, ("values", "logits"))
+    return found

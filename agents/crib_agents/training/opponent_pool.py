@@ -1,29 +1,28 @@
 """The weighted mix of named players and of the learner's own past selves."""
 
 from collections import deque
-from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from crib_agents.envs.mix import OpponentMix
 from crib_agents.players.base import Player
-from crib_agents.players.formats.migrations import migrate_architecture
 from crib_agents.players.formats.model_file import Model
 from crib_agents.players.names import model_player
 from crib_agents.training.config import SELF, Config
+from crib_agents.training.inputs import Inputs
 
 
 class OpponentPool:
-    def __init__(self, config: Config, load: Callable[[str], Player]) -> None:
+    def __init__(self, config: Config, inputs: Inputs) -> None:
         weights = [(name, weight) for name, weight in config.opponents.items() if weight]
         self._own_weight = sum(weight for name, weight in weights if name.lower() == SELF)
         self._named = [
-            (load(name).without_search(), weight)
+            (inputs.player(name).without_search(), weight)
             for name, weight in weights
             if name.lower() != SELF
         ]
-        self._snapshots = deque[Model](maxlen=config.snapshots)
+        self._inputs, self._snapshots = inputs, deque[Model](maxlen=config.snapshots)
 
     def remember(self, model: Model) -> None:
         if self._own_weight:
@@ -31,14 +30,16 @@ class OpponentPool:
 
     def mix(self, seed: int) -> OpponentMix:
         """With no snapshots, the share of `self` is left for the learner to play both seats."""
-        selves = [
-            (
-                model_player(model, sample=True).without_search(),
-                self._own_weight / len(self._snapshots),
-            )
-            for model in self._snapshots
-        ]
+        for player, _ in self._named:
+            player.forget()  # The last round's games are left unfinished.
+        snapshots = self._snapshots
+        selves = [(self._player(model), self._own_weight / len(snapshots)) for model in snapshots]
         return OpponentMix(self._named + selves, 0 if selves else self._own_weight, seed)
+
+    def _player(self, model: Model) -> Player:
+        samples = model.architecture.get("output") != "values"
+        code = {name: self._inputs.code(name) for name in model.architecture.get("code", ())}
+        return model_player(model, samples, code).without_search()
 
     def state(self) -> list[dict[str, Any]]:
         return [
@@ -53,4 +54,4 @@ class OpponentPool:
         self._snapshots.clear()
         for model in state:
             weights = {name: tensor.numpy() for name, tensor in model["weights"].items()}
-            self._snapshots.append(Model(migrate_architecture(model["architecture"], 1), weights))
+            self._snapshots.append(Model(model["architecture"], weights))

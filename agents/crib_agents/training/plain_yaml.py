@@ -12,7 +12,7 @@ MAX_DEPTH = 8
 _WORDS = {"": None, "~": None, "null": None}
 _WORDS_BY_TRUTH = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 _CONSTANTS = _WORDS | {word: truth for truth, words in _WORDS_BY_TRUTH.items() for word in words}
-_DIGITS = r"[0-9]{1,40}(_[0-9]{1,40}){0,20}"
+_DIGITS = r"[0-9]{1,400}(_[0-9]{1,40}){0,20}"
 _WHOLE = re.compile(rf"[-+]?{_DIGITS}")
 _NUMBER = re.compile(rf"[-+]?({_DIGITS}(\.({_DIGITS})?)?|\.{_DIGITS})([eE][-+]?[0-9]+)?")
 
@@ -28,6 +28,31 @@ def parse_yaml(text: str) -> Any:
     except yaml.YAMLError as error:
         raise InputError(f"this is not YAML: {str(error).splitlines()[0]}.") from None
     return None if node is None else _value(node)
+
+
+def is_plain_text(value: object) -> bool:
+    """Whether it is text that reads back as itself with no quotes round it."""
+    try:
+        return isinstance(value, str) and parse_yaml(value) == value
+    except InputError:
+        return False
+
+
+def dump_yaml(content: Any) -> str:
+    """Text that `parse_yaml` reads back as `content`."""
+    return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        style = None if text.isprintable() and is_plain_text(text) else '"'
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def _check_shape(text: str) -> None:

@@ -1,18 +1,23 @@
 """A run is a folder that explains itself."""
 
 import json
-import os
+import logging
 import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from crib_agents.players.formats.model_file import MODEL_NAME, Model
+from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.players.spelling import split_label
 from crib_agents.support.files import Busy, locked, read_text, versions, write_json, write_whole
+from crib_agents.support.user_code import Code, split_code_name
+from crib_agents.training.changes import changes_between
 from crib_agents.training.config import Config
-from crib_agents.training.config_file import dump_config
+from crib_agents.training.config_file import dump_config, load_config
 from crib_env.errors import InputError, check_version
 
 VERSION = 1
@@ -23,6 +28,7 @@ _ABOUT_NAME = "run.json"
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.config_file, self.code = path / CONFIG_NAME, path / "code"
         self.checkpoint = path / "checkpoints" / "last.pt"
         self._result = path / RESULT_NAME
 
@@ -34,34 +40,78 @@ class RunFolder:
             if _claim(path, config):
                 break
             if out:
-                raise InputError(
-                    f"{out} is not empty, and is never overwritten. Choose another --out, "
-                    "or go on with a run by --resume."
-                )
+                raise InputError(f"{out} {_why_taken(out)}")
             path = first.with_name(f"{first.name}-{attempt}")
         packages = versions("torch", "stable-baselines3", "sb3-contrib")
         about = {"command": command, "versions": packages, "champion": SHIPPED["champion"].name}
         _write_json(path / _ABOUT_NAME, about)
         return cls(path)
 
+    @classmethod
+    def existing(cls, path: Path) -> "RunFolder":
+        if not path.exists():
+            raise InputError(f"There is no run {path}.")
+        if not (path / CONFIG_NAME).is_file():
+            raise InputError(f"{path} is not a run: it has no {CONFIG_NAME}.")
+        return cls(path)
+
+    def config(self, words: Sequence[str] = ()) -> Config:
+        return load_config(self.config_file, words, self.code)
+
     def player(self, name: str) -> str:
         """A player's name, in which `champion` is the version that it was when the run began."""
         player = split_label(name)[1]
         place = player.removesuffix(":sample")
-        if place.strip().lower() != "champion":
-            return name
-        try:
-            about = dict(json.loads(read_text(self.path / _ABOUT_NAME, 1 << 20)))
-        except (ValueError, TypeError):  # It has not begun, or the file is damaged.
+        if place.strip().lower() != "champion" or not (about := self._about()):
             return name
         version = about.get("champion", "champion-v1")  # The only one, if the key is absent.
         return f"{name.removesuffix(player)}{version}{player.removeprefix(place)}"
+
+    def _about(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(read_text(self.path / _ABOUT_NAME, 1 << 20)))
+        except (ValueError, TypeError):  # It has not begun, or the file is damaged.
+            return {}
+
+    def note_changes(self, origin: dict[str, Any]) -> None:
+        """Tell and record how a run's settings and inputs differ from those of its last model."""
+        if not (self.path / MODEL_NAME).exists():
+            return
+        with suppress(InputError):  # A damaged model is replaced from the checkpoint.
+            changes = changes_between(read_model(self.path / MODEL_NAME)[0].origin, origin)
+            for change in changes:
+                logging.getLogger("crib_env").warning("Since %s was saved, %s.", self.path, change)
+            about = self._about() or {"champion": SHIPPED["champion"].name}
+            known = about.get("changes", [])
+            fresh = [{"steps": origin["steps"], "change": change} for change in changes]
+            if fresh := [each for each in fresh if each not in known]:
+                _write_json(self.path / _ABOUT_NAME, about | {"changes": known + fresh})
+
+    def keep_code(self, codes: Iterable[Code]) -> None:
+        """Copy the user's files, so that the run goes on if it is moved away from them."""
+        texts = defaultdict(set)
+        for code in codes:
+            if code.text is not None:
+                texts[Path(split_code_name(code.name)[0]).name].add(code.text)
+        for name, (text, *others) in texts.items():
+            if not others:  # Two files of one name would be mistaken for each other.
+                write_whole(self.code / name, text)
+
+    def extend(self, config: Config) -> None:
+        """Make it unfinished, with these settings. Its result so far is kept beside its model."""
+        if result := self.load_result():
+            write_json(self._step_file(result["steps"], ".json"), result)
+        write_whole(self.config_file, dump_config(config))
+        self._result.unlink(missing_ok=True)
 
     def save_model(self, model: Model) -> None:
         write_whole(self.path / MODEL_NAME, model.to_bytes())
 
     def keep_model(self, model: Model, steps: int) -> None:
-        write_whole(self.checkpoint.with_name(f"step-{steps:011}.safetensors"), model.to_bytes())
+        write_whole(self._step_file(steps, ".safetensors"), model.to_bytes())
+
+    def _step_file(self, steps: int, suffix: str) -> Path:
+        return self.checkpoint.with_name(f"step-{steps:011}{suffix}")
 
     def save_result(self, result: dict[str, Any]) -> dict[str, Any]:
         return _write_json(self._result, result)
@@ -84,8 +134,8 @@ def _claim(path: Path, config: Config) -> bool:
     """Of two runs that start together, only one can. A kill leaves a run, or room for one."""
 
     def is_free() -> bool:
-        leftovers = {".lock", f".{CONFIG_NAME}.draft"}
-        return not path.exists() or (path.is_dir() and set(os.listdir(path)) <= leftovers)
+        leftovers = {path / ".lock", *path.glob(".*.draft")}
+        return not path.exists() or (path.is_dir() and set(path.iterdir()) <= leftovers)
 
     if not is_free():
         return False
@@ -96,6 +146,14 @@ def _claim(path: Path, config: Config) -> bool:
     except Busy:
         return False
     return free
+
+
+def _why_taken(out: Path) -> str:
+    if (out / CONFIG_NAME).exists():
+        return "is a run, and is never overwritten. Choose another --out, or go on by --resume."
+    run = next((folder for folder in out.parents if (folder / _ABOUT_NAME).exists()), None)
+    what = f"is part of the run {run}" if run else "is a file" if out.is_file() else "is not empty"
+    return f"{what}, and is never overwritten. Choose another --out."
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> dict[str, Any]:

@@ -17,9 +17,13 @@ import numpy as np
 import torch
 
 from crib_agents.players.formats.model_file import Model
-from crib_agents.players.policy_model import PolicyModel, policy_model
-from crib_env.errors import InputError, listed
-from crib_env.observations.registry import OBSERVATIONS
+from crib_agents.players.names import model_player
+from crib_agents.players.observing import observation_of_size
+from crib_agents.players.policy_model import policy_model
+from crib_agents.support.files import write_whole
+from crib_env.errors import InputError
+from crib_env.observations.observation import Observation
+from crib_env.observations.version_1 import BOARD
 
 MAX_PART = 1 << 28
 _LAYER = re.compile(r"(mlp_extractor\.(policy|value)_net\.\d+|action_net|value_net)\.(weight|bias)")
@@ -34,7 +38,7 @@ def import_model(path: Path) -> Model:
     data, state = _read(path)
     try:
         model = _convert(data, state)
-        PolicyModel(model)  # Checks that the layers fit.
+        model_player(model)  # Checks that the layers fit.
     except InputError as reason:
         raise InputError(
             f"Cannot convert {path}: {reason}. Wrap the network in a crib_agents.Policy, "
@@ -72,8 +76,6 @@ def _convert(data: dict[str, Any], state: dict[str, torch.Tensor]) -> Model:
         raise InputError("it has a features extractor of its own")
     if strange := [name for name in state if not _LAYER.fullmatch(name)]:
         raise InputError(f"it has parts beyond a plain MlpPolicy, such as {strange[0]}")
-    if _is_normalised(data):
-        raise InputError("it was trained on observations changed by VecNormalize")
     activation = (
         _ACTIVATIONS.get(options["activation_fn"]) if "activation_fn" in options else "tanh"
     )
@@ -88,19 +90,37 @@ def _convert(data: dict[str, Any], state: dict[str, torch.Tensor]) -> Model:
     }
     if not all(tensor.isfinite().all() for tensor in state.values()):
         raise InputError("its weights are not all finite")
-    names, inputs = (
-        {each.size: each for each in OBSERVATIONS.values()},
-        weights["policy.0.weight"].shape[1],
-    )
-    if inputs not in names:
-        raise InputError(f"it reads {inputs} numbers, and an observation has {listed(names)}")
-    return policy_model(weights, names[inputs], activation)
+    observation = observation_of_size(weights["policy.0.weight"].shape[1])
+    _check_unchanged(data, observation)
+    return policy_model(weights, observation, activation)
 
 
-def _is_normalised(data: dict[str, Any]) -> bool:
-    """VecNormalize may have scaled only rewards. If not, many last observations are negative."""
-    if not data.get("_last_original_obs"):
-        return False
+def _check_unchanged(data: dict[str, Any], observation: Observation) -> None:
+    """The file names no wrappers, but it holds the last observations that the policy saw."""
+    if not data.get("_last_obs"):
+        return
     steps = pickletools.genops(base64.b64decode(data["_last_obs"][":serialized:"]))
     content = max((part for _, part, _ in steps if isinstance(part, bytes | bytearray)), key=len)
-    return bool((np.frombuffer(content, np.float32) < 0).mean() > 0.1)
+    seen, (low, high) = (
+        np.frombuffer(content, np.float32).reshape(-1, observation.size),
+        observation.bounds(),
+    )
+    flags = seen[:, :BOARD]
+    if not (
+        ((low <= seen) & (seen <= high)).all() and np.isin(flags, (0, 1)).all() and flags.any()
+    ):
+        raise InputError(
+            "it was trained on observations changed by a wrapper, such as NormalizeObservation "
+            "or VecNormalize"
+        )
+
+
+def convert(archive: Path, out: Path | None = None) -> tuple[Path, Model]:
+    """Write the model of a zip file; by default beside it. Returns where, and the model."""
+    zipped = Path(f"{archive}.zip")  # `save("model")` adds the suffix.
+    archive = zipped if zipped.is_file() and not archive.is_file() else archive
+    model, out = import_model(archive), out or archive.with_suffix(".safetensors")
+    if out.exists():
+        raise InputError(f"{out} exists, and is never overwritten. Choose another --out.")
+    write_whole(out, model.to_bytes())
+    return out, model

@@ -1,81 +1,92 @@
 """The loop that every algorithm shares: learn a round, watch, save; and at the end, evaluate."""
 
 import hashlib
+import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
+from stable_baselines3.common.utils import set_random_seed
 
-from crib_agents.arena.block import Conditions
-from crib_agents.arena.match import Match
-from crib_agents.arena.result import Result
 from crib_agents.parallel.executor import Executor
 from crib_agents.players.base import Player
-from crib_agents.players.baselines import BASELINES, Baseline
-from crib_agents.players.formats.model_file import MODEL_NAME, Model
-from crib_agents.players.names import load_player, model_player
+from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
+from crib_agents.players.formats.trust import PPO_LEARNER
+from crib_agents.players.names import model_player
 from crib_agents.reports.runs import run_page
 from crib_agents.support.files import versions
+from crib_agents.support.user_code import is_code_name
 from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import dump_config
-from crib_agents.training.learner import Learner
+from crib_agents.training.inputs import Inputs
+from crib_agents.training.learner import Learner, learner_class
 from crib_agents.training.metrics_log import MetricsLog
 from crib_agents.training.opponent_pool import OpponentPool
 from crib_agents.training.ppo import PPOLearner
 from crib_agents.training.run_folder import RunFolder
+from crib_agents.training.task import Round, task_of
+from crib_agents.training.validation import closing_matches, validate
 from crib_agents.training.value import ValueLearner
-from crib_env.engine.chance import Stream
 from crib_env.errors import InputError
 
-_LEARNERS: dict[str, Any] = {"ppo": PPOLearner, "value": ValueLearner}
+_LEARNERS: dict[str, type[Learner]] = {"ppo": PPOLearner, "value": ValueLearner}
 
 
 class Trainer:
-    """Making one checks the opponents and the device, before any folder exists.
+    """Making one checks the opponents, the code and the device, before any folder exists.
 
-    `load` finds the players that the config names. `workers` is for its matches.
+    `workers` is for its matches. It seeds and sets up torch: see `own_torch_state`.
     """
 
     def __init__(
-        self,
-        config: Config,
-        load: Callable[[str], Player] = load_player,
-        workers: int | None = None,
+        self, config: Config, inputs: Inputs | None = None, workers: int | None = None
     ) -> None:
         torch.set_num_threads(config.threads)
         torch.set_flush_denormal(True)  # Idle units decay into them, and they are slow.
-        # Its checks are slow, and raise on a NaN before we can say what happened.
-        torch.distributions.Distribution.set_default_validate_args(False)
-        self.config, self._executor = config, Executor(workers)
-        self._opponents = OpponentPool(config, load)
-        self._learner: Learner = _LEARNERS[config.algorithm](config, load)
-        self._opponents.remember(self._learner.model())
-        self.rounds = -(-config.steps // self._learner.round_steps)
-        self.round, self.seconds = 0, 0.0
+        self.config, self.inputs, self._executor = config, inputs or Inputs(), Executor(workers)
+        self._opponents = OpponentPool(config, self.inputs)
+        self._digests = self.inputs.digests(config)
+        kind = _LEARNERS.get(config.algorithm) or learner_class(self.inputs.code(config.algorithm))
+        self._task = task_of(config, kind.Settings.model_validate(config.settings()), self.inputs)
+        set_random_seed(config.seed % 2**32)
+        self._learner = kind(self._task)
+        if not hasattr(self._learner, "task"):
+            raise InputError(
+                f"The __init__ of {config.algorithm} must call super().__init__(task)."
+            )
+        self.round, self.steps, self.seconds = 0, 0, 0.0
         self.curve: list[dict[str, float]] = []  # Each validation's steps and rates.
+        self._player(self._model())
 
     @property
-    def steps(self) -> int:
-        return self.round * self._learner.round_steps
+    def total_steps(self) -> int:
+        """The config's steps, rounded up to whole rounds."""
+        size, left = self._learner.round_steps, max(self.config.steps - self.steps, 0)
+        return self.steps + size * -(-left // size)
 
     def train(self, run: RunFolder) -> Iterator[None]:
-        """Go on from the run's checkpoint, if any. Yields whenever the work so far is saved."""
+        """Go on from the run's checkpoint, if any. Yields then, and after each round is saved."""
         self._restore(run)
+        run.note_changes(self._model().origin)
+        run.keep_code(self.inputs.codes.values())
         events = MetricsLog(run.path / "tensorboard", self.steps + 1)
-        while self.round < self.rounds:
-            began = time.monotonic()
+        yield
+        while self.steps < self.config.steps:
+            began, before = time.monotonic(), self.steps
             metrics = self.learn_round()
-            seconds = time.monotonic() - began
-            metrics["time/steps_per_second"] = self._learner.round_steps / seconds
+            metrics["time/steps_per_second"] = (self.steps - before) / (time.monotonic() - began)
             model = self._model()
             _check_finite(model, metrics, self.steps)
             self._opponents.remember(model)
-            if self._validation_is_due():
-                metrics |= self._validate(model)
+            if self._validation_is_due(before):
+                rates = validate(*self._players(model), self.config, self._executor)
+                self.curve.append({"steps": self.steps, **rates})
+                metrics |= rates
                 run.keep_model(model, self.steps)
             self.seconds += time.monotonic() - began
             events.add(self.steps, metrics)
@@ -86,67 +97,99 @@ class Trainer:
     def finish(self, run: RunFolder) -> dict[str, Any]:
         """Evaluate the last model, on deals that neither training nor validation has seen."""
         run.save_model(self._model())
-        player = load_player(run.path).named(run.path.name)
-        results = self._against_baselines(player, self.config.evaluation_games, "evaluation")
+        model, sha256 = read_model(run.path / MODEL_NAME)
+        best, sampling = self._players(model)
+        for player, suffix in ((best, ""), (sampling, ":sample")):
+            if player:
+                player.name, player.sha256 = run.path.name + suffix, sha256
         result = {
             "steps": self.steps,
             "seconds": round(self.seconds, 1),
             "trained_against": [name for name, weight in self.config.opponents.items() if weight],
-            "evaluation": {name: match.to_dict() for name, match in results.items()},
+            **closing_matches(best, sampling, self.config, self._executor),
             "curve": self.curve,
         }
         run_page(run.path.name, result, dump_config(self.config)).save(run.path / "report.html")
         return run.save_result(result)
 
     def learn_round(self) -> dict[str, float]:
+        metrics = {}
+        if self.round == 0:
+            metrics = self._numbers(self._learner.begin())
+            self._opponents.remember(self._model())
         digest = hashlib.blake2b(f"{self.config.seed}:{self.round}".encode(), digest_size=7)
-        seed = int.from_bytes(digest.digest())
-        seating = self._opponents.mix(seed)
+        seed, size, total = (
+            int.from_bytes(digest.digest()),
+            self._learner.round_steps,
+            self.total_steps,
+        )
+        round = Round(
+            task=self._task,
+            seed=seed,
+            steps=size,
+            progress=self.steps / total,
+            share=size / total,
+            opponents=self._opponents.mix(seed),
+        )
+        set_random_seed(seed % 2**32)
         try:
-            metrics = self._learner.learn(seed, seating, self.round / self.rounds, 1 / self.rounds)
+            with _without_torch_checks():
+                metrics |= self._numbers(self._learner.learn(round))
         except RuntimeError:  # torch cannot sample from a network that has turned to NaN.
             _check_finite(self._model(), {}, self.steps)
             raise
-        self.round += 1
+        self.round, self.steps = self.round + 1, self.steps + size
         return metrics
 
+    def _numbers(self, metrics: Mapping[str, Any] | None) -> dict[str, float]:
+        try:
+            with torch.no_grad():
+                return {str(name): float(value) for name, value in dict(metrics or {}).items()}
+        except (TypeError, ValueError, RuntimeError):
+            raise InputError(
+                f"{self.config.algorithm} must return its metrics as a dict of single numbers."
+            ) from None
+
     def _model(self) -> Model:
+        """The learner's model, with the code that it needs and the story of how it was made."""
+        model, algorithm = self._learner.model(), self.config.algorithm
+        about, needed = dict(model.architecture), [model.architecture.get("observation")]
+        if about["kind"] == "learner":
+            about["learner"] = PPO_LEARNER if algorithm == "ppo" else algorithm
+            needed += [about["learner"], *about["settings"].values()]
+        if code := {name: self.inputs.code(name).text for name in filter(is_code_name, needed)}:
+            about["code"] = code
         origin = {
             "config": self.config.model_dump(),
+            "inputs": self._digests,
             "steps": self.steps,
             "crib-env": versions()["crib-env"],
         }
-        return replace(self._learner.model(), origin=origin)
+        return replace(model, architecture=about, origin=origin)
 
-    def _validation_is_due(self) -> bool:
+    def _player(self, model: Model, sample: bool = False) -> Player:
+        try:
+            return model_player(model, sample, self.inputs.codes)
+        except InputError as error:
+            reason = str(error).rstrip(".")
+            raise InputError(
+                f"The model of {self.config.algorithm} cannot play: {reason}."
+            ) from None
+
+    def _players(self, model: Model) -> tuple[Player, Player | None]:
+        """As it takes its best move; and if it is a policy, as it samples."""
+        samples = model.architecture.get("output") == "logits"
+        return self._player(model), self._player(model, sample=True) if samples else None
+
+    def _validation_is_due(self, before: int) -> bool:
         """After the first round, and then evenly up to the last."""
-        due = self.config.validations
-        return (
-            self.round == 1
-            or self.round * due // self.rounds > (self.round - 1) * due // self.rounds
-        )
-
-    def _validate(self, model: Model) -> dict[str, float]:
-        games = self.config.validation_games
-        results = self._against_baselines(model_player(model), games, "validation")
-        rates = {
-            f"{rate}/{name}": getattr(result, rate)
-            for name, result in results.items()
-            for rate in ("win_rate", "skunk_rate", "skunked_rate")
-        }
-        self.curve.append({"steps": self.steps, **rates})
-        return rates
-
-    def _against_baselines(self, player: Player, games: int, stream: Stream) -> dict[str, Result]:
-        conditions = Conditions(0, self.config.rules.rules(), stream)
-        return {
-            name: Match((player, Baseline(name)), conditions).play(games, self._executor)
-            for name in BASELINES
-        }
+        due, total = self.config.validations, self.total_steps
+        return self.round == 1 or self.steps * due // total > before * due // total
 
     def _state(self) -> dict[str, Any]:
         return {
             "round": self.round,
+            "steps": self.steps,
             "seconds": self.seconds,
             "curve": self.curve,
             "learner": self._learner.state(),
@@ -163,15 +206,53 @@ class Trainer:
             return
         try:
             self.round, self.seconds, self.curve = state["round"], state["seconds"], state["curve"]
+            # The first round is always validated, so the curve begins with a round's length.
+            self.steps = state.get("steps", self.round * self.curve[0]["steps"])
             self._learner.restore(state["learner"])
             self._opponents.restore(state["opponents"])
-        except (KeyError, RuntimeError, ValueError):
-            raise InputError(f"The checkpoint in {run.path} does not fit its config.") from None
+        except (KeyError, RuntimeError, ValueError) as error:
+            reason = " ".join(str(error).split())[:300].rstrip(".")
+            raise InputError(
+                f"The checkpoint in {run.path} does not fit its config: {reason}."
+            ) from None
+
+
+@contextmanager
+def own_torch_state() -> Iterator[None]:
+    """Give the caller back its threads and its random numbers, which training sets."""
+    threads, states = torch.get_num_threads(), (random.getstate(), np.random.get_state())
+    try:
+        with torch.random.fork_rng([]):
+            yield
+    finally:
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+@contextmanager
+def _without_torch_checks() -> Iterator[None]:
+    """They are slow, and raise on a NaN before we can say what happened."""
+    torch.distributions.Distribution.set_default_validate_args(False)
+    try:
+        yield
+    finally:
+        torch.distributions.Distribution.set_default_validate_args(__debug__)
 
 
 def _check_finite(model: Model, metrics: dict[str, float], steps: int) -> None:
-    if not all(np.isfinite(numbers).all() for numbers in (model.weights | metrics).values()):
+    # A user's own network may mask with infinities.
+    is_bad = np.isnan if model.architecture["kind"] == "learner" else _is_not_finite
+    names = [name for name, value in metrics.items() if _is_not_finite(value)]
+    if any(is_bad(array).any() for array in model.weights.values()):
+        names = ["the weights"]
+    if names:
         raise InputError(
-            f"Training turned to NaN near step {steps:,}. The last good checkpoint is kept. "
-            "Try a lower learning rate."
+            f"Training turned to NaN near step {steps:,}, in {names[0]}. The last good checkpoint "
+            "is kept. Try a lower learning rate."
         )
+
+
+def _is_not_finite(numbers: Any) -> Any:
+    return ~np.isfinite(numbers)

@@ -1,7 +1,6 @@
 """The value learner: Q(λ) for the play, and paired differences for the discard."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
@@ -10,15 +9,16 @@ from typing import Any
 import numpy as np
 import torch
 
-from crib_agents.envs.mix import OpponentMix
-from crib_agents.players.base import Player
 from crib_agents.players.formats.model_file import Model
 from crib_agents.players.value import discards, pegging
 from crib_agents.players.value.deal_counts import DealCounts, count_deals
 from crib_agents.players.value.player import ValuePlayer, value_model
-from crib_agents.training.config import ValueConfig, ValueSection
-from crib_agents.training.learner import find_device, layer_weights
+from crib_agents.support.machine import check_memory
+from crib_agents.training.config import ValueSection
+from crib_agents.training.learner import Learner
 from crib_agents.training.muon import Muon
+from crib_agents.training.networks import layer_weights
+from crib_agents.training.task import Round, Task
 from crib_agents.training.value_deals import Deals, Samples
 from crib_env.engine.chance import stream_keys
 from crib_env.engine.rows import Array
@@ -26,40 +26,45 @@ from crib_env.errors import InputError
 
 _LEVEL_WEIGHT = 0.1  # A discard is chosen by differences; its level is only reported.
 _COUNTS_MEMORY = 0.15  # The share of a run over which old counts fade.
+_DEAL_BYTES = 30_000  # About, for the samples of one deal in two batches.
 _WARM_UP = 0.01  # The share of a run over which the learning rate rises.
 
 
-class ValueLearner:
+class ValueLearner(Learner):
     """A step is one deal, played twice."""
 
-    def __init__(self, config: ValueConfig, load: Callable[[str], Player]) -> None:
-        self._settings, self._rules = config.value, config.rules.rules()
-        self.games = config.value.deals
-        self.round_steps = self.games * -(-min(config.round_steps, config.steps) // self.games)
-        self._device = find_device(config.device)
-        torch.manual_seed(config.seed % 2**63)
-        start = _start(config.value.start, load)
+    Settings = ValueSection
+    network: torch.nn.ModuleDict
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self.games, self._device, start = task.settings.deals, task.device, _start(task)
+        self.round_steps = self.games * -(-task.round_steps // self.games)
+        check_memory("A batch of deals", self.games * _DEAL_BYTES, "Lower value.deals.")
+        self._optimizers = _optimizers(self.network, task.settings)
+        self._heads = torch.tensor([1, task.settings.points_weight], device=self._device)
+        self._counts = start.counts if start else DealCounts.empty()
+        self._count_deals(self._player(), task.seed, share=0)
+
+    @classmethod
+    def make_network(cls, task: Task) -> torch.nn.Module:
+        settings, start = task.settings, _start(task)
         layers = {
-            "pegging": [pegging.INPUTS, *config.value.pegging_layers, pegging.OUTPUTS],
-            "discards": [discards.INPUTS, *config.value.discard_layers, discards.OUTPUTS],
+            "pegging": [pegging.INPUTS, *settings.pegging_layers, pegging.OUTPUTS],
+            "discards": [discards.INPUTS, *settings.discard_layers, discards.OUTPUTS],
         }
-        self._networks = torch.nn.ModuleDict(
+        return torch.nn.ModuleDict(
             {
                 name: _copy(start.weights, name) if start else _network(sizes)
                 for name, sizes in layers.items()
             }
-        ).to(self._device)
-        self._optimizers = _optimizers(self._networks, config.value)
-        self._heads = torch.tensor([1, config.value.points_weight], device=self._device)
-        self._counts = start.counts if start else DealCounts.empty()
-        self._count_deals(self._player(), config.seed, share=0)
+        )
 
-    def learn(
-        self, seed: int, opponents: OpponentMix, done: float, share: float
-    ) -> dict[str, float]:
-        settings, rng = self._settings, np.random.default_rng(seed)
+    def learn(self, round: Round) -> dict[str, float]:
+        seed, done, share = round.seed, round.progress, round.share
+        settings, rng = self.settings, np.random.default_rng(seed)
         player = self._player()
-        deals = Deals(player.board, opponents.seating(self.games), self._rules, settings)
+        deals = Deals(player.board, round.opponents.seating(self.games), self.task.rules, settings)
         batches, losses = self.round_steps // self.games, defaultdict(list)
         temperature = settings.explore * (settings.explore_last / settings.explore) ** done
         # A second thread plays the next deals while this one learns from the last.
@@ -87,16 +92,16 @@ class ValueLearner:
         """Each sample is used once."""
         parts: list[Any] = [torch.as_tensor(part, device=self._device) for part in samples]
         tensors: Any = Samples(*parts)
-        plays, size, losses = len(samples.play_ranks), self._settings.batch_size, []
+        plays, size, losses = len(samples.play_ranks), self.settings.batch_size, []
         for rows in self._minibatches(plays, size, rng):
-            outputs = self._networks["pegging"](tensors.play_inputs.index_select(0, rows)).view(
+            outputs = self.network["pegging"](tensors.play_inputs.index_select(0, rows)).view(
                 len(rows), 13, 2
             )
             errors = outputs[torch.arange(len(rows)), tensors.play_ranks[rows]]
             errors = errors - tensors.play_targets[rows]
             losses.append(("pegging", self._descend(errors**2)))
         for rows in self._minibatches(self.games, size // 2, rng):
-            outputs = self._networks["discards"](tensors.discard_inputs[rows])
+            outputs = self.network["discards"](tensors.discard_inputs[rows])
             best, rival = (outputs - tensors.discard_targets[rows]).unbind(1)
             squares = (best - rival) ** 2 + _LEVEL_WEIGHT * ((best + rival) / 2) ** 2
             losses.append(("discard", self._descend(squares)))
@@ -109,7 +114,7 @@ class ValueLearner:
     def _descend(self, squares: torch.Tensor) -> torch.Tensor:
         """One step, for whichever network the squared errors, float32[n, 2], came from."""
         loss = squares.mean(0) @ self._heads
-        self._networks.zero_grad()
+        self.network.zero_grad()
         loss.backward()
         for optimizer in self._optimizers.values():
             optimizer.step()
@@ -123,13 +128,13 @@ class ValueLearner:
         self._counts = DealCounts(*(keep * old + new for old, new in parts))
 
     def _weights(self) -> dict[str, Array]:
-        networks = self._networks
+        networks = self.network
         return layer_weights("pegging", networks["pegging"]) | layer_weights(
             "discards", networks["discards"]
         )
 
     def model(self) -> Model:
-        return value_model(self._weights(), self._counts, self._settings.search)
+        return value_model(self._weights(), self._counts, self.settings.search)
 
     def _player(self) -> ValuePlayer:
         """Search is too slow to learn with."""
@@ -137,13 +142,13 @@ class ValueLearner:
 
     def state(self) -> dict[str, Any]:
         return {
-            "networks": self._networks.state_dict(),
+            "networks": self.network.state_dict(),
             **{name: optimizer.state_dict() for name, optimizer in self._optimizers.items()},
             "census": [torch.tensor(part) for part in self._counts],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._networks.load_state_dict(state["networks"])
+        self.network.load_state_dict(state["networks"])
         for name, optimizer in self._optimizers.items():
             optimizer.load_state_dict(state[name])
         self._counts = DealCounts(*(counts.numpy() for counts in state["census"]))
@@ -159,8 +164,8 @@ def _optimizers(networks: Any, settings: ValueSection) -> dict[str, torch.optim.
     return {"optimizer": adam, "muon": Muon(hidden, decay)} if hidden else {"optimizer": adam}
 
 
-def _start(name: str | None, load: Callable[[str], Player]) -> ValuePlayer | None:
-    player = load(name) if name else None
+def _start(task: Task) -> ValuePlayer | None:
+    player = task.inputs.player(name) if (name := task.settings.start) else None
     if player is None or isinstance(player, ValuePlayer):
         return player
     raise InputError(f"value.start must be a model of the value learner, and {name} is not.")

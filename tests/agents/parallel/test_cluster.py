@@ -10,8 +10,9 @@ from pathlib import Path
 import distributed
 import pytest
 
+from crib_agents import collect
 from crib_agents.arena.store import Store
-from helpers import BRIEF, DATA, ROOT, wait_until
+from helpers import BRIEF, DATA, OWN_PARTS, ROOT, wait_until
 
 SWEEP = ("sweep", "smoke", *BRIEF, "steps=512", "ppo.envs=32")
 
@@ -92,7 +93,10 @@ def test_a_sweep_ranks_the_same_runs_here_and_on_a_cluster(crib, cluster):
     assert "other settings" in crib(*words, "snapshots=1", "--out", "here").refusal
 
 
-def test_a_sweep_checks_every_config_before_it_starts(crib):
-    assert "ppo.epochs" in crib(*SWEEP, "ppo.epochs=1,two").refusal
-    assert "both be" in crib(*SWEEP, "seed=1,1").refusal
-    assert not Path("runs").exists()
+def test_own_code_and_data_travel_to_a_cluster(crib, cluster):
+    Path("parts.py").write_text(OWN_PARTS)
+    collect("greedy", "greedy", 4, "py:parts.py:small").save("data.npz")
+    own = "observation=py:parts.py:small", "ppo.network=py:parts.py:Net", "ppo.imitate=data.npz"
+    assert crib(*SWEEP, *own, "--seeds", 1, "--out", "far", "--cluster", cluster[0]).status == 0
+    match = "eval", "far/seed=0", "greedy", "--games", 20, "--no-adjust", "--json"
+    assert crib(*match, "--cluster", cluster[0]).json == crib(*match).json

@@ -231,3 +231,28 @@ def test_a_label_does_not_make_a_player_a_built_in_one(crib):
     assert Opponents("champion=random", Path("runs")).first == "random"
     assert Opponents("champion-v2", Path("runs")).first == "champion"
     assert Opponents("champion-v1", Path("runs")).first == "champion-v1"
+
+
+def test_a_bot_with_memory_has_seen_the_whole_game_though_the_table_restarts(crib):
+    Path("counter.py").write_text(
+        "from crib_agents import Policy\n"
+        "def count(observations, masks, memory):\n"
+        "    print(int(memory[0, 0]), file=open('seen', 'a'), flush=True)\n"
+        "    return masks.argmax(1), memory + 1\n"
+        "bot = Policy(count, memory=1)\n"
+    )
+
+    def seen():
+        counts = [*map(int, Path("seen").read_text().split())]
+        Path("seen").unlink()
+        return counts
+
+    table = Table("py:counter.py:bot")
+    game = table.start(table.host.opponents.first).json()
+    for _ in range(7):
+        game = table.move(game).json()
+    before = seen()
+    Table("py:counter.py:bot").finish(game)
+    after = seen()
+    assert 3 < len(before) < len(after)
+    assert (before, after) == ([*range(len(before))], [*range(len(after))])

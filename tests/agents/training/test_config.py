@@ -1,7 +1,15 @@
+from pathlib import Path
+
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from crib_agents.training.config import PPOConfig
 from crib_agents.training.config_file import dump_config, find_config, load_config, shipped_configs
+from crib_agents.training.overrides import as_word, as_words
+from crib_agents.training.plain_yaml import dump_yaml, parse_yaml
+from crib_env import Rules
 from crib_env.errors import InputError
 
 CLEAN = "steps: 1000000\nobservation: cards\nppo:\n  learning_rate: 0.001\n"
@@ -80,8 +88,81 @@ def test_a_mistake_in_a_config_is_named(load, content, cause):
 
 
 def test_a_mistake_on_the_command_line_is_named(crib):
-    assert (
-        'command line: unknown key "sead". Did you mean "seed"' in crib("train", "sead=1").refusal
-    )
+    assert 'In sead=1: unknown key "sead". Did you mean "seed"' in crib("train", "sead=1").refusal
     assert 'Did you mean "quick"' in crib("train", "quik").refusal
     assert "key=value" in crib("train", "quick", "seed").refusal
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("reward=win ppo.envs=512", "for them to end"),
+        ("ppo.envs=41 ppo.n_steps=25", "minibatch of one"),
+        ("ppo.envs=1000000", "at most 4,194,304"),
+        ("observation=card", "'cards', 'features' or a name like py:"),
+        ("threads=1e10", "threads"),
+        ("ppo.policy_layers=[1e12]", "policy_layers"),
+    ],
+)
+def test_settings_that_cannot_learn_are_refused(crib, settings, cause):
+    assert cause in crib("train", "smoke", *settings.split()).refusal
+
+
+@pytest.mark.parametrize("text", ["opponents: [heuristic, self]", "seed: 1"])
+def test_adding_an_opponent_keeps_the_others(tmp_path, text):
+    (path := tmp_path / "mine.yaml").write_text(text)
+    assert list(load_config(path, ["opponents.greedy=1"]).opponents) == [
+        "heuristic",
+        "self",
+        "greedy",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("lr=1", 'In lr=1: unknown key "lr". It is written "ppo.learning_rate".'),
+        ("ppo.ent_coef=1", 'It is written "ppo.entropy"'),
+        ("learning_rat=1", 'Did you mean "ppo.learning_rate"'),
+        ("ppo={envs: many}", "In 'ppo={envs: many}': \"ppo.envs\""),
+        ("ppo.batch_size=2047", "In ppo.batch_size=2047: "),
+        ("foo.bar=1", 'In foo.bar=1: unknown key "foo"'),
+    ],
+)
+def test_a_mistake_is_blamed_on_its_own_argument(crib, word, message):
+    assert message in crib("train", "smoke", "seed=1", word).refusal
+
+
+def test_a_mistake_in_the_file_is_not_blamed_on_an_argument(load):
+    with pytest.raises(InputError, match=r"config\.yaml: "):
+        load("ppo:\n  envs: many", "ppo.epochs=1")
+
+
+@given(
+    st.sampled_from(["1e3", "010", "no", "null", "", "~", "1_0", ".5", " a", "a: b"]) | st.text()
+)
+def test_any_text_in_a_setting_comes_back_as_it_was(text):
+    settings = {"opponents": {text: 1e-5}, "start": text, "seed": int(1e50)}
+    assert parse_yaml(dump_yaml(settings)) == settings
+    assert parse_yaml(as_word("start", text).removeprefix("start=")) == text
+
+
+def test_settings_from_python_mean_what_the_words_do(load):
+    given = {
+        "ppo": {"entropy": np.float64(1e-5), "policy_layers": (8, np.int64(8))},
+        "rules": Rules(61),
+        "opponents": {Path("runs/a"): 2},
+    }
+    words = (
+        "ppo.entropy=1e-5",
+        "ppo.policy_layers=[8,8]",
+        "rules.target=61",
+        "opponents={runs/a: 2}",
+    )
+    assert load(CLEAN, *as_words(given)) == load(CLEAN, *words)
+    with pytest.raises(InputError, match="name it as py:file"):
+        as_words({"reward": print})
+
+
+def test_another_algorithm_drops_the_section_of_the_first(load):
+    assert load("ppo:\n  envs: 8", "algorithm=value").algorithm == "value"

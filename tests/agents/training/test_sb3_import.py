@@ -4,10 +4,12 @@ import pickle
 import zipfile
 from pathlib import Path
 
+import gymnasium
 import pytest
 import torch
+from gymnasium.wrappers import NormalizeObservation, NormalizeReward, TransformObservation
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from crib_agents import load_player
 from crib_agents.training import CribVecEnv
@@ -51,6 +53,22 @@ def test_what_cannot_be_converted_points_to_policy(crib):
     )
     saved(VecNormalize(CribVecEnv(8), norm_obs=False))
     assert crib("import", "mine.zip").status == 0
+
+
+@pytest.mark.parametrize(
+    ("wrap", "accepted"),
+    [
+        (NormalizeObservation, False),
+        (lambda env: TransformObservation(env, lambda x: x / 2, env.observation_space), False),
+        (NormalizeReward, True),
+        (lambda env: VecNormalize(DummyVecEnv([lambda: env]), norm_obs=False), True),
+    ],
+)
+@pytest.mark.parametrize("observation", ["cards", "features"])
+def test_only_a_policy_of_unchanged_observations_is_imported(crib, wrap, accepted, observation):
+    saved(wrap(gymnasium.make("Cribbage-v0", observation=observation)))
+    assert ("changed by a wrapper" not in crib("import", "mine").err) == accepted
+    assert Path("mine.safetensors").exists() == accepted
 
 
 def test_importing_runs_no_code(crib):

@@ -7,13 +7,10 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from crib_agents import evaluate, load_player
-from crib_agents.players.formats.model_file import read_model
-from crib_agents.players.shipped import shipped_player
+from crib_agents import evaluate
 from crib_agents.support.files import locked
 from crib_agents.training.checkpoint import load_checkpoint
 from crib_agents.training.config_file import find_config, load_config
-from crib_agents.training.muon import Muon, orthogonalised
 from crib_agents.training.opponent_pool import OpponentPool
 from crib_agents.training.run_folder import RunFolder
 from helpers import BRIEF, DATA, Trap
@@ -41,7 +38,13 @@ def test_a_short_run_learns_and_explains_itself(crib, tmp_path):
     assert "crib train smoke steps=65536" in (run / "run.json").read_text()
     tags = set(EventAccumulator(str(run / "tensorboard")).Reload().Tags()["scalars"])
     assert tags >= {"time/steps_per_second", "train/value_loss", "win_rate/heuristic"}
-    assert tags >= {"skunk_rate/greedy", "skunked_rate/random"}
+    assert tags >= {"skunk_rate/greedy", "skunked_rate/random", "sampled_win_rate/heuristic"}
+    sampled = evaluate(f"{run}:sample", "heuristic", 1000).win_rate
+    assert result["sampled"]["heuristic"]["win_rate"] == sampled
+    assert (
+        result["curve"][-1]["sampled_win_rate/heuristic"]
+        < result["curve"][-1]["win_rate/heuristic"]
+    )
     again = crib("train", "--resume", run)
     assert (again.status, "finished already" in again.err) == (0, True)
     assert "eval '" in again.out
@@ -129,66 +132,6 @@ def test_a_checkpoint_runs_no_code(crib, tmp_path, stored):
     assert not (tmp_path / "sprung").exists()
 
 
-def test_opponents_share_the_games_by_weight():
-    opponents = OpponentPool(
-        load_config(find_config("quick"), ["opponents={greedy: 3, self: 1}"]), load_player
-    )
-    for _ in range(9):
-        opponents.remember(read_model(DATA / "run-v1" / "model.safetensors")[0])
-    seating = [(player.name, games) for player, games in opponents.mix(seed=0).seating(64)]
-    assert seating == [("greedy", 48)] + [("model", 4)] * 4
-
-
-@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
-def test_muon_evens_out_a_step_and_keeps_its_directions(shape):
-    torch.manual_seed(0)
-    left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
-    sizes = left.T @ orthogonalised(left * torch.logspace(0, -2, 8) @ right) @ right.T
-    assert torch.allclose(sizes, sizes.diag().diag(), atol=1e-3)
-    assert 0.6 < sizes.diag().min() <= sizes.diag().max() < 1.3
-
-
-def test_muon_finds_a_matrix_in_its_faint_directions_too():
-    torch.manual_seed(0)
-    wanted, found = torch.randn(4, 4) / 4, torch.zeros(4, 4, requires_grad=True)
-    muon = Muon([found], weight_decay=0)
-    for step in range(200):
-        muon.param_groups[0]["lr"] = 0.01 * (1 - step / 200)
-        muon.zero_grad()
-        ((found - wanted) ** 2 * torch.logspace(0, -2, 4)).sum().backward()
-        muon.step()
-    assert torch.allclose(found, wanted, atol=0.01)
-
-
-@pytest.mark.parametrize("optimizer", ["adamw", "muon"])
-def test_the_value_learner_learns(crib, optimizer):
-    settings = "steps=40960", "value.deals=512", "value.batch_size=256", "round_steps=4096"
-    settings += (f"value.optimizer={optimizer}",)
-    matches = "validations=1", "validation_games=4000", "evaluation_games=4", "value.search=false"
-    first, last = crib("train", "selfplay", *settings, *matches, "--json").json["curve"]
-    assert last["win_rate/heuristic"] > first["win_rate/heuristic"] + 0.02
-
-
-def test_an_exploit_starts_from_the_champion_and_reports_a_lower_bound(crib):
-    words = "G=greedy", *BRIEF, "steps=512", "value.deals=128"
-    result = crib("exploit", *words, "--games", 200, "--out", "x", "--json").json
-    assert 0.55 < result["lower_bound"] < result["adjusted_win_rate"]
-    assert load_config(Path("x/config.yaml")).opponents == {"G=greedy": 1}
-    assert "value learner" in crib("train", "selfplay", "value.start=greedy").refusal
-
-
-def test_a_run_keeps_the_champion_that_it_began_with(crib):
-    def opponent(*words):
-        return crib("exploit", "champion", *words, "--games", 4, "--json").json["model_hashes"]["b"]
-
-    begun = opponent(*BRIEF, "steps=256", "value.deals=128", "--out", "x")
-    assert begun == opponent("--resume", "x") == shipped_player("champion").sha256
-    Path("x/run.json").write_text('{"version": 1}')
-    assert opponent("--resume", "x") == shipped_player("champion-v1").sha256
-    names = "C=Champion:sample", "champion=greedy", "champion-v2"
-    assert [*map(RunFolder(Path("x")).player, names)] == ["C=champion-v1:sample", *names[1:]]
-
-
 @pytest.mark.parametrize("full", ["last.pt", "model.safetensors", "tfevents"])
 def test_a_full_disk_leaves_the_last_checkpoint(crib, stored, monkeypatch, full):
     (stored.path / "result.json").unlink()
@@ -216,26 +159,3 @@ def test_a_model_without_its_checkpoint_is_not_trained_over(crib, stored):
     assert "damaged" in crib("train", "--resume", stored.path).refusal
     stored.checkpoint.unlink()
     assert "no checkpoint" in crib("train", "--resume", stored.path).refusal
-
-
-@pytest.mark.parametrize(
-    ("settings", "cause"),
-    [
-        ("reward=win ppo.envs=512", "for them to end"),
-        ("ppo.envs=41 ppo.n_steps=25", "minibatch of one"),
-        ("threads=1e10", "threads"),
-        ("ppo.policy_layers=[1e12]", "policy_layers"),
-    ],
-)
-def test_settings_that_cannot_learn_are_refused(crib, settings, cause):
-    assert cause in crib("train", "smoke", *settings.split()).refusal
-
-
-@pytest.mark.parametrize("text", ["opponents: [heuristic, self]", "seed: 1"])
-def test_adding_an_opponent_keeps_the_others(tmp_path, text):
-    (path := tmp_path / "mine.yaml").write_text(text)
-    assert list(load_config(path, ["opponents.greedy=1"]).opponents) == [
-        "heuristic",
-        "self",
-        "greedy",
-    ]

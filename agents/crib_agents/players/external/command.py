@@ -3,14 +3,13 @@
 import json
 import os
 import shutil
-import weakref
 from collections.abc import Sequence
 
 import numpy as np
 
 from crib_agents.players.base import Player
 from crib_agents.players.external.objects import checked_move
-from crib_agents.players.external.process import BotFault, BotProcess, excerpt
+from crib_agents.players.external.process import BotFault, BotProcesses, excerpt
 from crib_agents.players.external.protocol import write_request
 from crib_env.engine.rows import Array
 from crib_env.errors import IllegalMove, InputError
@@ -18,50 +17,41 @@ from crib_env.view import View, unpack_views
 
 
 class CommandPlayer(Player):
-    """Each thread that asks it gets a process of its own, started when first needed."""
-
     slow = True
 
     def __init__(self, command: Sequence[str], move_time: float) -> None:
         if not shutil.which(command[0]):
-            cause = "it is not executable" if os.path.exists(command[0]) else "it was not found"
-            raise InputError(f'Cannot run "{command[0]}": {cause}.')
-        self.name, self.move_time, self._command = command[0], move_time, command
-        self._idle: list[BotProcess] = []
-        self._started: list[BotProcess] = []
-        weakref.finalize(self, _stop_all, self._started)
+            raise InputError(f'Cannot run "{command[0]}": {_why_not(command[0])}.')
+        self.name, self.move_time, self._processes = command[0], move_time, BotProcesses(command)
 
     def moves(self, views: Array) -> Array:
         asked, moves = unpack_views(views), list[int]()
-        requests, bot = [write_request(view) for view in asked], self._take_process()
+        requests, bot = [write_request(view) for view in asked], self._processes.mine()
         try:
             for reply in bot.ask(requests, self.move_time):
                 view = asked[len(moves)]
                 moves.append(checked_move(self.name, view, _cards(view, reply)))
+        except KeyboardInterrupt:
+            bot.stop()  # Its late replies would answer the next requests.
+            raise
         except (BotFault, IllegalMove) as fault:
             bot.stop()
             kind = IllegalMove if isinstance(fault, IllegalMove) else InputError
             what = str(fault) if kind is IllegalMove else f"{self.name} {fault}."
             position = requests[min(len(moves), len(requests) - 1)]
             raise kind(f"{what}\nThe position: {position}\n{bot.last_words()}") from None
-        self._idle.append(bot)
         return np.array(moves, np.int64)
 
-    def _take_process(self) -> BotProcess:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            self._started.append(bot := BotProcess(self._command))
-            return bot
-
     def close(self) -> None:
-        self._idle.clear()
-        _stop_all(self._started)
+        self._processes.stop()
 
 
-def _stop_all(bots: list[BotProcess]) -> None:
-    while bots:
-        bots.pop().stop()
+def _why_not(program: str) -> str:
+    if not os.path.isfile(program):
+        return "it was not found"
+    if os.access(program, os.X_OK):
+        return f"it is not on the PATH. For the one in this folder, write cmd:./{program}"
+    return "it is not executable"
 
 
 def _cards(view: View, reply: bytes) -> object:

@@ -1,19 +1,15 @@
 """Users' own Python players, which see one `View` at a time."""
 
-import importlib
-import importlib.util
-import sys
-from hashlib import sha256
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from crib_agents.players.base import Player
 from crib_agents.players.external.protocol import write_request
+from crib_agents.support.user_code import load_object
 from crib_env.engine.rows import Array
-from crib_env.errors import IllegalMove, InputError, did_you_mean
+from crib_env.errors import IllegalMove, InputError
 from crib_env.moves import discard_move, play_move
 from crib_env.view import View, unpack_views
 
@@ -21,10 +17,22 @@ WHAT_A_PLAYER_IS = "a Policy, or an object with discard(view) and play(view)"
 
 
 class ObjectPlayer(Player):
+    """A bot that has `forget(episode_ids)` has memory. It may have `fingerprint()` too."""
+
     threadsafe, slow = False, True
 
     def __init__(self, bot: Any) -> None:
         self.name, self._bot = type(bot).__name__, bot
+        self.has_memory = hasattr(bot, "forget")
+
+    def forget(self, episode_ids: Iterable[int] | None = None) -> None:
+        if self.has_memory:
+            self._bot.forget(None if episode_ids is None else [int(each) for each in episode_ids])
+
+    def fingerprint(self) -> str | None:
+        given = getattr(self._bot, "fingerprint", None)
+        given = given() if callable(given) else given
+        return None if given is None else str(given)
 
     def moves(self, views: Array) -> Array:
         return np.array([self._move(view) for view in unpack_views(views)], np.int64)
@@ -57,10 +65,7 @@ def as_player(thing: object) -> Player | None:
 
 def load_python_player(source: str, name: str, text: str | None = None) -> Player:
     """The player `name` in a module or a file, with any `text` for its maker."""
-    module = _import_file(Path(source)) if source.endswith(".py") else _import(source)
-    if not hasattr(module, name):
-        raise InputError(f'{source} has no "{name}".{did_you_mean(name, dir(module))}')
-    thing = getattr(module, name)
+    thing = load_object(source, name)
     player = as_player(thing)
     if player is not None and text is not None:
         raise InputError(f'{name} is a player already, so it cannot be passed "{text}".')
@@ -78,31 +83,3 @@ def _make(maker: Any, name: str, arguments: tuple[str, ...]) -> object:
         if error.__traceback__ and error.__traceback__.tb_next:
             raise  # From inside the user's code, where the traceback helps.
         raise InputError(f"Cannot call {name} to make a player: {error}.") from None
-
-
-def _import(name: str) -> ModuleType:
-    # A console script, unlike `python -m`, does not look in the current folder.
-    _search(Path.cwd())
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        raise InputError(f"Cannot import {name}: {error}.") from None
-
-
-def _import_file(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    path = path.resolve()
-    # Two bots may both be in a `bot.py`, and neither may shadow a real module.
-    name = f"_crib_player_{sha256(bytes(path)).hexdigest()[:12]}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec and spec.loader
-    _search(path.parent)
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
-def _search(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))

@@ -3,11 +3,12 @@
 import os
 import signal
 import subprocess
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from io import BufferedIOBase
 from queue import Empty, SimpleQueue
-from threading import Lock, Thread
+from threading import Lock, Thread, get_ident
 from typing import cast
 
 from crib_agents.players.external.protocol import MAX_LINE, arriving_lines
@@ -59,6 +60,10 @@ class BotProcess:
                 raise reply
             yield reply
             wait = move_time
+
+    @property
+    def stopped(self) -> bool:
+        return self._stopping.locked()
 
     def stop(self) -> None:
         """End it, and whatever it has started."""
@@ -113,6 +118,36 @@ class BotProcess:
         with cast(BufferedIOBase, self._process.stderr) as pipe:
             while chunk := pipe.read1(1 << 16):
                 self._tail = (self._tail + chunk)[-_TAIL:]
+
+
+class BotProcesses:
+    """A process for each thread that asks, so that one process sees a game from end to end.
+
+    A copy or a fork starts its own.
+    """
+
+    def __init__(self, command: Sequence[str]) -> None:
+        self._command = command
+        self._started: dict[tuple[int, int], BotProcess] = {}  # By owning process and thread.
+        weakref.finalize(self, _stop_own, self._started)
+
+    def mine(self) -> BotProcess:
+        bot = self._started.get(owner := (os.getpid(), get_ident()))
+        if bot is None or bot.stopped:
+            bot = self._started[owner] = BotProcess(self._command)
+        return bot
+
+    def stop(self) -> None:
+        _stop_own(self._started)
+
+    def __reduce__(self) -> tuple[type, tuple[Sequence[str]]]:
+        return type(self), (self._command,)
+
+
+def _stop_own(started: dict[tuple[int, int], BotProcess]) -> None:
+    for owner in list(started):
+        if owner[0] == os.getpid() and (bot := started.pop(owner, None)):
+            bot.stop()
 
 
 def excerpt(line: bytes) -> str:

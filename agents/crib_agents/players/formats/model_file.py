@@ -18,7 +18,7 @@ MODEL_NAME = "model.safetensors"
 MAX_HEADER = 1 << 20
 
 # One key, because safetensors writes several in any order, and equal models should be equal files.
-_KEY = "crib-env"
+KEY = "crib-env"
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,13 @@ class Model:
     origin: dict[str, Any] = field(default_factory=dict)
 
     def to_bytes(self) -> bytes:
-        weights = {name: np.ascontiguousarray(array) for name, array in self.weights.items()}
+        weights = {name: np.asarray(array, order="C") for name, array in self.weights.items()}
         about = {"version": VERSION, "architecture": self.architecture, "origin": self.origin}
         about["checksum"] = _checksum(weights)
-        return bytes(safetensors.numpy.save(weights, {_KEY: json.dumps(about)}))
+        content = bytes(safetensors.numpy.save(weights, {KEY: json.dumps(about)}))
+        if int.from_bytes(content[:8], "little") > MAX_HEADER:
+            raise InputError("A model's code and settings may be at most 1 MB in all.")
+        return content
 
 
 def read_model(path: Path) -> tuple[Model, str]:
@@ -48,7 +51,8 @@ def read_model(path: Path) -> tuple[Model, str]:
         weights = safetensors.numpy.load(content)
     except (safetensors.SafetensorError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged: {error}.") from None
-    for name, array in weights.items():
+    # A user's own network may count in integers, and mask with infinities.
+    for name, array in weights.items() if about["architecture"].get("kind") != "learner" else ():
         if array.dtype != np.float32 or not np.isfinite(array).all():
             raise InputError(f"{path} is damaged: {name} is not all finite float32 numbers.")
     if about["version"] > 1 and about.get("checksum") != _checksum(weights):
@@ -73,7 +77,7 @@ def _description(start: bytes, path: Path) -> dict[str, Any]:
     length = int.from_bytes(start[:8], "little")
     try:
         metadata = json.loads(start[8 : 8 + length]).get("__metadata__") or {}
-        about = json.loads(metadata[_KEY]) if _KEY in metadata else None
+        about = json.loads(metadata[KEY]) if KEY in metadata else None
     except (ValueError, AttributeError, TypeError, RecursionError):
         raise InputError(
             f"{path} is damaged or is not a model: it has no safetensors header of up to 1 MB."

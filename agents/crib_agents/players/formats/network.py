@@ -24,23 +24,25 @@ class Network:
         activation: str = "relu",
     ) -> None:
         check_choice("The activation", activation, ACTIVATIONS)
-        self._relu = activation == "relu"
-        self._layers: list[tuple[Array, Array]] = []
-        while (layer := f"{name}.{len(self._layers)}") + ".weight" in weights:
+        self.activation, self._relu = activation, activation == "relu"
+        self.layers: list[tuple[Array, Array]] = []  # Each weight is float32[in, out].
+        while (layer := f"{name}.{len(self.layers)}") + ".weight" in weights:
             weight, bias = weights[f"{layer}.weight"], weights.get(f"{layer}.bias")
             if bias is None or bias.ndim != 1 or weight.shape != (len(bias), inputs):
                 raise InputError(f"the layer {layer} does not fit its {inputs} inputs")
-            self._layers.append((weight.T.copy(), bias.copy()))
+            if weight.dtype != np.float32 or bias.dtype != np.float32:
+                raise InputError(f"the layer {layer} is not float32")
+            self.layers.append((weight.T.copy(), bias.copy()))
             inputs = len(bias)
-        if not self._layers or inputs != outputs:
+        if not self.layers or inputs != outputs:
             raise InputError(f"the network {name} does not end in {outputs} outputs")
 
     def __call__(self, inputs: Array) -> Array:
         """float32[n, outputs] for float32[n, inputs]."""
-        outputs = np.empty((len(inputs), len(self._layers[-1][1])), np.float32)
+        outputs = np.empty((len(inputs), len(self.layers[-1][1])), np.float32)
         for first in range(0, len(inputs), _ROWS):
-            flow = _layer(inputs[first : first + _ROWS], *self._layers[0], False)
-            for layer in self._layers[1:]:
+            flow = _layer(inputs[first : first + _ROWS], *self.layers[0], False)
+            for layer in self.layers[1:]:
                 flow = _layer(flow if self._relu else np.tanh(flow), *layer, self._relu)
             outputs[first : first + _ROWS] = flow
         return outputs

@@ -1,4 +1,7 @@
+import copy
 import json
+import os
+import pickle
 import shlex
 import shutil
 import signal
@@ -113,7 +116,7 @@ def test_a_tournament_goes_on_without_those_that_fail(crib):
         ("cmd:", "Write a command"),
         ("cmd:no-such-bot", "not found"),
         ("cmd:a 'b", "quotation"),
-        ("py:.a:B", "Write a Python"),
+        ("py:.a:B", "Write Python code"),
     ],
 )
 def test_a_command_that_cannot_run_is_refused(crib, name, cause):
@@ -162,3 +165,36 @@ def test_a_python_bot_on_a_clock_is_timed_move_by_move(crib):
     bot = load_player("cmd:" + shlex.join([*CRIB, "bot", "py:slow.py:Bot"]), move_time=1)
     views = pack_views([game.view(game.turn) for game in map(Game, range(20))])
     assert [bot.moves(views).tolist() for _ in range(2)] == [[0] * 20] * 2
+
+
+def test_a_program_in_this_folder_is_pointed_to(crib):
+    Path("mybot").write_text("#!/bin/sh\n")
+    assert "not executable" in crib("eval", "cmd:mybot", "random").refusal
+    Path("mybot").chmod(0o755)
+    assert "write cmd:./mybot" in crib("eval", "cmd:mybot", "random").refusal
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_copy_or_a_fork_of_a_bot_has_a_process_of_its_own(crib):
+    def pids():
+        return [int(pid) for pid in Path("pids").read_text().split()]
+
+    Path("bot.py").write_text(
+        "import os; print(os.getpid(), file=open('pids', 'a'), flush=True)\n"
+        + (ROOT / "docs" / "examples" / "bot.py").read_text()
+    )
+    player, view = load_player(python("bot.py")), Game(seed=0, dealer=1).view(0)
+    cards = player.discard(view)
+    for twin in (copy.deepcopy(player), pickle.loads(pickle.dumps(player))):
+        assert twin.discard(view) == cards
+        twin.close()
+    if not (child := os.fork()):
+        same = player.discard(view) == cards
+        player.close()
+        os._exit(not same)
+    assert os.waitpid(child, 0)[1] == 0
+    assert player.discard(view) == cards
+    assert [*map(is_running, pids())] == [True, False, False, False]
+    player.close()
+    assert none_is_left()

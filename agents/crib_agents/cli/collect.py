@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crib_agents.cli.common import (
+    PLAYER_HELP,
+    AsJson,
+    Seed,
+    Stinkhole,
+    Target,
+    Workers,
+    print_json,
+    prints_to_stderr,
+    progress_bar,
+)
+from crib_agents.support.files import check_writable
+from crib_env.rules import FULL_BOARD, Rules
+
+
+def collect(
+    a: Annotated[str, typer.Argument(help=PLAYER_HELP)],
+    b: Annotated[str, typer.Argument(help="The same.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.npz", help="The file to write.")],
+    games: Annotated[int, typer.Option(help="Each has about 70 choices.")] = 1_000,
+    observation: Annotated[
+        str, typer.Option(help="cards, features or py:file.py:name.")
+    ] = "features",
+    seed: Seed = 0,
+    target: Target = FULL_BOARD,
+    stinkhole: Stinkhole = False,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save every choice of two players as arrays, for imitation or offline learning."""
+    from crib_agents.arena import collection
+
+    check_writable(out)
+    with prints_to_stderr(), progress_bar() as bar:
+        task = bar.add_task("playing", total=games)
+        data = collection.collect(
+            a,
+            b,
+            games,
+            observation,
+            seed=seed,
+            rules=Rules(target, stinkhole),
+            workers=workers,
+            progress=lambda played: bar.update(task, completed=played),
+        )
+    data.save(out)
+    if as_json:
+        print_json(
+            {
+                "file": str(out),
+                "games": games,
+                "rows": len(data.action),
+                "observation": data.observation_name,
+            }
+        )
+    else:
+        print(f"{data!r}\n\nWrote {out}.")

@@ -1,0 +1,68 @@
+import sys
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+
+from crib_agents import InputError, Policy, load_player
+from crib_env.observations.version_1 import CARDS
+from helpers import DATA, positions
+
+pytestmark = pytest.mark.usefixtures("crib")
+
+VIEWS = [game.view(game.turn) for game in positions(0)]
+WEIGHTS = np.random.default_rng(0).normal(size=(CARDS.size, 28)).astype(np.float32)
+
+
+def write(rows="n", weights=WEIGHTS, masked=False):
+    """A network as another library would save it. With masks, it gives actions."""
+    info, (inputs, outputs) = helper.make_tensor_value_info, weights.shape
+    nodes = [helper.make_node("MatMul", ["x", "w"], ["y"])]
+    takes, gives = (
+        [info("x", TensorProto.FLOAT, [rows, inputs])],
+        info("y", TensorProto.FLOAT, [rows, outputs]),
+    )
+    if masked:
+        nodes.append(helper.make_node("Where", ["mask", "y", "low"], ["legal"]))
+        nodes.append(helper.make_node("ArgMax", ["legal"], ["action"], axis=1))
+        takes.insert(0, info("mask", TensorProto.BOOL, [rows, 28]))
+        gives = info("action", TensorProto.INT64, [rows, 1])
+    tensors = map(numpy_helper.from_array, (weights, np.float32(-1e9)), ("w", "low"))
+    graph = helper.make_graph(nodes, "g", takes, [gives], list(tensors))
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=7)
+    onnx.save(model, "net.onnx")
+
+
+def test_an_exported_model_plays_as_it_did(crib):
+    told = crib("export", DATA / "run-v1", "--out", "mine.onnx", "--json").json
+    assert (told["observation"], told["output"]) == ("features", "logits")
+    onnx.checker.check_model("mine.onnx", full_check=True)
+    ours, theirs = (load_player(f"{name}:sample") for name in (DATA / "run-v1", "mine.onnx"))
+    assert theirs.probabilities(VIEWS) == pytest.approx(ours.probabilities(VIEWS), abs=1e-6)
+    assert crib("eval", "mine.onnx", "random", "--games", 4, "--no-adjust").status == 0
+    assert "never overwritten" in crib("export", DATA / "run-v1", "--out", "mine.onnx").refusal
+    assert "more than one network" in crib("export", "champion", "--out", "c.onnx").refusal
+
+
+@pytest.mark.parametrize("options", [{}, {"rows": 1}, {"rows": 7}, {"masked": True}], ids=str)
+def test_a_network_from_elsewhere_plays_its_best_legal_action(options):
+    write(**options)
+    expected = Policy(lambda observations, _: observations @ WEIGHTS, output="values").act(VIEWS)
+    assert load_player("net.onnx").act(VIEWS).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"), [(WEIGHTS[:9], "reads 9 numbers"), (WEIGHTS[:, :9], r"shape \(n, 28\)")]
+)
+def test_a_network_that_does_not_fit_is_named(weights, cause):
+    write(weights=weights)
+    with pytest.raises(InputError, match=cause):
+        load_player("net.onnx")
+
+
+def test_a_damaged_file_and_a_missing_extra_are_named(crib, tmp_path, monkeypatch):
+    (tmp_path / "net.onnx").write_text("junk")
+    assert "not an ONNX model" in crib("eval", "net.onnx", "random").refusal
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    assert "[onnx]" in crib("eval", "net.onnx", "random").refusal

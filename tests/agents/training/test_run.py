@@ -1,0 +1,91 @@
+"""Training from Python, and what happens to a run afterwards."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from crib_agents import InputError, Policy, evaluate, train
+from helpers import DATA, TINY_PPO, first_legal
+
+pytestmark = pytest.mark.usefixtures("crib")
+
+
+def changes(run):
+    return [each["change"] for each in json.loads(Path(run, "run.json").read_text())["changes"]]
+
+
+def test_a_function_trains_the_run_that_the_command_does(crib):
+    run = train("smoke", TINY_PPO | {"seed": 1, "ppo.entropy": 0.05}, out="<b>mine")
+    words = json.loads((run.path / "run.json").read_text())["command"].split()[1:]
+    assert crib(*words, "--out", "typed").status == 0
+    assert (run.path / "model.safetensors").read_bytes() == Path(
+        "typed/model.safetensors"
+    ).read_bytes()
+    recorded = run.result["evaluation"]["greedy"]["mean_margin"]
+    assert evaluate(run.player, "greedy", 20).mean_margin == recorded
+    assert evaluate(run, "greedy", 20).mean_margin == recorded
+    assert "heuristic, as it samples" in repr(run)
+    assert "<table>" in run._repr_html_()
+
+
+def test_training_leaves_the_callers_random_numbers_and_threads_alone():
+    def draw(work):
+        torch.manual_seed(5)
+        np.random.seed(5)
+        work()
+        return torch.rand(1).item(), np.random.random(), torch.get_num_threads()
+
+    assert draw(lambda: None) == draw(lambda: train(TINY_PPO | {"threads": 3}).player)
+
+
+def test_an_object_can_be_an_opponent():
+    asked = []
+
+    def rival(observations, masks):
+        asked.append(len(masks))
+        return first_legal(observations, masks)
+
+    run = train("smoke", TINY_PPO | {"opponents": {Policy(rival): 1, "greedy": 1}})
+    assert (run.result["trained_against"], max(asked)) == (["rival", "greedy"], 16)
+
+
+def test_a_finished_run_is_extended_by_more_steps(crib):
+    short = train("smoke", TINY_PPO | {"steps": 512, "round_steps": 1024}, out="run")
+    assert train(resume="run").result == short.result
+    assert crib("train", "--resume", "run", "steps=1536", "--json").json["steps"] == 1536
+    config = Path("run/config.yaml")
+    config.write_text(config.read_text().replace("steps: 1536", "steps: 2560"))
+    long = train(resume="run")
+    assert [point["steps"] for point in long.result["curve"]] == [512, 1536, 2560]
+    assert json.loads(Path("run/checkpoints/step-00000000512.json").read_text()) == short.result
+    assert changes("run") == [
+        f"steps has changed from {each}" for each in ("512 to 1536", "1536 to 2560")
+    ]
+    with pytest.raises(InputError, match=r"edit its config\.yaml"):
+        train(overrides={"seed": 1}, resume="run")
+
+
+def test_a_resumed_run_says_and_records_what_has_changed(crib):
+    shutil.copy(DATA / "run-v1" / "model.safetensors", "rival.safetensors")
+    train("smoke", TINY_PPO | {"opponents": "rival.safetensors"}, out="run")
+    shutil.copy(DATA / "value-run-v1" / "model.safetensors", "rival.safetensors")
+    config = Path("run/config.yaml")
+    config.write_text(config.read_text().replace("entropy: 0.01", "entropy: 0.5"))
+    told = crib("train", "--resume", "run", "steps=1536").err
+    assert changes("run")[1:] == [
+        "ppo.entropy has changed from 0.01 to 0.5",
+        "the content of rival.safetensors has changed",
+    ]
+    assert all(change in told for change in changes("run"))
+
+
+def test_a_place_that_is_taken_or_gone_is_named(crib):
+    shutil.copytree(DATA / "run-v1", "run")
+    assert "is a run" in crib("train", "smoke", "--out", "run").refusal
+    assert "part of the run run" in crib("train", "smoke", "--out", "run/checkpoints").refusal
+    assert "There is no run gone" in crib("train", "--resume", "gone").refusal
+    assert "no such run" in crib("eval", "runs/gone", "random").refusal

@@ -1,0 +1,74 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from crib_agents import InputError, sweep
+from helpers import BRIEF, CRIB, EXAMPLES, TINY_RUN, wait_until
+
+SWEEP = ("sweep", "smoke", *BRIEF, "steps=512", "ppo.envs=32")
+SCRIPT = f"""
+from crib_agents import sweep
+print("begun")
+config = {TINY_RUN | {"algorithm": "py:learner.py:DeepMonteCarlo", "validations": 2}}
+done = sweep(config, {{"learner.envs": [16, 0]}}, seeds=[4, 7], out="sweep", workers=1)
+print(done, [run.path.name for run in done.runs], done.runs[0].player)
+"""
+
+
+def test_a_plain_script_sweeps_an_own_learner_and_one_crash_spoils_no_other_run(crib):
+    shutil.copy(EXAMPLES / "learner.py", ".")
+    Path("script.py").write_text(SCRIPT)
+    ran = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=True)
+    assert (ran.stdout + ran.stderr).count("begun") == 1
+    assert "['learner.envs=16,seed=4', 'learner.envs=16,seed=7']" in ran.stdout
+    result = json.loads(Path("sweep/sweep.json").read_text())
+    assert ["ZeroDivisionError" in each["message"] for each in result["failed"]] == [True, True]
+    [row] = result["ranking"]
+    curves = [
+        json.loads(Path(run["run"], "result.json").read_text())["curve"] for run in row["runs"]
+    ]
+    for point, *by_seed in zip(row["curve"], *curves, strict=True):
+        least, most = sorted(each["win_rate/heuristic"] for each in by_seed)
+        assert (point["least"], point["win_rate"], point["most"]) == (
+            least,
+            (least + most) / 2,
+            most,
+        )
+    assert "Learning curves" in Path("sweep/sweep.html").read_text(encoding="utf-8")
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_a_sweep_that_is_stopped_leaves_no_worker_and_can_be_moved(crib, name):
+    words = *SWEEP[:-2], "ppo.envs=32", "steps=1e9", "--seeds", "1", "--workers", "1", "--out", "s"
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen([*CRIB, *words], **options) as caller:
+        wait_until(Path("s/seed=0/model.safetensors").exists)
+        workers = psutil.Process(caller.pid).children(recursive=True)
+        (os.killpg if name == "SIGINT" else os.kill)(caller.pid, getattr(signal, name))
+        assert workers
+        wait_until(lambda: all(map(is_gone, workers)), seconds=30)
+        assert "Traceback" not in caller.stderr.read()
+    assert "/" not in Path("s/seed=0/run.json").read_text()
+
+
+def test_a_sweep_checks_every_config_before_it_starts(crib):
+    assert "ppo.epochs" in crib(*SWEEP, "ppo.epochs=1,two").refusal
+    assert "both be" in crib(*SWEEP, "seed=1,1").refusal
+    with pytest.raises(InputError, match="no values"):
+        sweep("smoke", {"ppo.policy_layers": []})
+    assert not Path("runs").exists()
