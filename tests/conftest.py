@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 from typing import NamedTuple
 
@@ -6,6 +7,9 @@ import pytest
 from hypothesis import settings
 
 from crib_agents.cli import main
+
+# The tests run on every core already, and torch's idle threads would spin.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,6 +1,5 @@
 """Changes to a config. Each is a word such as `ppo.entropy=0.05`, typed or made from a mapping."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike, fspath
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from crib_agents.training.config import ALGORITHMS, Config, weighted
-from crib_agents.training.plain_yaml import is_plain_text, parse_yaml
+from crib_agents.training.plain_yaml import dump_yaml_line, is_plain_text, parse_yaml
 from crib_env.errors import InputError
 from crib_env.rules import Rules
 
@@ -38,7 +37,7 @@ def dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def as_word(key: str, value: Any) -> str:
     plain = _plain(key, value)
-    return f"{key}={plain if is_plain_text(plain) else json.dumps(plain, ensure_ascii=False)}"
+    return f"{key}={plain if is_plain_text(plain) else dump_yaml_line(plain)}"
 
 
 def _plain(key: str, value: Any) -> Any:

@@ -1,6 +1,7 @@
 """YAML as people mean it: `1e-3` is a number, `010` is ten, and a repeated key is a mistake."""
 
 import re
+import sys
 from typing import Any
 
 import yaml
@@ -41,6 +42,12 @@ def is_plain_text(value: object) -> bool:
 def dump_yaml(content: Any) -> str:
     """Text that `parse_yaml` reads back as `content`."""
     return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+
+
+def dump_yaml_line(content: Any) -> str:
+    """The same on one line, as a value is typed."""
+    options: Any = {"default_flow_style": True, "width": sys.maxsize, "allow_unicode": True}
+    return str(yaml.dump([content], Dumper=_Dumper, sort_keys=False, **options)).strip()[1:-1]
 
 
 class _Dumper(yaml.SafeDumper):
