@@ -1,19 +1,22 @@
-"""A policy with memory: a GRU, trained as an actor-critic.
+"""A policy with memory: a GRU, trained by PPO.
 
-    crib train algorithm=py:recurrent.py:RecurrentPolicy steps=1e6
+    crib train algorithm=py:recurrent.py:RecurrentPolicy steps=1.5e6
 
 The memory is cleared at each discard, so it spans a deal. Training deals one at a time, and the
 same network then plays whole games.
 """
 
-import numpy as np
+from functools import partial
+
 import torch
 from torch import nn
+from torch.distributions import Categorical
 
 from crib_agents import Policy
 from crib_agents.training import Learner
 
 DISCARDING, BOARD = 0, slice(4, 8)  # Entries of the observation.
+EPOCHS, TRACE, CLIP, ENTROPY = 2, 0.7, 0.2, 0.01
 
 
 class Recurrent(nn.Module):
@@ -37,11 +40,10 @@ class RecurrentPolicy(Learner):
     output = "logits"
 
     class Settings(Learner.Settings):
-        envs: int = 128
+        envs: int = 512
         horizon: int = 8  # Steps between updates, and how far back a gradient goes.
-        learning_rate: float = 3e-3
-        trace: float = 0.7
-        entropy: float = 0.01
+        batch_games: int = 64
+        learning_rate: float = 4e-3
         width: int = 64
 
     def __init__(self, task):
@@ -65,39 +67,46 @@ class RecurrentPolicy(Learner):
         output = "logits" if sample else "values"
         return Policy(recurrent, task.observation, output, memory=task.settings.width)
 
+    def think(self, observation, mask, memory):
+        logits, value, memory = self.network(observation, memory)
+        return Categorical(logits=logits.masked_fill(mask == 0, -1e8)), value, memory
+
     def learn(self, round):
         settings, losses = self.settings, []
         self.optimizer.param_groups[0]["lr"] = settings.learning_rate * (1 - round.progress)
+        tensor = partial(torch.as_tensor, dtype=torch.float32, device=self.task.device)
         env = round.env(settings.envs)
         observation, info = env.reset()
-        memory = self.tensor(np.zeros((settings.envs, settings.width)))
+        memory = tensor(torch.zeros(settings.envs, settings.width))
         for _ in range(round.steps // (settings.envs * settings.horizon)):
-            steps, memory = [], memory.detach()
-            for _ in range(settings.horizon):
-                logits, value, memory = self.network(self.tensor(observation), memory)
-                logits = logits.masked_fill(self.tensor(info["action_mask"]) == 0, -1e8)
-                policy = torch.distributions.Categorical(logits=logits)
-                action = policy.sample()
-                observation, reward, done, _, info = env.step(action.cpu().numpy())
-                outcome = self.tensor(reward), self.tensor(~done)
-                steps.append((policy.log_prob(action), policy.entropy(), value, *outcome))
-            last_value = self.network(self.tensor(observation), memory)[1].detach()
-            losses.append(self.update(steps, last_value))
-        return {"train/loss": np.mean(losses)}
+            first_memory, steps, outcomes, returns = memory, [], [], []
+            with torch.no_grad():
+                for _ in range(settings.horizon):
+                    seen = tensor(observation), tensor(info["action_mask"])
+                    policy, value, memory = self.think(*seen, memory)
+                    action = policy.sample()
+                    observation, reward, done, _, info = env.step(action.cpu().numpy())
+                    steps.append((*seen, action, policy.log_prob(action), value))
+                    outcomes.append((tensor(reward), tensor(~done), value))
+                ahead = self.network(tensor(observation), memory)[1]
+            for reward, goes_on, value in reversed(outcomes):
+                returns.insert(0, reward + goes_on * ahead)
+                ahead = value + TRACE * (returns[0] - value)
+            # Each is [horizon, envs, ...]. A minibatch is some games, each with all of its steps.
+            rollout = [*map(torch.stack, zip(*steps, strict=True)), torch.stack(returns)]
+            for games in torch.randperm(settings.envs).split(settings.batch_games) * EPOCHS:
+                losses.append(self.update(first_memory[games], *(x[:, games] for x in rollout)))
+        return {"train/loss": sum(losses) / len(losses)}
 
-    def update(self, steps, ahead):
-        """One step of the gradient. `ahead` is the λ-return from the following step on."""
-        loss = 0
-        for log_prob, entropy, value, reward, goes_on in reversed(steps):
-            advantage = reward + goes_on * ahead - value
-            gain = log_prob * advantage.detach() + self.settings.entropy * entropy
-            loss += (0.1 * advantage**2 - gain).mean() / len(steps)
-            ahead = (value + self.settings.trace * advantage).detach()
+    def update(self, memory, observations, masks, actions, log_probs, values, returns):
+        gains, loss = returns - values, 0
+        for step, gain in enumerate((gains - gains.mean()) / gains.std()):
+            policy, value, memory = self.think(observations[step], masks[step], memory)
+            ratio = (policy.log_prob(actions[step]) - log_probs[step]).exp()
+            clipped = torch.min(ratio * gain, ratio.clamp(1 - CLIP, 1 + CLIP) * gain)
+            error = 0.05 * (value - returns[step]) ** 2
+            loss += (error - clipped - ENTROPY * policy.entropy()).mean() / len(gains)
         self.optimizer.zero_grad()
         loss.backward()
-        nn.utils.clip_grad_norm_(self.network.parameters(), 1)
         self.optimizer.step()
         return loss.item()
-
-    def tensor(self, array):
-        return torch.as_tensor(array, dtype=torch.float32, device=self.task.device)
