@@ -12,22 +12,30 @@ from crib_env.scoring import score_hand
 
 if TYPE_CHECKING:
     from crib_env.envs.aec import env, raw_env
+    from crib_env.envs.parallel import parallel_env
     from crib_env.envs.two_seat import vector_env
     from crib_env.game import Game
     from crib_env.observations.observation import Observation
     from crib_env.observations.registry import encode
-    from crib_env.view import View
+    from crib_env.record import Record
+    from crib_env.record_text import load_record, read_record
+    from crib_env.view import View, Views
 
 __all__ = [
     "Game",
     "IllegalMove",
     "Observation",
+    "Record",
     "Rules",
     "View",
+    "Views",
     "encode",
     "env",
+    "load_record",
+    "parallel_env",
     "parse_cards",
     "raw_env",
+    "read_record",
     "score_hand",
     "vector_env",
 ]
@@ -37,12 +45,20 @@ __getattr__ = lazy_names(
     {
         "Game": "game",
         "Observation": "observations.observation",
+        "Record": "record",
         "View": "view",
+        "Views": "view",
         "encode": "observations.registry",
         "env": "envs.aec",
+        "load_record": "record_text",
+        "parallel_env": "envs.parallel",
         "raw_env": "envs.aec",
+        "read_record": "record_text",
         "vector_env": "envs.two_seat",
     },
 )
 
 pettingzoo.register("aec", "crib_env/cribbage-v0", entry_point="crib_env.envs.aec:env")
+pettingzoo.register(
+    "parallel", "crib_env/cribbage-v0", entry_point="crib_env.envs.parallel:parallel_env"
+)

@@ -1,12 +1,16 @@
-"""Views from outside are checked here, because compiled code trusts what it is given."""
+"""Views and numbers from outside are checked here: compiled code trusts what it is given."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from crib_env.cards import CARD_NUMBER, pips_of
+import numpy as np
+from numpy.typing import DTypeLike
+
+from crib_env.cards import pips_of
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, whole_number
 from crib_env.moves import check_turn
-from crib_env.view import View, Views, pack_views
+from crib_env.view import View, Views, check_fields, pack_views
 
 
 def checked_rows(views: Iterable[View]) -> Array:
@@ -17,10 +21,28 @@ def checked_rows(views: Iterable[View]) -> Array:
         raise InputError(f"Give a list of views, such as [view], not a {type(views).__name__}.")
     views = list(views)
     for view in views:
-        if not isinstance(view, View):
-            raise InputError(f"Each view must be a View, not a {type(view).__name__}.")
-        (_check_cards if view.phase in ("show", "over") else check_view)(view)
+        check_fields(view)
+        (_check_cards if view.phase in ("show", "over") else _check_position)(view)
     return pack_views(views)
+
+
+def checked_numbers(source: str, answer: Any, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """What a user's function gave for a batch of views, as a fresh array of finite numbers."""
+    each = f"a row of {shape[1]} numbers" if shape[1:] else "one number"
+    wanted = f"{source} must give {each} for each view, shape {shape}"
+    try:
+        array = np.asarray(answer)
+    except (ValueError, TypeError, RuntimeError) as error:  # The last two are torch's.
+        raise InputError(f"{wanted}, not this {type(answer).__name__}: {error}") from None
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{wanted}, not {'None' if answer is None else array.dtype}.")
+    if array.shape != shape:
+        raise InputError(f"{wanted}, not shape {array.shape}.")
+    with np.errstate(over="ignore"):
+        array = array.astype(dtype, order="C")
+    if not (finite := np.isfinite(array)).all():
+        raise InputError(f"{source} gave a number that is not finite: {array[~finite][0]}.")
+    return array
 
 
 def check_on_move(view: View) -> None:
@@ -30,6 +52,11 @@ def check_on_move(view: View) -> None:
 
 def check_view(view: View) -> None:
     """Refuse a view that no game could show during a discard or the play."""
+    check_fields(view)
+    _check_position(view)
+
+
+def _check_position(view: View) -> None:
     if view.phase not in ("discard", "peg"):
         raise InputError(f'A move needs the phase "discard" or "peg", not "{view.phase}".')
     for score in (view.my_score, view.opp_score):
@@ -53,9 +80,9 @@ def _check_cards(view: View) -> None:
         whole_number("A score", score, 0, view.rules.target)
     played = tuple(card for _, card in view.history)
     known = [*view.hand, *view.discards, *played, *filter(None, [view.starter])]
-    _need({*known, *view.kept} <= CARD_NUMBER.keys(), 'cards are written like "5H" and "TD"')
     _need(len(set(known)) == len(known), "no card can be in two places")
     _need(len(view.hand) <= 6 and len(view.discards) <= 2, "six are dealt and two discarded")
+    _need(len(set(view.kept)) == len(view.kept) <= 4, "four different cards are kept")
     _need(sum(not mine for mine, _ in view.history) <= 4, "the opponent has four cards to play")
     _need(sum(mine for mine, _ in view.history) <= 4, "you have four cards to play")
     _need(played[len(played) - len(view.pile) :] == tuple(view.pile), "the pile ends the history")

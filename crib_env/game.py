@@ -124,22 +124,26 @@ class Game:
     def step(self, action: int) -> None:
         """Move by number: 0-14 discard a pair of the sorted hand, and 15-27 play a rank."""
         action = moves.action_number(action)
-        if not (0 <= action < ACTIONS and _legal_actions(self._batch.games) >> action & 1):
-            raise IllegalMove(moves.why_illegal(self.view(self.turn), action))
-        self._move(action)
+        with self._batch.lock:
+            if not (0 <= action < ACTIONS and _legal_actions(self._batch.games) >> action & 1):
+                raise IllegalMove(moves.why_illegal(self.view(self.turn), action))
+            self._move(action)
 
     def discard(self, cards: Cards) -> None:
-        self._move(moves.discard_move(self.view(self.turn), cards))
+        with self._batch.lock:
+            self._move(moves.discard_move(self.view(self.turn), cards))
 
     def play(self, card: str) -> None:
-        self._move(moves.play_move(self.view(self.turn), card))
+        with self._batch.lock:
+            self._move(moves.play_move(self.view(self.turn), card))
 
     def claim(self, points: int) -> None:
         """Count the cards in `showing`."""
-        moves.check_phase(self.phase, "show", "claim")
-        _claim(self._batch.games, min(whole_number("A claim", points), 29))
-        self._batch.restack()
-        self._moved()
+        with self._batch.lock:
+            moves.check_phase(self.phase, "show", "claim")
+            _claim(self._batch.games, min(whole_number("A claim", points), 29))
+            self._batch.restack()
+            self._moved()
 
     def copy(self) -> "Game":
         """An independent twin, with the true hidden cards and coming deals: not for fair search."""

@@ -9,16 +9,17 @@ from crib_env.cards import (
     CARD_NUMBER,
     DECK,
     RANKS,
-    SUITS,
     Cards,
     listed_cards,
     parse_cards,
     pips_of,
+    rank_of,
 )
 from crib_env.engine.rows import ACTIONS, DISCARD_SLOTS, PLAY_CARD, PLAY_RANK, Array
-from crib_env.errors import IllegalMove, listed
+from crib_env.errors import IllegalMove, check_choice, listed
 
 _DISCARD_ACTION = {(a, b): action for action, (a, b) in enumerate(DISCARD_SLOTS.tolist())}
+_ACTION_OF_MOVE = np.array([*range(ACTIONS), *(PLAY_RANK + rank_of(card) for card in DECK)])
 _WAITS_FOR = {
     "discard": "two cards must be discarded first",
     "peg": "the play has begun, and a card must be played",
@@ -49,6 +50,7 @@ def check_turn(view: Position) -> None:
 
 def check_phase(phase: str, wanted: str, attempt: str) -> None:
     if phase != wanted:
+        check_choice("A view's phase", phase, _WAITS_FOR)
         raise IllegalMove(f"Cannot {attempt}: {_WAITS_FOR[phase]}.")
 
 
@@ -121,4 +123,4 @@ def cards_moved(view: Position, move: int) -> tuple[str, ...]:
 
 def as_actions(moves: Array) -> Array:
     """int64[n]: moves as actions, which name a played card by its rank alone."""
-    return np.where(moves < PLAY_CARD, moves, PLAY_RANK + (moves - PLAY_CARD) // len(SUITS))
+    return _ACTION_OF_MOVE.take(moves)

@@ -3,11 +3,20 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from crib_env.errors import IllegalMove, InputError
+from crib_env.errors import IllegalMove, InputError, whole_number
 from crib_env.game import Game
 from crib_env.moves import cards_moved
 from crib_env.rules import Rules
+from crib_env.view import View
+
+
+class RecordedMove(NamedTuple):
+    seat: int
+    view: View  # What that seat knew as it chose.
+    move: str
+    action: int | None  # The move's number. A claim has none.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +44,22 @@ class Record:
         for move in self.moves:
             yield move
             apply_move(game, move)
+
+    def turns(self) -> Iterator[RecordedMove]:
+        """Each move, with who made it and what they knew."""
+        game = self.begin()
+        for move in self.replay(game):
+            view = game.view(game.turn)
+            action = None if view.phase == "show" else view.action(move)
+            yield RecordedMove(game.turn, view, move, action)
+
+    def game(self, moves: int | None = None) -> Game:
+        """The game after its first `moves` moves; by default, at its end."""
+        game = self.begin()
+        made = None if moves is None else whole_number("moves", moves, 0, len(self.moves))
+        for move in self.moves[:made]:
+            apply_move(game, move)
+        return game
 
     def with_choices(self, choices: Iterable[int]) -> "Record":
         """From the engine's numbers for the moves that were not forced."""

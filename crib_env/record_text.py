@@ -1,10 +1,12 @@
 """A record as short text, which a player can read and edit."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from os import PathLike
 from typing import NamedTuple
 
 from crib_env.cards import listed_cards, parse_cards
@@ -80,8 +82,26 @@ class _Line(NamedTuple):
 _Section = dict[str, _Line]
 
 
+def load_record(path: str | PathLike[str]) -> Record:
+    """The finished game in a file, in UTF-8 or UTF-16."""
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_SIZE + 1)
+        _need(len(content) <= MAX_SIZE, f"A record may be at most {MAX_SIZE:,} bytes")
+        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return read_record(content.decode("utf-16" if wide else "utf-8"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
 def read_record(text: str) -> Record:
     """The finished game in `text`. Anything impossible is refused by its line number."""
+    if not isinstance(text, str):
+        raise InputError(f"read_record takes text, not {text!r:.60}. For a file, use load_record.")
     if len(text) > MAX_SIZE:
         raise InputError(f"A record may be at most {MAX_SIZE:,} characters.")
     header, *deals = _sections(text)

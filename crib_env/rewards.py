@@ -1,9 +1,13 @@
-"""What a learner earns. Every reward is zero-sum over an episode."""
+"""What a learner earns. Every built-in reward is zero-sum over an episode."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from crib_env.checks import checked_numbers
 from crib_env.engine.kernel import allocating_kernel, kernel
-from crib_env.engine.play import forced_action, is_legal, make_move
+from crib_env.engine.play import forced_action, is_legal, make_move, skip_play
 from crib_env.engine.points import value_discards
 from crib_env.engine.rows import (
     DISCARD,
@@ -17,20 +21,36 @@ from crib_env.engine.rows import (
     GameRow,
 )
 from crib_env.rules import Rules
+from crib_env.view import Views
 
 REWARDS = ("win", "match", "points", "skill")
-WIN, MATCH, POINTS, SKILL = range(4)
+WIN, MATCH, POINTS, SKILL, OWN = range(5)
+
+# A user's own: float[n], from one seat's views before a step and after it.
+RewardFunction = Callable[[Views, Views], Any]
 
 # By reward, what a forfeit costs: more than legal play can lose, even after the best start.
-FORFEIT = np.array([2, 4, 250, 1000])
+# The scale of an own reward is unknown, so it takes the price of `points`.
+FORFEIT = np.array([2, 4, 250, 1000, 250])
 
 # `earned` is paid out with the next step. `owed` waits for the show, or it would leak.
 ACCOUNT = np.dtype([("earned", "f8", 2), ("owed", "f8", 2)])
 
 
-def prizes(reward: str, rules: Rules) -> Array:
+def reward_number(reward: str | RewardFunction) -> int:
+    """What compiled code knows it by."""
+    return REWARDS.index(reward) if isinstance(reward, str) else OWN
+
+
+def own_rewards(reward: RewardFunction, before: Views, after: Views) -> Array:
+    """float64[n]: what a user's function pays, checked."""
+    name = getattr(reward, "__name__", type(reward).__name__)
+    return checked_numbers(f'The reward "{name}"', reward(before, after), (len(after),), np.float64)
+
+
+def prizes(reward: int, rules: Rules) -> Array:
     """float64[target]: what the winner is paid at the end, by the loser's score."""
-    scoring = {"win": "games", "match": "casual"}.get(reward)
+    scoring = {WIN: "games", MATCH: "casual"}.get(reward)
     paid = [rules.match_points(score, scoring) if scoring else 0 for score in range(rules.target)]
     return np.array(paid, np.float64)
 
@@ -69,11 +89,12 @@ def move_and_pay(
                 account.owed[1 - game.turn] += values[best] - values[move]
             lead = game.scores[0] - game.scores[1]
             make_move(game, move)
+            skip_play(game)
             if reward == POINTS:
                 _transfer(account, 0, game.scores[0] - game.scores[1] - lead)
             elif reward == SKILL:
                 _pay_skill(game, account)
-            elif game.phase == OVER:
+            elif game.phase == OVER and game.winner != NONE:
                 _transfer(account, game.winner, prize[game.scores[1 - game.winner]])
             move = forced_action(game) if skip_forced else NONE
 

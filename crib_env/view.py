@@ -1,12 +1,23 @@
 """All that one seat may know, with cards as text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import NamedTuple, overload
 
 import numpy as np
 
-from crib_env.cards import CARD_NUMBER, DECK, Cards, card_set, cards_in, pips_of, rank_of
+from crib_env.cards import (
+    CARD_NUMBER,
+    DECK,
+    RANKS,
+    SUITS,
+    Cards,
+    card_set,
+    cards_in,
+    pips_of,
+    rank_of,
+)
 from crib_env.engine.rows import (
     DISCARD,
     NONE,
@@ -18,7 +29,7 @@ from crib_env.engine.rows import (
     VIEW,
     Array,
 )
-from crib_env.errors import IllegalMove
+from crib_env.errors import IllegalMove, InputError, listed
 from crib_env.moves import (
     action_number,
     cards_moved,
@@ -28,6 +39,9 @@ from crib_env.moves import (
     why_illegal,
 )
 from crib_env.rules import FULL_BOARD, Rules
+
+_CARD_GRID = np.arange(len(DECK)).reshape(len(RANKS), len(SUITS))
+_PLACES = np.arange(8)  # Of the cards played in a deal.
 
 
 class Play(NamedTuple):
@@ -67,6 +81,7 @@ class View:
 
     def action(self, cards: Cards) -> int:
         """The number of the action that discards these two cards, or plays this one."""
+        check_fields(self)
         check_turn(self)
         if self.phase == "discard":
             return discard_move(self, cards)
@@ -74,6 +89,7 @@ class View:
 
     def cards(self, action: int) -> tuple[str, ...]:
         """The two cards that an action discards, or the one that it plays."""
+        check_fields(self)
         check_turn(self)
         action, plays = action_number(action), [PLAY_RANK + rank_of(card) for card in self.legal]
         if action not in (range(PLAY_RANK) if self.phase == "discard" else plays):
@@ -82,6 +98,7 @@ class View:
 
     def info_state(self) -> str:
         """A string that is equal for two views exactly when their seats know the same things."""
+        check_fields(self)
         parts = {
             "": f"{self.phase} {'dealer' if self.dealer else 'pone'}"
             + " to move" * bool(self.legal),
@@ -96,10 +113,59 @@ class View:
         return "; ".join(f"{name} {part}".lstrip() for name, part in parts.items() if part)
 
 
+def _is_card(card: object) -> bool:
+    return isinstance(card, str) and card in CARD_NUMBER
+
+
+def _is_cards(cards: object) -> bool:
+    return isinstance(cards, tuple | list | Set) and all(map(_is_card, cards))
+
+
+def _is_flag(flag: object) -> bool:
+    return isinstance(flag, int | np.bool_ | np.integer) and flag in (0, 1)
+
+
+def _is_whole(number: object) -> bool:
+    return isinstance(number, int | Integral)
+
+
+def _is_history(plays: object) -> bool:
+    return isinstance(plays, tuple | list) and all(
+        isinstance(play, tuple | list) and len(play) == 2 and _is_flag(play[0]) & _is_card(play[1])
+        for play in plays
+    )
+
+
+_FIELDS = (
+    (
+        ("phase",),
+        lambda phase: isinstance(phase, str) and phase in PHASES,
+        listed(map(repr, PHASES)),
+    ),
+    (("hand", "legal", "kept", "discards", "pile"), _is_cards, 'cards written like ("5H", "TD")'),
+    (("starter",), lambda card: card is None or _is_card(card), 'None, or a card like "5H"'),
+    (("history",), _is_history, 'pairs of "mine" and a card, like ((True, "5H"),)'),
+    (("dealer", "stinkhole"), _is_flag, "True or False"),
+    (("count", "my_score", "opp_score", "target"), _is_whole, "a whole number"),
+    (("seed", "episode_id"), lambda number: number is None or _is_whole(number), "a whole number"),
+)
+
+
+def check_fields(view: View) -> None:
+    """Refuse a view that was made by hand with a field of the wrong type."""
+    if not isinstance(view, View):
+        raise InputError(f"A view must be a View, not a {type(view).__name__}.")
+    for names, holds, wanted in _FIELDS:
+        for name in names:
+            if not holds(value := getattr(view, name)):
+                raise InputError(f"A view's {name} must be {wanted}, not {value!r}.")
+
+
 class Views(Sequence[View]):
     """A batch of views. A row costs nothing until it is indexed.
 
-    A slice, or an array of indices or of bools, gives a smaller batch.
+    A slice, or an array of indices or of bools, gives a smaller batch. Each column is a fresh
+    array with a row for each view. A set of cards is bool[n, 13, 4], by rank and then by suit.
     """
 
     def __init__(self, rows: Array) -> None:
@@ -108,7 +174,81 @@ class Views(Sequence[View]):
     @property
     def episode_ids(self) -> Array:
         """int64[n]: each view's `episode_id`."""
-        return self.rows["episode_id"].astype(np.int64)
+        return self._numbers("episode_id")
+
+    @property
+    def phases(self) -> Array:
+        """str[n]."""
+        return np.asarray(np.take(PHASES, self.rows["phase"]))
+
+    @property
+    def on_move(self) -> Array:
+        """bool[n]."""
+        return self.rows["on_move"].copy()
+
+    @property
+    def is_dealer(self) -> Array:
+        """bool[n]."""
+        return self.rows["dealer"].copy()
+
+    @property
+    def my_scores(self) -> Array:
+        """int64[n]."""
+        return self._numbers("my_score")
+
+    @property
+    def opp_scores(self) -> Array:
+        """int64[n]."""
+        return self._numbers("opp_score")
+
+    @property
+    def targets(self) -> Array:
+        """int64[n]."""
+        return self._numbers("target")
+
+    @property
+    def counts(self) -> Array:
+        """int64[n]."""
+        return self._numbers("count")
+
+    @property
+    def hands(self) -> Array:
+        """A set of cards."""
+        return _card_grid(self.rows["hand"])
+
+    @property
+    def kept(self) -> Array:
+        """A set of cards."""
+        return _card_grid(self.rows["kept"])
+
+    @property
+    def discards(self) -> Array:
+        """A set of cards."""
+        return _card_grid(self.rows["discards"])
+
+    @property
+    def starters(self) -> Array:
+        """A set of cards, which is empty until the starter is turned."""
+        return np.asarray(self.rows["starter"][:, None, None] == _CARD_GRID)
+
+    @property
+    def played(self) -> Array:
+        """int64[n, 8]: this deal's cards in order, each as 4 * rank + suit, and then -1."""
+        return self._numbers("played")
+
+    @property
+    def mine(self) -> Array:
+        """bool[n, 8]: which of `played` this seat played."""
+        return np.asarray(self.rows["mine"][:, None] >> _PLACES & 1 == 1)
+
+    @property
+    def in_pile(self) -> Array:
+        """bool[n, 8]: which of `played` are in the current count."""
+        ages = self._numbers("plays")[:, None] - 1 - _PLACES
+        return np.asarray((ages >= 0) & (self.rows["pile"][:, None] >> 4 * ages.clip(0) != 0))
+
+    def _numbers(self, name: str) -> Array:
+        return self.rows[name].astype(np.int64)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -119,13 +259,17 @@ class Views(Sequence[View]):
     def __getitem__(self, index: slice | Array) -> "Views": ...
     def __getitem__(self, index: int | slice | Array) -> "View | Views":
         rows = self.rows[index]
-        return Views(rows) if rows.ndim else _unpack(*rows.tolist())
+        return Views(np.ascontiguousarray(rows)) if rows.ndim else _unpack(*rows.tolist())
 
     def __iter__(self) -> Iterator[View]:
         return iter(unpack_views(self.rows))
 
     def __repr__(self) -> str:
         return f"<{len(self):,} views>"
+
+
+def _card_grid(sets: Array) -> Array:
+    return np.asarray(sets[:, None, None] >> _CARD_GRID & 1 == 1)
 
 
 def unpack_views(rows: Array) -> list[View]:
@@ -169,8 +313,8 @@ def pack_views(views: list[View]) -> Array:
 def _pack(view: View) -> tuple[object, ...]:
     played = [CARD_NUMBER[card] for _, card in view.history]
     return (
-        (int(view.seed) << 64 - SEED_BITS) % 2**64,
-        int(view.episode_id) % 2**63,
+        (int(view.seed or 0) << 64 - SEED_BITS) % 2**64,
+        int(view.episode_id or 0) % 2**63,
         card_set(view.hand),
         card_set(view.kept),
         card_set(view.discards),
@@ -185,6 +329,6 @@ def _pack(view: View) -> tuple[object, ...]:
         PHASES.index(view.phase),
         NONE if view.starter is None else CARD_NUMBER[view.starter],
         len(played),
-        sum(mine << place for place, (mine, _) in enumerate(view.history)),
+        sum(int(mine) << place for place, (mine, _) in enumerate(view.history)),
         view.count,
     )

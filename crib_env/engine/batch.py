@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from threading import RLock
+from typing import Any
 
 import numpy as np
 
@@ -53,13 +55,24 @@ def _stacked_deal(text: Cards) -> tuple[int, int, int]:
 
 
 class Batch:
-    """`games` is GAME[size]. Everywhere, `index` is int64[n]: which games are meant."""
+    """`games` is GAME[size]. Everywhere, `index` is int64[n]: which games are meant.
+
+    Compiled code runs without the GIL and trusts its moves. So whoever shares a batch between
+    threads holds `lock` from the check of a move until it is made.
+    """
 
     def __init__(self, size: int, rules: Rules, until: int = END_OF_GAME) -> None:
         self.games = np.zeros(size, GAME)
         self.games["target"], self.games["stinkhole"] = rules.target, rules.stinkhole
         self.games["until"] = until
+        self.lock = RLock()
         self._stacks: dict[int, tuple[tuple[int, int, int], ...]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, lock=RLock())
 
     @classmethod
     def of(cls, games: Array) -> "Batch":
@@ -69,8 +82,8 @@ class Batch:
         return batch
 
     def start(self, index: Array, keys: Array, numbers: Array, opening: Opening) -> None:
-        """Begin the games `numbers`, int64[n], of the stream that has these `keys`."""
-        _start(self.games, index, keys, numbers, opening.dealer, *opening.scores)
+        """Begin the games `numbers`, int64[n]. `keys` is uint64[2], or [n, 2] for n streams."""
+        _start(self.games, index, keys.reshape(-1, 2), numbers, opening.dealer, *opening.scores)
         if self._stacks or opening.stack:
             self._stacks.update(dict.fromkeys(index.tolist(), opening.stack))
             self.restack()
@@ -92,7 +105,8 @@ class Batch:
     def views(self, index: Array, seat: int = NONE) -> Array:
         """VIEW[n] for `seat`, or with no seat for whoever is to move."""
         views = np.zeros(len(index), VIEW)
-        _write_views(self.games, index, seat, views)
+        with self.lock:
+            _write_views(self.games, index, seat, views)
         return views
 
     def forced_actions(self, index: Array) -> Array:
@@ -112,10 +126,10 @@ def _start(
     games: Array, index: Array, keys: Array, numbers: Array, dealer: int, first: int, second: int
 ) -> None:
     for i, place in enumerate(index):
-        game = games[place]
+        game, stream = games[place], min(i, len(keys) - 1)
         # Each dealer has its own seeds, or the two games of a pair would share their luck.
-        player_key = fold_in(fold_in(keys[1], numbers[i]), dealer + 1)
-        start(game, fold_in(keys[0], numbers[i]), player_key, dealer)
+        player_key = fold_in(fold_in(keys[stream, 1], numbers[i]), dealer + 1)
+        start(game, fold_in(keys[stream, 0], numbers[i]), player_key, dealer)
         game.scores[0], game.scores[1] = first, second
 
 

@@ -8,7 +8,8 @@ from crib_env.engine.rows import (
     ACTIONS,
     CRIB,
     DISCARD,
-    END_OF_DEAL,
+    END_OF_DISCARD,
+    END_OF_GAME,
     END_OF_PLAY,
     FROM_CRIB,
     FROM_HAND,
@@ -158,6 +159,14 @@ def end_play(game: GameRow) -> None:
 
 
 @kernel
+def skip_play(game: GameRow) -> None:
+    """Call after a move: a game that is only a discard goes from the starter to the show."""
+    if game.until == END_OF_DISCARD and game.phase == PEG:
+        game.phase, game.showing = SHOW, PONE_HAND
+        run_show(game)
+
+
+@kernel
 def run_show(game: GameRow) -> None:
     """Count in order, until a seat must count for itself or the deal is done."""
     while game.phase == SHOW:
@@ -203,7 +212,7 @@ def end_count(game: GameRow) -> None:
         return
     if game.showing != CRIB:
         game.showing += 1
-    elif game.until == END_OF_DEAL:
+    elif game.until != END_OF_GAME:
         game.phase = OVER
     else:
         game.deal += 1

@@ -29,7 +29,8 @@ ACTIONS = PLAY_CARD = PLAY_RANK + 13
 HEELS, PLAYED, SAID_GO, LAST_CARD, PONE_HAND, DEALER_HAND, CRIB, MUGGINS = range(8)
 
 # How far a game is played. One that stops early has no winner, unless a seat went out first.
-END_OF_GAME, END_OF_DEAL, END_OF_PLAY = range(3)
+# END_OF_DISCARD is a deal with no play: the show follows the starter.
+END_OF_GAME, END_OF_DEAL, END_OF_PLAY, END_OF_DISCARD = range(4)
 
 # A game's totals are by seat, role and source: the points, then how many times it was counted.
 # Heels is pegging, pegging counts only in a play that was finished, and a count is taken in full.
@@ -56,7 +57,7 @@ GAME = np.dtype(
         ("scores", "i2", 2),
         ("target", "i2"),
         ("stinkhole", "?"),
-        ("until", "u1"),  # END_OF_GAME, END_OF_DEAL or END_OF_PLAY.
+        ("until", "u1"),  # END_OF_GAME, END_OF_DEAL, END_OF_PLAY or END_OF_DISCARD.
         ("muggins", "i1", 2),  # These seats count for themselves.
         ("phase", "u1"),
         ("dealer", "u1"),

@@ -1,4 +1,4 @@
-"""The PettingZoo environment."""
+"""The PettingZoo environment in which the agents take turns."""
 
 from operator import attrgetter
 from typing import Any
@@ -9,9 +9,11 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from crib_env.engine.rows import ACTIONS, OVER, Array
-from crib_env.envs.episodes import Episodes, ResetOptions
-from crib_env.envs.options import METADATA, Options, state_space
+from crib_env.envs.episodes import Episodes
+from crib_env.envs.options import METADATA, Options, ResetOptions, state_space
+from crib_env.errors import check_choice
 from crib_env.moves import action_number
+from crib_env.view import View
 
 AGENTS = ("player_0", "player_1")
 _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
@@ -28,11 +30,7 @@ class CribbageAECEnv(AECEnv[str, Any, Any]):
         self.possible_agents = list(AGENTS)
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in AGENTS}
         self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=self._episodes.options.observation_space(),
-                action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8),
-            )
-            for agent in AGENTS
+            agent: self._episodes.options.masked_observation_space() for agent in AGENTS
         }
         self.state_space = state_space()
 
@@ -43,34 +41,46 @@ class CribbageAECEnv(AECEnv[str, Any, Any]):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: ResetOptions = None) -> None:
-        self._episodes.reset(seed, options)
-        self.agents = list(AGENTS)
-        self.rewards = dict.fromkeys(AGENTS, 0.0)
-        self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
-        self.terminations = dict.fromkeys(AGENTS, False)
-        self.truncations = dict.fromkeys(AGENTS, False)
-        self.infos = {agent: {} for agent in AGENTS}
-        self._pass_turn()
+        with self._episodes.batch.lock:
+            self._episodes.reset(seed, options)
+            self._over = False
+            self.agents = list(AGENTS)
+            self.rewards = dict.fromkeys(AGENTS, 0.0)
+            self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
+            self.terminations = dict.fromkeys(AGENTS, False)
+            self.truncations = dict.fromkeys(AGENTS, False)
+            self.infos = {agent: {} for agent in AGENTS}
+            self._pass_turn()
+
+    def view(self, agent: str) -> View:
+        """All that `agent` may know."""
+        check_choice("agent", agent, AGENTS)
+        return self._episodes.views(_SEATS[agent])[0]
 
     def observe(self, agent: str) -> dict[str, Array]:
         vectors, masks = self._episodes.observe(self._episodes.everyone, _SEATS[agent])
+        if self._over:
+            masks.fill(0)  # PettingZoo's convention: the only action left is None.
         return {"observation": vectors[0], "action_mask": masks[0]}
 
     def step(self, action: int | None) -> None:
-        agent, episodes = self.agent_selection, self._episodes
-        if self.terminations[agent] or self.truncations[agent]:
-            self._was_dead_step(action)
-            return
-        episodes.step(episodes.everyone, np.array([action_number(action)]))
-        self._cumulative_rewards[agent] = 0.0
-        self.rewards = dict(zip(AGENTS, episodes.collect().tolist()[0], strict=True))
-        self._accumulate_rewards()
-        if episodes.batch.games["phase"][0] == OVER:
-            self.terminations = dict.fromkeys(AGENTS, True)
-        self._pass_turn()
+        episodes = self._episodes
+        with episodes.batch.lock:
+            agent = self.agent_selection
+            if self.terminations[agent] or self.truncations[agent]:
+                self._was_dead_step(action)
+                return
+            rewards = episodes.step(episodes.everyone, np.array([action_number(action)]))
+            self._cumulative_rewards[agent] = 0.0
+            self.rewards = dict(zip(AGENTS, rewards.tolist()[0], strict=True))
+            self._accumulate_rewards()
+            if episodes.batch.games["phase"].item() == OVER:
+                self._over, self.terminations = True, dict.fromkeys(AGENTS, True)
+                self.infos = {agent: episodes.outcome() for agent in AGENTS}
+            self._pass_turn()
 
     def _pass_turn(self) -> None:
-        self.agent_selection = AGENTS[self._episodes.batch.games["turn"][0]]
+        self.agent_selection = AGENTS[self._episodes.batch.games["turn"].item()]
         self._episodes.show()
 
     def state(self) -> Array:

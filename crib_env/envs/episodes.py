@@ -1,64 +1,69 @@
 """A batch of episodes: the core that every environment is a face on."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from crib_env.cards import RANKS, SUITS
 from crib_env.engine.batch import Batch, Opening
-from crib_env.engine.chance import stream_keys
-from crib_env.engine.rows import END_OF_DEAL, END_OF_GAME, NONE, OVER, Array
-from crib_env.envs.options import Options
+from crib_env.engine.rows import NONE, OVER, Array
+from crib_env.envs.options import EPISODES, Options, ResetOptions
+from crib_env.envs.outcomes import outcomes_of
+from crib_env.envs.streams import Seed, Streams
 from crib_env.errors import IllegalMove, InputError, whole_number
 from crib_env.moves import why_illegal
 from crib_env.observations.masks import action_masks, allowed
 from crib_env.observations.registry import find_observation
 from crib_env.observations.version_1 import CARD, CARDS
 from crib_env.render import render
-from crib_env.rewards import ACCOUNT, REWARDS, first_illegal, move_and_pay, prizes
-from crib_env.view import unpack_views
-
-ResetOptions = Mapping[str, Any] | None
+from crib_env.rewards import (
+    ACCOUNT,
+    first_illegal,
+    move_and_pay,
+    own_rewards,
+    prizes,
+    reward_number,
+)
+from crib_env.view import Views
 
 
 class Episodes:
-    """Games with their rewards and their stream of deals. `index` is int64[n], as for a `Batch`."""
+    """Games with their rewards and their streams of deals. `index` is int64[n], as for a `Batch`.
+
+    An environment holds `batch.lock` through each reset and step, so that threads take turns.
+    """
 
     def __init__(self, size: int, options: Options) -> None:
         self.options = options
         self.everyone = np.arange(whole_number("num_envs", size, 1))
-        self.batch = Batch(
-            size, options.rules, END_OF_DEAL if options.episode == "deal" else END_OF_GAME
-        )
+        self.batch = Batch(size, options.rules, EPISODES[options.episode])
+        self.streams = Streams(size)
+        self.started = False
         self._observation = find_observation(options.observation)
+        self._opening = options.opening(None)
         self._accounts = np.zeros(size, ACCOUNT)
-        self._reward = REWARDS.index(options.reward)
-        self._prizes = prizes(options.reward, options.rules)
-        self._keys: Array | None = None
-        self._numbers = self.everyone.copy()
+        self._reward = reward_number(options.reward)
+        self._prizes = prizes(self._reward, options.rules)
         self._warned = False
 
-    def reset(self, seed: int | None, options: ResetOptions, index: Array | None = None) -> None:
-        """Begin new games; by default, everywhere. With no seed, the stream goes on."""
-        # Other keys are passed over: PettingZoo's conformance test sends one.
-        asked = {k: v for k, v in (options or {}).items() if k in ("dealer", "scores", "stack")}
-        opening = Opening.parse(self.options.rules, **asked)
-        if seed is not None or self._keys is None:
-            self._keys = stream_keys(seed, "training")
-            self._numbers = self.everyone.copy()
-        self.restart(self.everyone if index is None else index, opening)
+    def reset(self, seed: Seed, options: ResetOptions, index: Array | None = None) -> None:
+        """Begin new games; by default, everywhere. With no seed, the streams go on."""
+        index = self.everyone if index is None else index
+        if not self.started and len(index) < len(self.everyone):
+            raise InputError("The first reset() must begin every game, so it takes no reset_mask.")
+        opening = self._opening if options is None else self.options.opening(options)
+        self.streams.seed(seed, index)
+        self.restart(index, opening)
+        self.started = True
 
-    def restart(self, index: Array, opening: Opening = Opening()) -> None:
-        assert self._keys is not None
-        self.batch.start(index, self._keys, self._numbers[index], opening)
-        # Each place has its own run of game numbers, whatever the size of the batch.
-        self._numbers[index] += 1 << 32
+    def restart(self, index: Array, opening: Opening | None = None) -> None:
+        self.streams.deal(self.batch, index, opening or self._opening)
         self._accounts["earned"][index] = self._accounts["owed"][index] = 0
 
     def as_actions(self, actions: Any) -> Array:
-        """A user's actions as int64[size]."""
+        """A user's actions as a fresh int64[size]."""
         array = np.asarray(actions)
         if array.shape != self.everyone.shape or array.dtype.kind not in "iu":
             raise InputError(
@@ -67,27 +72,42 @@ class Episodes:
             )
         return array.astype(np.int64)
 
-    def step(self, index: Array, actions: Array) -> None:
-        """Take a learner's actions, int64[n]. If one raises, none is taken."""
+    def step(self, index: Array, actions: Array, reply: Callable[[], None] | None = None) -> Array:
+        """Take a learner's actions, int64[n], and give the rewards by seat, float64[size, 2].
+
+        If one action raises, none is taken. `reply` makes seat 1's moves within the step.
+        """
+        moves, reward, before = self._moves(index, actions), self.options.reward, []
+        if callable(reward) and len(index):
+            before = [self.views(seat, index) for seat in ((0,) if reply else (0, 1))]
+        self.move(index, moves)
+        if reply:
+            reply()
+        earned = self._accounts["earned"]
+        paid = earned.copy()
+        earned.fill(0)
+        if callable(reward):
+            for seat, views in enumerate(before):
+                paid[index, seat] += own_rewards(reward, views, self.views(seat, index))
+        return paid
+
+    def _moves(self, index: Array, actions: Array) -> Array:
+        """The actions, with NONE for each that forfeits."""
         self._check_started()
         games = self.batch.games
         at = first_illegal(games, index, actions)
-        if at != NONE:
-            if (over := games["phase"][index] == OVER).any():
-                at = int(over.argmax())
-            reason = why_illegal(unpack_views(self.batch.views(index))[at], int(actions[at]))
-            where = f"Game {index[at]}: " if len(games) > 1 else ""
-            if self.options.illegal == "raise" or over.any():
-                raise IllegalMove(where + reason)
-            self._warn_of_forfeit(where + reason)
-            actions = np.where(allowed(self.masks()[index], actions), actions, NONE)
-        self.move(index, actions)
-
-    def _warn_of_forfeit(self, reason: str) -> None:
-        # Once is enough: a learner that ignores masks would fill the screen.
-        if not self._warned:
+        if at == NONE:
+            return actions
+        if (over := games["phase"][index] == OVER).any():
+            at = int(over.argmax())
+        where = f"Game {index[at]}: " if len(games) > 1 else ""
+        reason = where + why_illegal(self.views(NONE, index)[at], int(actions[at]))
+        if self.options.illegal == "raise" or over.any():
+            raise IllegalMove(reason)
+        if not self._warned:  # Once is enough: a learner that ignores masks would fill the screen.
             self._warned = True
             warnings.warn(f"{reason} An illegal action forfeits: use the mask.", stacklevel=4)
+        return np.where(allowed(self.masks()[index], actions), actions, NONE)
 
     def move(self, index: Array, moves: Array) -> None:
         """Make moves, int64[n], that are known to be legal."""
@@ -95,16 +115,22 @@ class Episodes:
         move_and_pay(games, self._accounts, index, moves, self._reward, self._prizes, skip_forced)
         self.batch.restack()
 
-    def collect(self) -> Array:
-        """float64[size, 2]: what each seat has earned since the last call."""
-        earned = self._accounts["earned"]
-        paid = earned.copy()
-        earned.fill(0)
-        return paid
-
     def done(self) -> Array:
         """bool[size]."""
         return np.asarray(self.batch.games["phase"] == OVER)
+
+    def outcomes(self) -> dict[str, Array]:
+        """`outcomes_of` every game, as it stands."""
+        return outcomes_of(self.batch.games, self.options.rules)
+
+    def outcome(self) -> dict[str, Any]:
+        """The first game's, in plain numbers."""
+        return {key: column[0].tolist() for key, column in self.outcomes().items()}
+
+    def views(self, seat: int = NONE, index: Array | None = None) -> Views:
+        """The views of `seat`, or with no seat of whoever is to move; by default, in every game."""
+        self._check_started()
+        return Views(self.batch.views(self.everyone if index is None else index, seat))
 
     def observe(self, index: Array, seat: int = NONE) -> tuple[Array, Array]:
         """Observations and masks for `seat`, or with no seat for whoever is to move."""
@@ -113,25 +139,22 @@ class Episodes:
 
     def masks(self, seat: int = NONE) -> Array:
         """int8[size, 28]."""
-        self._check_started()
-        return action_masks(self.batch.views(self.everyone, seat))
+        return action_masks(self.views(seat).rows)
 
     def state(self) -> Array:
         """float32[size, STATE_SIZE]: the whole position, hidden cards and all."""
-        self._check_started()
-        sides = [CARDS.observe(self.batch.views(self.everyone, seat))[0] for seat in (0, 1)]
-        cards = self.batch.games["deck_top"]
-        starter = np.zeros((len(cards), CARD), np.float32)
-        ranks, suits = np.divmod(cards, len(SUITS))
+        with self.batch.lock:
+            sides = [CARDS.observe(self.views(seat).rows)[0] for seat in (0, 1)]
+            ranks, suits = np.divmod(self.batch.games["deck_top"], len(SUITS))
+        starter = np.zeros((len(ranks), CARD), np.float32)
         starter[self.everyone, ranks] = starter[self.everyone, len(RANKS) + suits] = 1
         return np.hstack([*sides, starter])
 
     def render(self, seat: int = NONE) -> list[Any]:
         """A frame for each game, in the mode of the options."""
-        self._check_started()
+        views = self.views(seat)
         if self.options.render_mode is None:
             warnings.warn("render() needs an environment made with a render_mode.", stacklevel=3)
-        views = unpack_views(self.batch.views(self.everyone, seat))
         return [render(view, self.options.render_mode) for view in views]
 
     def show(self, seat: int = NONE) -> None:
@@ -140,5 +163,5 @@ class Episodes:
             self.render(seat)
 
     def _check_started(self) -> None:
-        if self._keys is None:
+        if not self.started:
             raise InputError("Call reset() first.")

@@ -5,9 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from crib_env.engine.rows import ACTIONS, Array
-from crib_env.envs.episodes import Episodes, ResetOptions
-from crib_env.envs.options import Options, state_space
+from crib_env.engine.rows import ACTIONS, GAME, NONE, Array
+from crib_env.envs.episodes import Episodes
+from crib_env.envs.options import Options, ResetOptions, state_space
+from crib_env.envs.outcomes import outcomes_of
+from crib_env.envs.streams import Seed
+from crib_env.view import Views
 
 
 class Step(NamedTuple):
@@ -29,15 +32,33 @@ class TwoSeatVectorEnv:
         self.single_observation_space = self._episodes.options.observation_space()
         self.single_action_space = spaces.Discrete(ACTIONS)
         self.single_state_space = state_space()
+        self._ended = np.zeros(0, np.int64), np.zeros(0, GAME)  # In the last step: where, and how.
 
-    def reset(self, seed: int | None = None, options: ResetOptions = None) -> Step:
-        self._episodes.reset(seed, options)
-        return self._report()
+    def reset(self, seed: Seed = None, options: ResetOptions = None) -> Step:
+        with self._episodes.batch.lock:
+            self._episodes.reset(seed, options)
+            return self._report(np.zeros((self.num_envs, 2)))
 
     def step(self, actions: Any) -> Step:
         """`actions` is int[n], each for the seat to move."""
-        self._episodes.step(self._episodes.everyone, self._episodes.as_actions(actions))
-        return self._report()
+        episodes = self._episodes
+        with episodes.batch.lock:
+            return self._report(episodes.step(episodes.everyone, episodes.as_actions(actions)))
+
+    def views(self) -> Views:
+        """The view of the seat to move in each game. Later steps do not change them."""
+        return self._episodes.views()
+
+    def final_info(self) -> dict[str, Array]:
+        """How the episodes ended that the last step gave as `done`.
+
+        `scores` is int16[n, 2], by seat, and `winner` and `skunks` are int64[n]. The other rows
+        hold zeros, with a `winner` of -1.
+        """
+        (index, ended), games = self._ended, np.zeros(self.num_envs, GAME)
+        games["winner"], games["target"] = NONE, self._episodes.options.rules.target
+        games[index] = ended
+        return outcomes_of(games, self._episodes.options.rules)
 
     def state(self) -> Array:
         """float32[n, 645]: the whole position, for a privileged critic."""
@@ -50,13 +71,15 @@ class TwoSeatVectorEnv:
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _report(self) -> Step:
+    def _report(self, rewards: Array) -> Step:
         episodes = self._episodes
-        rewards, done = episodes.collect().astype(np.float32), episodes.done()
-        episodes.restart(np.flatnonzero(done))
+        done = episodes.done()
+        index = done.nonzero()[0]
+        self._ended = index, episodes.batch.games.take(index)
+        episodes.restart(index)
         episodes.show()
         seats = episodes.batch.games["turn"].astype(np.int64)
-        return Step(*episodes.observe(episodes.everyone), seats, rewards, done)
+        return Step(*episodes.observe(episodes.everyone), seats, rewards.astype(np.float32), done)
 
 
 def vector_env(num_envs: int, **options: Any) -> TwoSeatVectorEnv:

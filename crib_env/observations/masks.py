@@ -1,9 +1,9 @@
-"""Which actions are legal."""
+"""Which actions are legal. An ended game allows action 0 alone, which does nothing."""
 
 import numpy as np
 
 from crib_env.engine.kernel import allocating_kernel, kernel
-from crib_env.engine.rows import ACTIONS, DISCARD, PLAY_RANK, Array, ViewRow
+from crib_env.engine.rows import ACTIONS, DISCARD, OVER, PLAY_RANK, Array, ViewRow
 from crib_env.engine.sets import lowest_rank, without_lowest
 from crib_env.engine.views import legal_cards
 
@@ -21,6 +21,8 @@ def action_masks(views: Array) -> Array:
 def write_mask(view: ViewRow, mask: Array) -> None:
     if view.on_move and view.phase == DISCARD:
         mask[:PLAY_RANK] = 1
+    elif view.phase == OVER:
+        mask[0] = 1  # A softmax over no action would be NaN.
     cards = legal_cards(view)
     while cards:
         mask[PLAY_RANK + lowest_rank(cards)] = 1

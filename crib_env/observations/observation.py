@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from crib_env.checks import checked_numbers
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, whole_number
 from crib_env.observations.masks import action_masks
@@ -29,11 +30,19 @@ class Observation:
     high: Any = np.inf
 
     def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name:
+            raise InputError(f"An observation's name must be text, not {self.name!r}.")
         for name in ("size", "version"):
             number = whole_number(f"An observation's {name}", getattr(self, name), 1)
             object.__setattr__(self, name, number)
         if not callable(self.fn):
             raise InputError(f"An observation needs a function of views, not {self.fn!r}.")
+        try:
+            low, high = self.bounds()
+        except (ValueError, TypeError):
+            raise InputError(f"low and high must each be one number, or {self.size}.") from None
+        if not (low <= high).all():
+            raise InputError("An observation's low must be numbers that are at most its high.")
 
     def bounds(self) -> tuple[Array, Array]:
         """The least and the most of each entry: two of float32[size]."""
@@ -44,15 +53,8 @@ class Observation:
         masks, shape = action_masks(rows), (len(rows), self.size)
         if not len(rows):
             return np.zeros(shape, np.float32), masks
-        vectors = np.array(self.fn(Views(rows)), np.float32)
-        if vectors.shape != shape:
-            raise InputError(
-                f'The observation "{self.name}" must give a row of {self.size} numbers for each '
-                f"view, shape {shape}, not shape {vectors.shape}."
-            )
-        if not np.isfinite(vectors).all():
-            raise InputError(f'The observation "{self.name}" gave a number that is not finite.')
-        return vectors, masks
+        source = f'The observation "{self.name}"'
+        return checked_numbers(source, self.fn(Views(rows)), shape, np.float32), masks
 
     def __repr__(self) -> str:
         return f"<Observation {self.name}, version {self.version}, size {self.size}>"

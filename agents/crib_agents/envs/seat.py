@@ -1,69 +1,146 @@
 """Seat 0's episodes, with seat 1 played for it: the core of the one-seat environments."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from crib_agents.envs.mix import OpponentMix
+from crib_agents.players.base import Player
 from crib_agents.players.names import load_player
-from crib_env.engine.rows import Array
-from crib_env.envs.episodes import Episodes, ResetOptions
-from crib_env.envs.options import Options
+from crib_env.engine.rows import NONE, Array
+from crib_env.envs.episodes import Episodes
+from crib_env.envs.options import Options, ResetOptions
+from crib_env.envs.streams import Seed
+from crib_env.errors import InputError
+from crib_env.view import Views
 
 
 class Seat:
-    """After every call, each game waits for seat 0 or is over. `index` is int64[n]."""
+    """After every call, each game waits for seat 0 or is over. `index` is int64[n].
 
-    opponent: object
+    An environment holds `episodes.batch.lock` through each reset and step.
+    """
 
-    def __init__(self, size: int, opponent: object, options: dict[str, Any]) -> None:
-        self.episodes = Episodes(size, Options.parse(options))
+    opponent: object  # A player, a mix, or a tuple with a player for each game.
+
+    def __init__(self, size: int, opponent: object, options: Options) -> None:
+        self.episodes = Episodes(size, options)
         self.everyone = self.episodes.everyone
+        self.opponents: tuple[Player, ...] = ()  # By game.
+        self._seating: list[tuple[Player, int, int]] = []  # Who plays the games from first to stop.
+        self._interrupted = False
         self.face(opponent)
 
     def face(self, opponent: object) -> None:
-        """From now on, play against this player, or this mix of them."""
+        """From now on, play against this player, this mix, or these players, one for each game."""
         size = len(self.everyone)
         if isinstance(opponent, OpponentMix):
-            self.opponent, self._seating = opponent, opponent.seating(size)
+            each = tuple(player for player, games in opponent.seating(size) for _ in range(games))
+        elif isinstance(opponent, list | tuple):
+            distinct = {id(name): name for name in opponent}
+            loaded = {key: load_player(name) for key, name in distinct.items()}
+            opponent = each = tuple(loaded[id(name)] for name in opponent)
         else:
-            self.opponent = player = load_player(opponent)
-            self._seating = [(player, size)]
+            opponent = player = load_player(opponent)
+            each = (player,) * size
+        if len(each) != size:
+            raise InputError(f"{size} games need {size} opponents, not {len(each)}.")
+        with self.episodes.batch.lock:
+            replaced = [old is not new for old, new in zip(self.opponents, each, strict=False)]
+            self._forget(self._remembered(np.flatnonzero(replaced)))
+            self.opponent, self.opponents, self._seating = opponent, each, list(_runs(each))
 
-    def reset(self, seed: int | None, options: ResetOptions, index: Array | None = None) -> None:
+    def reset(self, seed: Seed, options: ResetOptions, index: Array | None = None) -> None:
+        left = self._remembered(self.everyone if index is None else index)
         self.episodes.reset(seed, options, index)
+        self._forget(left)
         self._let_opponents_move()
 
     def restart(self, index: Array) -> None:
+        """Begin new games in place of those that have ended."""
         if len(index):
             self.episodes.restart(index)
             self._let_opponents_move()
 
     def step(self, index: Array, actions: Array) -> tuple[Array, Array]:
         """Seat 0's rewards, float64[size], and which games are over, bool[size]."""
-        self.episodes.step(index, actions)
-        self._let_opponents_move()
-        return self.episodes.collect()[:, 0], self.episodes.done()
+        if self._interrupted:  # Or seat 0 would move for seat 1, and be told of its cards.
+            raise InputError("The opponent did not finish its last move. Call reset().")
+        rewards = self.episodes.step(index, actions, self._let_opponents_move)
+        return rewards[:, 0], self.episodes.done()
+
+    def leave(self, index: Array) -> None:
+        """Tell the opponents that these episodes will not go on."""
+        self._forget(self._remembered(index))
+
+    def close(self) -> None:
+        with self.episodes.batch.lock:
+            self.leave(self.everyone)
+            for player, _, _ in self._seating:
+                player.close()
 
     def observe(self, index: Array | None = None) -> tuple[Array, Array]:
         return self.episodes.observe(self.everyone if index is None else index, 0)
+
+    def views(self) -> Views:
+        return self.episodes.views(0)
 
     def masks(self) -> Array:
         """int8[size, 28]."""
         return self.episodes.masks(0)
 
-    def outcomes(self, index: Array) -> dict[str, Array]:
-        """Of games that are over: `is_success`, bool[n], and `scores`, int16[n, 2].
+    def outcomes(self) -> dict[str, Array]:
+        """The outcomes, and `is_success`, bool[size]: a win, or with no winner the lead."""
+        outcomes = self.episodes.outcomes()
+        winners, scores = outcomes["winner"], outcomes["scores"]
+        ahead = (winners == NONE) & (scores[:, 0] > scores[:, 1])
+        return {"is_success": (winners == 0) | ahead} | outcomes
 
-        A single deal has no winner, so there success is having scored more.
-        """
-        games = self.episodes.batch.games
-        winners, scores = games["winner"][index], games["scores"][index]
-        ahead = (winners < 0) & (scores[:, 0] > scores[:, 1])
-        return {"is_success": (winners == 0) | ahead, "scores": scores}
+    def each_game(self, method: str) -> list[Any]:
+        """What a method of the single environment would give, for each game."""
+        if method == "render":
+            return self.episodes.render(0)
+        methods = {"action_masks": self.masks, "state": self.episodes.state, "view": self.views}
+        if method not in methods:
+            raise AttributeError(
+                f'The games offer "action_masks", "render", "state" and "view", not "{method}".'
+            )
+        return list(methods[method]())
+
+    def _remembered(self, index: Array) -> list[tuple[Player, list[int]]]:
+        """Each opponent with memory, and the ids of its episodes among these."""
+        found = []
+        for player, first, stop in self._seating if self.episodes.started else ():
+            if player.has_memory and len(own := index[(first <= index) & (index < stop)]):
+                found.append((player, self.episodes.views(1, own).episode_ids.tolist()))
+        return found
+
+    def _forget(self, remembered: list[tuple[Player, list[int]]]) -> None:
+        for player, episode_ids in remembered:
+            player.forget(episode_ids)
 
     def _let_opponents_move(self) -> None:
-        batch, first = self.episodes.batch, 0
-        for player, games in self._seating:
-            while len(index := batch.waiting_for(1, first, first + games)):
+        batch, self._interrupted = self.episodes.batch, True
+        for player, first, stop in self._seating:
+            while len(index := batch.waiting_for(1, first, stop)):
                 self.episodes.move(index, player.moves(batch.views(index)))
-            first += games
+        self._interrupted = False
         self.episodes.show(0)
+
+
+def _runs(opponents: tuple[Player, ...]) -> Iterator[tuple[Player, int, int]]:
+    """Neighbours that face one player are one batch for it."""
+    first = 0
+    for _, run in groupby(opponents, id):
+        stop = first + len(list(run))
+        yield opponents[first], first, stop
+        first = stop
+
+
+def check_settable(name: str) -> None:
+    if name != "opponent":
+        raise AttributeError(
+            f'Only "opponent" can be set, not "{name}". For other options, make a new environment.'
+        )

@@ -1,5 +1,6 @@
 """The native Gymnasium vector environment."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,15 +8,18 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from crib_agents.envs.seat import Seat
+from crib_agents.envs.gymnasium_face import GymnasiumFace, Info
+from crib_agents.envs.seat import Seat, check_settable
 from crib_env.engine.rows import ACTIONS, Array
-from crib_env.envs.options import METADATA, state_space
-from crib_env.errors import InputError
+from crib_env.envs.options import METADATA, Options, state_space
+from crib_env.envs.streams import Seed
+from crib_env.errors import IllegalMove, InputError, whole_number
+from crib_env.view import Views
 
-Info = dict[str, Any]
+_OWN_ARGUMENTS = ("opponent", "autoreset_mode", "max_episode_steps", "mask_in_observation")
 
 
-class CribbageVectorEnv(VectorEnv[Array, Array, Array]):
+class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
     """`num_envs` games against `opponent`, who moves in batches too."""
 
     def __init__(
@@ -23,43 +27,66 @@ class CribbageVectorEnv(VectorEnv[Array, Array, Array]):
         num_envs: int = 1,
         opponent: object = "heuristic",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        *,
+        max_episode_steps: int | None = None,
+        mask_in_observation: bool = False,
         **options: Any,
     ) -> None:
-        self._seat = Seat(num_envs, opponent, options)
-        self._mode = AutoresetMode(autoreset_mode)
-        self.num_envs = num_envs
-        self.metadata = METADATA | {"autoreset_mode": self._mode}
-        self.render_mode = self._seat.episodes.options.render_mode
-        self.single_observation_space = self._seat.episodes.options.observation_space()
+        chosen = Options.parse(options, _OWN_ARGUMENTS)
+        super().__init__(Seat(num_envs, opponent, chosen), mask_in_observation)
+        if max_episode_steps is not None:
+            whole_number("max_episode_steps", max_episode_steps, 1)
+        self._max_steps, self._steps = max_episode_steps, np.zeros(num_envs, np.int64)
+        self.num_envs, self.autoreset_mode = num_envs, AutoresetMode(autoreset_mode)
+        self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
+        self.render_mode = chosen.render_mode
+        self.single_observation_space = self._one_observation_space()
         self.single_action_space = spaces.Discrete(ACTIONS)
         self.single_state_space = state_space()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
-        """One seed serves every game. `options["reset_mask"]`, bool[n], picks games to reset."""
-        index = None
-        if options and "reset_mask" in options:
-            mask = np.asarray(options["reset_mask"])
+    def reset(self, *, seed: Seed = None, options: Info | None = None) -> tuple[Any, Info]:
+        """`seed` is one for all, or a list. `options["reset_mask"]`, bool[n], picks the games."""
+        index = self._seat.everyone
+        if isinstance(options, Mapping) and "reset_mask" in options:
+            options = dict(options)
+            mask = np.asarray(options.pop("reset_mask"))
             if mask.shape != (self.num_envs,) or mask.dtype != bool:
                 raise InputError(f"reset_mask must be a bool array of shape ({self.num_envs},).")
             index = np.flatnonzero(mask)
-        self._seat.reset(seed, options, index)
-        super().reset(seed=seed)
-        return self._look({})
+        with self._seat.episodes.batch.lock:
+            self._seat.reset(seed, options, index)
+            self._steps[index] = 0
+            # Gymnasium's own generator takes one seed.
+            super().reset(seed=next((int(s) for s in np.ravel([seed]) if s is not None), None))
+            return self._look({})
 
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
-        seat = self._seat
-        actions, index = seat.episodes.as_actions(actions), seat.everyone
-        over = seat.episodes.done() & (self._mode is AutoresetMode.NEXT_STEP)
-        if over.any():
-            index = np.flatnonzero(~over)
-        rewards, done = seat.step(index, actions[index])
-        done &= ~over
-        info = self._endings(done) if done.any() else {}
-        seat.restart(np.flatnonzero(done if self._mode is AutoresetMode.SAME_STEP else over))
-        observations, info = self._look(info)
-        return observations, rewards, done, np.zeros(self.num_envs, bool), info
+    def step(self, actions: Array) -> tuple[Any, Array, Array, Array, Info]:
+        seat, mode = self._seat, self.autoreset_mode
+        with seat.episodes.batch.lock:
+            actions, index = seat.episodes.as_actions(actions), seat.everyone
+            live = ~(seat.episodes.done() | self._out_of_steps())
+            if not live.all():
+                if mode is not AutoresetMode.NEXT_STEP:
+                    raise IllegalMove(f"Game {live.argmin()}: the episode is over. Reset it first.")
+                index = live.nonzero()[0]
+            rewards, terminated = seat.step(index, actions[index])
+            self._steps += 1
+            terminated, truncated = terminated & live, self._out_of_steps() & live
+            ended, info = terminated | truncated, {}
+            if ended.any():
+                info = self._endings(terminated, ended)
+                seat.leave(ended.nonzero()[0])
+            restarting = (ended if mode is AutoresetMode.SAME_STEP else ~live).nonzero()[0]
+            self._steps[restarting] = 0
+            seat.restart(restarting)
+            observations, info = self._look(info)
+        return observations, rewards, terminated, truncated, info
+
+    def views(self) -> Views:
+        """Seat 0's view of each game. Later steps do not change them."""
+        return self._seat.views()
 
     def action_masks(self) -> Array:
         """int8[n, 28]."""
@@ -72,20 +99,50 @@ class CribbageVectorEnv(VectorEnv[Array, Array, Array]):
     def render(self) -> tuple[Any, ...]:
         return tuple(self._seat.episodes.render(0))
 
-    def _look(self, info: Info) -> tuple[Array, Info]:
-        vectors, masks = self._seat.observe()
-        return vectors, info | _present({"action_mask": masks}, np.ones(self.num_envs, bool))
+    def close_extras(self, **kwargs: Any) -> None:
+        self._seat.close()
 
-    def _endings(self, done: Array) -> Info:
-        outcomes = self._seat.outcomes(self._seat.everyone)
-        outcomes["is_success"] &= done
-        if self._mode is not AutoresetMode.SAME_STEP:
-            return _present(outcomes, done)
-        index, last = np.flatnonzero(done), np.full(self.num_envs, None)
-        for place, vector in zip(index, self._seat.observe(index)[0], strict=True):
-            last[place] = vector
-        final_info = _present(outcomes | {"action_mask": self._seat.masks()}, done)
-        return _present({"final_obs": last, "final_info": final_info}, done)
+    def call(self, name: str) -> tuple[Any, ...]:
+        """For each game, that attribute of the single environment, or what that method gives."""
+        if name == "opponent":
+            return self._seat.opponents
+        if name in ("observation_space", "action_space", "state_space"):
+            return (getattr(self, f"single_{name}"),) * self.num_envs
+        if name in ("metadata", "np_random", "np_random_seed", "render_mode", "spec"):
+            return (getattr(self, name),) * self.num_envs
+        return tuple(self._seat.each_game(name))
+
+    get_attr = call
+
+    def set_attr(self, name: str, values: object) -> None:
+        """Set `opponent`: one for all, or a list with one for each game."""
+        check_settable(name)
+        self._seat.face(values)
+
+    def _out_of_steps(self) -> Array:
+        """bool[n]."""
+        if self._max_steps is None:
+            return np.zeros(self.num_envs, bool)
+        return self._steps >= self._max_steps
+
+    def _look(self, info: Info) -> tuple[Any, Info]:
+        vectors, masks = self._seat.observe()
+        everywhere = np.ones(self.num_envs, bool)
+        return self._observation(vectors, masks), info | _present(
+            {"action_mask": masks}, everywhere
+        )
+
+    def _endings(self, terminated: Array, ended: Array) -> Info:
+        outcomes = self._seat.outcomes()
+        outcomes["is_success"] &= terminated
+        info = _present(outcomes, terminated) if terminated.any() else {}
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+            return info
+        index, last = np.flatnonzero(ended), np.full(self.num_envs, None)
+        for place, vector, mask in zip(index, *self._seat.observe(index), strict=True):
+            last[place] = self._observation(vector, mask)
+        info |= _present({"action_mask": self._seat.masks()}, ended)
+        return _present({"final_obs": last, "final_info": info}, ended)
 
 
 def _present(entries: Info, where: Array) -> Info:
