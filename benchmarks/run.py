@@ -33,6 +33,8 @@ def races() -> Iterator[Race]:
     heuristics = partial(load.match_games, "heuristic", "heuristic", 16384)
     yield Race("two-seat vector env, moves/s", load.two_seat_moves, *moves, 15)
     yield Race("one-seat vector env, moves/s", load.one_seat_moves, *moves, 15)
+    act, own_loop = load.act_and_own_loop()
+    yield Race("player.act(env.views()), moves/s", act, "the env's own loop", own_loop, 0.8)
     yield Race("the limit: filling arrays, rows/s", load.fill_rows, *moves, None)
     randoms = partial(load.match_games, "random", "random", 32768)
     yield Race("eval random random, games/s", randoms, *games, 100)

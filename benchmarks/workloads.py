@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -24,6 +25,8 @@ from crib_agents.training.trainer import Trainer
 from crib_env.engine.chance import below, fold_in
 from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.rows import Array
+from crib_env.envs.episodes import Episodes
+from crib_env.envs.options import Options
 from crib_env.observations.version_1 import CARDS
 
 ENVS, STEPS = 1024, 250
@@ -74,6 +77,28 @@ def one_seat_moves() -> int:
         _, _, done, _, info = env.step(random_actions(info["action_mask"], step))
         endings += int(done.sum())  # The step after an ending is no move.
     return 2 * (ENVS * STEPS - endings)
+
+
+def act_and_own_loop(name: str = "heuristic", batches: int = 20) -> tuple[Work, Work]:
+    """One player choosing in the same positions: from outside, and as an environment asks it."""
+    player, env, own = load_player(name), crib_env.vector_env(ENVS), Episodes(ENVS, Options())
+    now, envs, games = env.reset(seed=0), [], []
+    own.reset(0, None)
+    for step in range(batches):
+        actions = random_actions(now.action_mask, step)
+        now = env.step(actions)
+        own.step(own.everyone, actions)
+        envs.append(deepcopy(env))
+        games.append(deepcopy(own.batch))
+
+    def act() -> int:
+        return sum(len(player.act(each.views())) for each in envs * 25)
+
+    def own_loop() -> int:
+        asked = (each.views(each.waiting_for(seat)) for each in games * 25 for seat in (0, 1))
+        return sum(len(player.moves(views)) for views in asked)
+
+    return act, own_loop
 
 
 def fill_rows() -> int:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import crib_env
-from crib_env import Game
+from crib_env import Game, Observation
 from crib_env.errors import InputError
 from helpers import DEALER, PONE, pegging_game, play, positions
 from plain import DECK, pips
@@ -38,10 +38,57 @@ def test_hidden_cards_change_nothing_that_an_agent_gets(seat, mode, reward):
             for move in range(6):
                 picture = env.render() if env.agent_selection == agent else None
                 seen[-1].append((env.observe(agent), env.rewards[agent], env.infos[agent], picture))
+                seen[-1].append(vars(env.view(agent)))
                 env.step(14 if move < 2 else env.last()[0]["action_mask"].argmax())
             states.append(env.state())
         np.testing.assert_equal(*seen)
         assert not np.array_equal(*states)
+
+
+def all_that_is_handed_out(stack, seat, episode):
+    """Every byte that `seat`'s own functions and `views()` get, seeds and ids included."""
+    handed = []
+
+    def note(*batches):
+        for views in batches:
+            if views.is_dealer[0] == (seat == DEALER):
+                handed.append((views.rows.tobytes(), views.rows.base))
+        return np.zeros(1)
+
+    observation = Observation("noted", 1, lambda views: note(views)[:, None])
+    env = crib_env.vector_env(1, observation=observation, reward=note, episode=episode)
+    now = env.reset(seed=0, options={"dealer": DEALER, "stack": [stack]})
+    for move in range(2 if episode == "discard" else 6):
+        note(env.views())
+        now = env.step([14] if move < 2 else now.action_mask.argmax(axis=1))
+    return handed
+
+
+@pytest.mark.parametrize("episode", ["game", "discard"])
+@pytest.mark.parametrize("seat", [PONE, DEALER])
+def test_hidden_cards_change_no_byte_that_an_own_function_gets(seat, episode):
+    chance = random.Random(seat)
+    for _ in range(10):
+        one, other = (
+            all_that_is_handed_out(stack, seat, episode) for stack in twin_deals(chance, seat)
+        )
+        if episode == "discard":  # The show ends it, and its points are for all to see.
+            one, other = one[:3], other[:3]
+        assert len(one) >= 3
+        assert one == other
+
+
+def test_an_episode_id_lasts_one_episode_of_one_seat_and_owes_nothing_to_the_cards():
+    env, ids = crib_env.vector_env(64, episode="deal", reward="points"), []
+    now, episodes = env.reset(seed=0), np.zeros(64, int)
+    for _ in range(30):
+        ids += zip(env.views().episode_ids, range(64), episodes, now.seat, strict=True)
+        now = env.step(now.action_mask.argmax(axis=1))
+        episodes = episodes + now.done
+    assert len({row[0] for row in ids}) == len({row[1:] for row in ids}) == len(set(ids)) == 384
+    same_cards = [Game(0, dealer=dealer).view(1 - dealer) for dealer in (0, 1)]
+    assert same_cards[0] == same_cards[1]
+    assert (same_cards[0].episode_id ^ same_cards[1].episode_id).bit_count() > 10
 
 
 @pytest.mark.parametrize("seat", [PONE, DEALER])

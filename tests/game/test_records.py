@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crib_env import Rules
+from crib_env import Rules, encode, load_record
 from crib_env.errors import InputError
 from crib_env.record import Record, apply_move, check_deals
 from crib_env.record_text import read_record, write_record
@@ -28,12 +28,6 @@ def played_at_random(record):
     return replace(record, moves=tuple(moves)), game
 
 
-def ending(record):
-    game = record.begin()
-    list(record.replay(game))
-    return game
-
-
 @pytest.mark.parametrize("seed", range(40))
 def test_a_game_survives_as_text(seed):
     rules = Rules((121, 61, 2, 9)[seed % 4], stinkhole=seed % 3 == 0)
@@ -43,7 +37,7 @@ def test_a_game_survives_as_text(seed):
     )
     loaded = read_record(write_record(record))
     assert replace(loaded, stack=()) == record
-    assert ending(replace(loaded, seed=None)).events == game.events
+    assert replace(loaded, seed=None).game().events == game.events
     check_deals(loaded)
 
 
@@ -55,7 +49,7 @@ def test_any_name_survives(name):
 
 def test_a_version_1_record_replays_to_its_result():
     record = read_record(SAMPLE)
-    assert SAMPLE.endswith("A {}, B {}.\n".format(*ending(record).scores))
+    assert SAMPLE.endswith("A {}, B {}.\n".format(*record.game().scores))
     assert (record.muggins, record.rules) == ((0,), Rules(61, stinkhole=True))
     check_deals(record)
 
@@ -72,8 +66,40 @@ def test_a_version_1_record_replays_to_its_result():
 )
 def test_a_record_as_people_save_it_reads_the_same(crib, save):
     Path("ma partie é.txt").write_bytes(save(SAMPLE))
+    assert load_record("ma partie é.txt") == read_record(SAMPLE)
     clean = crib("review", DATA / "record-v1.txt", "--json").json
     assert crib("review", "ma partie é.txt", "--json").json == clean
+
+
+def test_a_record_gives_each_move_with_the_view_that_it_was_chosen_in():
+    record = load_record(DATA / "record-v1.txt")
+    turns = list(record.turns())
+    assert tuple(turn.move for turn in turns) == record.moves
+    for made, (seat, view, move, action) in enumerate(turns):
+        game = record.game(made)
+        assert (seat, view) == (game.turn, game.view(seat))
+        if view.phase == "show":
+            assert (action, move.isdecimal()) == (None, True)
+        else:
+            assert encode([view])[1][0, action]
+            assert [card[0] for card in view.cards(action)] == [card[0] for card in move.split()]
+    with pytest.raises(InputError, match=f"from 0 to {len(turns)}"):
+        record.game(len(turns) + 1)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "Cannot read"), (b"\xff", "not UTF-8"), (b"#" * 70_000, "at most"), (b"x", "Line 1")],
+    ids=range(4),
+)
+def test_a_file_that_is_no_record_is_named(tmp_path, content, cause):
+    if content:
+        (tmp_path / "game.txt").write_bytes(content)
+    with pytest.raises(InputError, match=cause) as refusal:
+        load_record(tmp_path / "game.txt")
+    assert "game.txt" in str(refusal.value)
+    with pytest.raises(InputError, match="use load_record"):
+        read_record(tmp_path / "game.txt")
 
 
 def first(key):
@@ -116,7 +142,7 @@ def test_a_damaged_record_is_read_or_refused(at, lost, added):
     except InputError as refusal:
         assert str(refusal).startswith("Line ")
     else:
-        assert ending(record).phase == "over"
+        assert record.game().phase == "over"
 
 
 def test_a_stacked_deck_is_found_out(crib):
@@ -136,7 +162,7 @@ def test_a_match_writes_records_that_replay_to_its_results(crib):
     for path, row in zip(sorted(Path("games").iterdir()), rows, strict=True):
         record = read_record(path.read_text())
         check_deals(record)
-        assert ending(record).scores == (int(row["a_score"]), int(row["b_score"]))
+        assert record.game().scores == (int(row["a_score"]), int(row["b_score"]))
     assert "holds records already" in crib(*words).refusal
     good, poor = (crib("review", path, "--side", side, "--json").json for side in "AB")
     assert good["split"]["own_play"] > -0.02 > -0.1 > poor["split"]["own_play"]
