@@ -100,6 +100,14 @@ def move_and_pay(
 
 
 @kernel
+def pay_out(accounts: Array, paid: Array) -> None:
+    """Move what each seat has earned from ACCOUNT[size] into `paid`, float64[size, 2]."""
+    for i, account in enumerate(accounts):
+        for seat in range(2):
+            paid[i, seat], account.earned[seat] = account.earned[seat], 0
+
+
+@kernel
 def _pay_skill(game: GameRow, account: GameRow) -> None:
     for entry in range(game.log_size):
         kind = game.log_kind[entry]

@@ -104,7 +104,8 @@ class Batch:
 
     def views(self, index: Array, seat: int = NONE) -> Array:
         """VIEW[n] for `seat`, or with no seat for whoever is to move."""
-        views = np.zeros(len(index), VIEW)
+        # np.zeros walks the fields of the dtype, which takes a tenth of a single game's step.
+        views = np.frombuffer(bytearray(len(index) * VIEW.itemsize), VIEW)
         with self.lock:
             _write_views(self.games, index, seat, views)
         return views

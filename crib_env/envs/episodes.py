@@ -23,10 +23,13 @@ from crib_env.rewards import (
     first_illegal,
     move_and_pay,
     own_rewards,
+    pay_out,
     prizes,
     reward_number,
 )
 from crib_env.view import Views
+
+_NEW_ACCOUNT = np.zeros(1, ACCOUNT)
 
 
 class Episodes:
@@ -60,7 +63,7 @@ class Episodes:
 
     def restart(self, index: Array, opening: Opening | None = None) -> None:
         self.streams.deal(self.batch, index, opening or self._opening)
-        self._accounts["earned"][index] = self._accounts["owed"][index] = 0
+        self._accounts.put(index, _NEW_ACCOUNT)
 
     def as_actions(self, actions: Any) -> Array:
         """A user's actions as a fresh int64[size]."""
@@ -83,9 +86,8 @@ class Episodes:
         self.move(index, moves)
         if reply:
             reply()
-        earned = self._accounts["earned"]
-        paid = earned.copy()
-        earned.fill(0)
+        paid = np.empty((len(self.everyone), 2))
+        pay_out(self._accounts, paid)
         if callable(reward):
             for seat, views in enumerate(before):
                 paid[index, seat] += own_rewards(reward, views, self.views(seat, index))

@@ -52,7 +52,7 @@ def all_that_is_handed_out(stack, seat, episode):
     def note(*batches):
         for views in batches:
             if views.is_dealer[0] == (seat == DEALER):
-                handed.append((views.rows.tobytes(), views.rows.base))
+                handed.append((views.rows.tobytes(), bytes(views.rows.base)))
         return np.zeros(1)
 
     observation = Observation("noted", 1, lambda views: note(views)[:, None])

@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crib_env import Rules, encode, load_record
+from crib_env import Game, Rules, encode, load_record
 from crib_env.errors import InputError
-from crib_env.record import Record, apply_move, check_deals
+from crib_env.record import Record, apply_move, check_deals, sealed
 from crib_env.record_text import read_record, write_record
 from helpers import DATA
+from plain import DECK
 
 SAMPLE = (DATA / "record-v1.txt").read_text(encoding="utf-8")
 LINES = SAMPLE.splitlines()
@@ -35,10 +36,39 @@ def test_a_game_survives_as_text(seed):
     record, game = played_at_random(
         Record(rules=rules, dealer=seed % 2, muggins=muggins, seed=seed)
     )
-    loaded = read_record(write_record(record))
+    loaded = read_record(text := write_record(record))
+    assert f"# {'AB'[game.winner]} wins." in text
     assert replace(loaded, stack=()) == record
     assert replace(loaded, seed=None).game().events == game.events
     check_deals(loaded)
+
+
+def test_the_cut_and_the_seal_survive_as_text_and_are_checked():
+    terms = {"rules": Rules(9), "seed": 5, "salt": "pinch", "seal": sealed("pinch", 5), "cut": True}
+    record, game = played_at_random(Record(dealer=Game(5).dealer, **terms))
+    assert game.events[: len(Game(5).events)] == Game(5).events
+    loaded = read_record(write_record(record).replace(record.seal, record.seal.upper()))
+    assert replace(loaded, stack=()) == record
+    check_deals(loaded)
+    for change, cause in [
+        ({"dealer": 1 - record.dealer}, "cut for deal"),
+        ({"number": 1}, "hash"),
+        ({"salt": "dash"}, "hash"),
+        ({"seed": None}, "no seed"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            check_deals(replace(loaded, **change))
+
+
+@pytest.mark.parametrize("place", [0, 5, 6, 11, 12])
+def test_one_changed_card_is_found_out_wherever_it_lies(place):
+    """A hand is checked before any move. A jack turned up ends this game on the last one."""
+    fair = read_record(write_record(played_at_random(Record(rules=Rules(1), seed=3))[0]))
+    cards = fair.stack[0].split()
+    cards[place] = next(card for card in DECK if card[0] == "J" and card not in cards)
+    stacked, _ = played_at_random(replace(fair, stack=(" ".join(cards),)))
+    with pytest.raises(InputError, match="Deal 1 does not follow"):
+        check_deals(replace(stacked, moves=stacked.moves[:2]))
 
 
 @given(st.text(max_size=12))
@@ -120,6 +150,7 @@ def first(key):
         ("claims", lambda line: line + " 4", "one too many"),
         ("claims", lambda line: "claims: -1", "number of points"),
         ("deal", lambda line: "deal: 7", "deal 1"),
+        ("first dealer", lambda line: "target: 61", '"target" is repeated'),
     ],
 )
 def test_an_impossible_line_is_refused_by_its_number(key, change, cause):
@@ -131,6 +162,8 @@ def test_an_impossible_line_is_refused_by_its_number(key, change, cause):
 def test_a_record_that_is_cut_short_or_too_long_is_refused():
     with pytest.raises(InputError, match="ends before the game"):
         read_record(SAMPLE.partition("deal: 2")[0])
+    with pytest.raises(InputError, match="over before this deal"):
+        read_record(SAMPLE + "deal:\n" + "\n".join(LINES[first("deal") + 1 : first("play")]))
     with pytest.raises(InputError, match="at most"):
         read_record(SAMPLE + "\n" * 70_000)
 
