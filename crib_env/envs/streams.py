@@ -30,7 +30,7 @@ class Streams:
         """
         if not self._seeded:
             self._keys[:] = stream_keys(None, "training")
-        if isinstance(seed, list | tuple | range | np.ndarray):
+        if isinstance(seed, Sequence | np.ndarray):
             if np.shape(seed) != self._numbers.shape:
                 raise InputError(f"Give one seed, or a list of {len(self._numbers)}, not {seed!r}.")
             places = [place for place in index.tolist() if seed[place] is not None]
