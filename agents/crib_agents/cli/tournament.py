@@ -24,7 +24,7 @@ from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD, Rules
 
 if TYPE_CHECKING:
-    from crib_agents.arena.tournament import Tournament
+    from crib_agents.arena.round_robin import Tournament
     from crib_agents.parallel.executor import Executor
 
 
@@ -49,8 +49,8 @@ def tournament(
     """Play a round robin on the same deals, and rate the players."""
     from crib_agents.arena.block import Conditions
     from crib_agents.arena.entrants import load_entrants
+    from crib_agents.arena.round_robin import Tournament
     from crib_agents.arena.store import STORE_NAME, Store
-    from crib_agents.arena.tournament import Tournament
     from crib_agents.parallel.executor import Executor
     from crib_agents.reports import summaries
 
