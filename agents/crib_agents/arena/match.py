@@ -1,15 +1,21 @@
 """A match: fixed blocks of paired games, so that where they are played changes no result."""
 
-from collections.abc import Generator, Iterable, Iterator
+import logging
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from os import PathLike
 from threading import Event
 
-from crib_agents.arena.block import Block, Conditions, PlayerFailed, play_block
+from crib_agents.arena.block import Block, Conditions, play_block
+from crib_agents.arena.game_files import GameFiles
 from crib_agents.arena.result import Result, summarise
 from crib_agents.arena.statistics import Tally
+from crib_agents.arena.stopping import Bounds, Stopping
+from crib_agents.arena.turns import PlayerFailed, own_errors
 from crib_agents.parallel.executor import Executor, Local
+from crib_agents.players import MOVE_TIME
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
 from crib_agents.players.bundle import Bundle
@@ -19,6 +25,9 @@ from crib_env.rules import Rules
 
 GAMES = 20_000
 
+# Is told how many games have been played, and how many there will be, if that is known.
+Progress = Callable[[int, int | None], None]
+
 # A slow player's blocks start small and stay small, so that little is lost if it fails.
 _PAIRS, _SLOW_PAIRS = 1024, 64
 
@@ -26,25 +35,65 @@ _PAIRS, _SLOW_PAIRS = 1024, 64
 def evaluate(
     a: object,
     b: object,
-    games: int = GAMES,
+    games: int | None = None,
     seed: int = 0,
     rules: Rules = Rules(),
     *,
-    workers: int | None = None,
     adjust: bool | None = None,
+    sprt: Bounds | None = None,
+    sprt_elo: Bounds | None = None,
+    precision: float | None = None,
+    csv: str | PathLike[str] | None = None,
+    records: str | PathLike[str] | None = None,
+    keep_finished: bool = False,
+    move_time: float = MOVE_TIME,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: Progress | None = None,
 ) -> Result:
     """Play `a` against `b`, each sequence of deals twice with the seats swapped.
 
-    An odd number of `games` is rounded up. The result does not depend on `workers`.
+    `games` is 20,000 by default, and is rounded up to even. With a rule to stop by, `sprt`,
+    `sprt_elo` or `precision`, it is the most. The result does not depend on `workers`.
     `adjust` adds the luck-adjusted win rate: by default, unless both players are baselines.
+    With `keep_finished`, a player's failure or Ctrl-C raises nothing once some games are over:
+    the result is of those, and has `cut_short` and `errors`.
     """
-    players = load_player(a), load_player(b)
-    conditions = Conditions(seed, rules, adjust=adjusts(players, adjust))
-    try:
-        return Match(players, conditions).play(games, Executor(workers))
-    except PlayerFailed as failure:
-        error = failure.__cause__ or failure
-    raise error  # The player's own, with its traceback.
+    stopping = Stopping(sprt, sprt_elo, precision)
+    most = stopping.most_games()
+    pairs = pairs_in((most or GAMES) if games is None else games)
+    players = load_player(a, move_time=move_time), load_player(b, move_time=move_time)
+    conditions = Conditions(seed, rules, "evaluation", adjusts(players, adjust), bool(records))
+    match, tally = Match(players, conditions), Tally(rules)
+    errors, cut_short = list[str](), False
+    with (
+        own_errors(not keep_finished),
+        Executor(workers, cluster) as executor,
+        GameFiles(players, conditions, csv, records) as files,
+        closing(match.blocks(match.spans(range(pairs)), executor)) as blocks,
+    ):
+        try:
+            for block in blocks:
+                enough = stopping.add(block, tally)
+                files.add(block)
+                if progress:
+                    progress(tally.games, None if most else 2 * pairs)
+                if enough:
+                    break
+        except (PlayerFailed, KeyboardInterrupt) as error:
+            if not (keep_finished and tally.games):
+                raise
+            errors, cut_short = [str(error)] * isinstance(error, PlayerFailed), True
+    if files.errors and not keep_finished:
+        logging.getLogger("crib_env").warning("\n".join(files.errors))
+    result = summarise(players, tally, conditions.seed)
+    return replace(
+        result, **stopping.figures(tally), cut_short=cut_short, errors=errors + files.errors
+    )
+
+
+def pairs_in(games: int) -> int:
+    return (whole_number("games", games, 4) + 1) // 2
 
 
 def adjusts(players: Iterable[Player], asked: bool | None) -> bool:
@@ -59,18 +108,17 @@ class Match:
 
     def play(self, games: int, executor: Executor) -> Result:
         tally = Tally(self.conditions.rules)
-        with closing(self.blocks(self.spans(games), executor)) as blocks:
+        with closing(self.blocks(self.spans(range(pairs_in(games))), executor)) as blocks:
             for block in blocks:
                 tally.add(block)
         return summarise(self.players, tally, self.conditions.seed)
 
-    def spans(self, games: int) -> Iterator[range]:
-        """The numbers of the pairs in each block."""
-        first, pairs = 0, (whole_number("games", games, 4) + 1) // 2
-        slow = any(player.slow for player in self.players)
-        while first < pairs:
+    def spans(self, numbers: range) -> Iterator[range]:
+        """These numbers of pairs, cut into blocks."""
+        first, slow = numbers.start, any(player.slow for player in self.players)
+        while first < numbers.stop:
             size = min(max(first, 2), _SLOW_PAIRS) if slow else _PAIRS
-            yield range(first, first := min(first + size, pairs))
+            yield range(first, first := min(first + size, numbers.stop))
 
     def blocks(self, spans: Iterable[range], executor: Executor) -> Generator[Block, None, None]:
         """In order. Close it to stop early: that ends any bot's processes too."""

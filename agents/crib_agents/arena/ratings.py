@@ -1,8 +1,10 @@
 """Elo ratings from a Bradley-Terry fit."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from crib_agents.arena.statistics import Estimate, Z
 from crib_env.engine.rows import Array
@@ -10,7 +12,23 @@ from crib_env.engine.rows import Array
 ELO = 400 / np.log(10)  # For each unit of log odds.
 
 
-def fit_ratings(wins: Mapping[tuple[int, int], Array], players: int, anchor: int) -> list[Estimate]:
+class Ratings(NamedTuple):
+    elo: Array  # float64[players]; 0 for the anchor
+    covariance: Array  # float64[players, players]
+
+    def gap(self, a: int, b: int) -> Estimate:
+        """How far `a` is above `b`."""
+        variance = self.covariance[a, a] + self.covariance[b, b] - 2 * self.covariance[a, b]
+        gap, error = float(self.elo[a] - self.elo[b]), Z * float(np.sqrt(variance))
+        return Estimate(gap, gap - error, gap + error)
+
+
+def expected_win_rate(elo: float) -> float:
+    """Of a player who is this far above its opponent."""
+    return float(expit(elo / ELO))
+
+
+def fit_ratings(wins: Mapping[tuple[int, int], Array], players: int, anchor: int) -> Ratings:
     """`wins[a, b]`, int[pairs], is how many games of each pair `a` won against `b`.
 
     Every match is on the same deals, so the sample is a deal number across all matches, and the
@@ -24,7 +42,7 @@ def fit_ratings(wins: Mapping[tuple[int, int], Array], players: int, anchor: int
     rates = (won.sum(axis=1) + 0.5) / games
     strengths = np.zeros(players - 1)
     for _ in range(100):  # Newton's method.
-        chances = 1 / (1 + np.exp(-sides @ strengths))
+        chances = expit(sides @ strengths)
         inverse = np.linalg.inv(sides.T * (games * chances * (1 - chances)) @ sides)
         step = inverse @ sides.T @ (games * (rates - chances))
         strengths += np.clip(step, -1, 1)
@@ -32,6 +50,5 @@ def fit_ratings(wins: Mapping[tuple[int, int], Array], players: int, anchor: int
             break
     pulls = sum(np.outer(side, row - row.mean()) for side, row in zip(sides, won, strict=True))
     scatter = np.dot(pulls, np.transpose(pulls)) + sides.T @ sides / 2
-    errors = Z * np.sqrt(np.diag(inverse @ scatter @ inverse))
-    values, errors = (np.insert(ELO * part, anchor, 0).tolist() for part in (strengths, errors))
-    return [Estimate(v, v - e, v + e) for v, e in zip(values, errors, strict=True)]
+    to_elo = ELO * np.delete(np.eye(players), anchor, axis=1)
+    return Ratings(to_elo @ strengths, to_elo @ inverse @ scatter @ inverse @ to_elo.T)

@@ -1,10 +1,12 @@
 """The result of a match, as an object and as JSON."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from crib_agents.arena import wording
 from crib_agents.arena.statistics import RATES, Tally
 from crib_agents.players.base import Player
+from crib_agents.support.display import Displayed, Table
 from crib_agents.support.files import versions
 from crib_env.engine.rows import ROLES, SOURCES
 from crib_env.rules import Rules
@@ -12,18 +14,21 @@ from crib_env.rules import Rules
 VERSION = 1
 SIDES = ("a", "b")
 
+PointsPerDeal = dict[str, dict[str, dict[str, float | None]]]  # By side, role and phase.
 
-@dataclass(frozen=True, kw_only=True)
-class Result:
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result(Displayed):
     """Rates are from A's side. `skunk_rate` and `skunked_rate` include double skunks."""
 
     a: str
     b: str
     games: int
     win_rate: float
-    plus_minus: float
+    plus_minus: float  # Half the width of its interval.
     adjusted_win_rate: float | None  # With the luck of the cards taken out, if that was asked.
     adjusted_plus_minus: float | None
+    adjusted_interval: list[float] | None = None
     skunk_rate: float
     double_skunk_rate: float
     loss_rate: float
@@ -32,15 +37,28 @@ class Result:
     mean_margin: float
     intervals: dict[str, list[float]]  # By the name of a figure above: [low, high].
     first_dealer: dict[str, dict[str, Any]]  # By "a" and "b": the rates, and their intervals.
-    points_per_deal: dict[str, dict[str, dict[str, float | None]]]  # By side, role and phase.
+    points_per_deal: PointsPerDeal
     seed: int
     rules: Rules
     model_hashes: dict[str, str | None]
     versions: dict[str, str]
+    sprt: dict[str, Any] | None = None
+    precision: dict[str, Any] | None = None
+    cut_short: bool = False  # By a player's failure, or by Ctrl-C.
+    # These two are not in the JSON.
+    errors: list[str] = field(default_factory=list)  # Of a player, or of writing a file.
+    margins: list[int] = field(default_factory=list)  # Games, by A's margin, from -121.
 
     def to_dict(self) -> dict[str, Any]:
         """What `crib eval --json` prints."""
-        return {"version": VERSION, **asdict(self)}
+        figures = asdict(self)
+        del figures["errors"], figures["margins"]
+        return {"version": VERSION, **figures}
+
+    def summary(self) -> list[str | Table]:
+        figures = self.to_dict()
+        lines = [*wording.ending_lines(figures), f"{self}.", *wording.match_lines(figures)]
+        return [*lines, *wording.match_tables(figures)]
 
     def __str__(self) -> str:
         low, high = self.intervals["win_rate"]
@@ -53,22 +71,24 @@ class Result:
 def summarise(players: tuple[Player, Player], tally: Tally, seed: int) -> Result:
     rates, margin = _rates(tally, None), tally.margin()
     rates["intervals"]["mean_margin"] = [margin.low, margin.high]
-    adjusted, error = tally.adjusted() or (None, None)
+    adjusted = tally.adjusted()
     return Result(
         a=players[0].name,
         b=players[1].name,
         games=tally.games,
-        plus_minus=tally.plus_minus(),
-        adjusted_win_rate=adjusted,
-        adjusted_plus_minus=error,
+        plus_minus=tally.rate("win_rate").plus_minus,
+        adjusted_win_rate=adjusted.value if adjusted else None,
+        adjusted_plus_minus=adjusted.plus_minus if adjusted else None,
+        adjusted_interval=[adjusted.low, adjusted.high] if adjusted else None,
         mean_margin=margin.value,
         **rates,
         first_dealer={side: _rates(tally, seat) for seat, side in enumerate(SIDES)},
-        points_per_deal={side: points_per_deal(tally, seat) for seat, side in enumerate(SIDES)},
+        points_per_deal=points_per_deal(tally),
         seed=seed,
         rules=tally.rules,
         model_hashes={side: player.sha256 for side, player in zip(SIDES, players, strict=True)},
         versions=dict(versions()),
+        margins=tally.game_margins.tolist(),
     )
 
 
@@ -78,7 +98,11 @@ def _rates(tally: Tally, first_dealer: int | None) -> dict[str, Any]:
     return {name: rate.value for name, rate in rates.items()} | {"intervals": intervals}
 
 
-def points_per_deal(tally: Tally, seat: int) -> dict[str, dict[str, float | None]]:
+def points_per_deal(tally: Tally) -> PointsPerDeal:
+    return {side: _by_role(tally, seat) for seat, side in enumerate(SIDES)}
+
+
+def _by_role(tally: Tally, seat: int) -> dict[str, dict[str, float | None]]:
     return {
         role: {
             phase: points / times if times else None

@@ -1,131 +1,162 @@
-"""A round robin on the same deals. It plays only the blocks that its store lacks."""
+"""A round robin on the same deals. It plays only the games that its store lacks."""
 
-from collections.abc import Iterator
-from contextlib import closing
+import logging
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
 from itertools import combinations
-from typing import Any, NamedTuple
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-import numpy as np
-
-from crib_agents.arena.block import Block, Conditions, PlayerFailed
-from crib_agents.arena.match import Match
-from crib_agents.arena.ratings import fit_ratings
-from crib_agents.arena.result import summarise
-from crib_agents.arena.sheets import Row, game_rows
-from crib_agents.arena.statistics import RATES, Estimate, Tally
-from crib_agents.arena.store import Store
+from crib_agents.arena.block import Block, Conditions
+from crib_agents.arena.entrants import identity, load_entrants
+from crib_agents.arena.match import Match, Progress, pairs_in
+from crib_agents.arena.sheets import Row, game_rows, gap_row, match_row, standing_rows, write_sheet
+from crib_agents.arena.standings import TournamentResult, rate_players
+from crib_agents.arena.store import STORE_NAME, Store, code_version
+from crib_agents.arena.turns import PlayerFailed
 from crib_agents.parallel.executor import Executor
+from crib_agents.players import MOVE_TIME
 from crib_agents.players.base import Player
-from crib_agents.players.baselines import is_heuristic
-from crib_agents.support.files import versions
-from crib_env.engine.rows import Array
-from crib_env.errors import whole_number
-from crib_env.rules import MATCH_SCORING
+from crib_agents.support.files import locked, write_json
+from crib_env.errors import InputError, listed
+from crib_env.rules import Rules
 
-VERSION = 1
+_notices = logging.getLogger("crib_env")
+
+
+def tournament(
+    players: Iterable[object],
+    games: int = 2_000,
+    seed: int = 0,
+    rules: Rules = Rules(),
+    *,
+    out: str | PathLike[str] | None = None,
+    move_time: float = MOVE_TIME,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: Progress | None = None,
+) -> TournamentResult:
+    """Play everyone against everyone for `games` games, on the same deals, and rate them.
+
+    `players` is a list, or a dict from labels to players; `heuristic` joins them, as Elo 0.
+    With `out`, games and results are kept in that folder, and saved games are not replayed.
+    """
+    conditions, pairs = Conditions(seed, rules), pairs_in(games)
+    if out and Path(out, "result.json").exists() and not Path(out, STORE_NAME).exists():
+        raise InputError(f"{out} holds a result that is not a tournament's. Choose another --out.")
+    entrants = load_entrants(players, move_time)
+    with ExitStack() as stack:
+        executor = stack.enter_context(Executor(workers, cluster))
+        folder = Path(out or stack.enter_context(TemporaryDirectory()))
+        stack.enter_context(locked(folder))
+        event = RoundRobin(entrants, pairs, conditions, Store(folder))
+        event.play(executor, progress)
+        result = event.result()
+        if out:
+            _save(result, event, folder)
+    return result
 
 
 class Pairing(NamedTuple):
     """`match` seats the two by identity, so that their order of entry changes nothing."""
 
-    a: int
-    b: int
+    a: str
+    b: str
     match: Match
     key: str
     swapped: bool
 
 
-class Tournament:
+class RoundRobin:
     def __init__(
-        self, players: list[Player], games: int, conditions: Conditions, store: Store
+        self, players: list[Player], pairs: int, conditions: Conditions, store: Store
     ) -> None:
-        self.players, self._conditions, self._store = players, conditions, store
-        self.games = 2 * ((whole_number("games", games, 4) + 1) // 2)
-        self.failures: dict[int, str] = {}
-        identities = [player.address.identity() for player in players if player.address]
-        rules, self._pairings = conditions.rules, []
-        for a, b in combinations(range(len(players)), 2):
-            first, second = sorted((a, b), key=identities.__getitem__)
-            match = Match((players[first], players[second]), conditions)
-            terms = conditions.seed, rules.target, rules.stinkhole
-            key = " ".join(map(str, (identities[first], identities[second], *terms)))
-            self._pairings.append(Pairing(a, b, match, key, first != a))
+        self._players, self._pairs = players, pairs
+        self._conditions, self._store = conditions, store
+        self._failures: dict[str, str] = {}
+        # An object of unknown identity gets one that is never found again.
+        identities = {
+            each.name: identity(each) or f"{each.name!a}:{secrets.token_hex(8)}" for each in players
+        }
+        terms = conditions.seed, conditions.rules.target, conditions.rules.stinkhole
+        self._pairings = []
+        for a, b in combinations(players, 2):
+            first, second = sorted((a, b), key=lambda player: identities[player.name])
+            key = " ".join(map(str, (identities[first.name], identities[second.name], *terms)))
+            match = Match((first, second), conditions)
+            self._pairings.append(Pairing(a.name, b.name, match, key, first is not a))
+        self._reused = {each: store.find(each.key, pairs)[0] for each in self._pairings}
 
-    def pairings(self) -> Iterator[Pairing]:
-        """Those in which neither player has failed so far."""
-        return (each for each in self._pairings if not self.failures.keys() & {each.a, each.b})
+    def play(self, executor: Executor, progress: Progress | None) -> None:
+        self._tell_of_reuse()
+        for pairing in self._standing_pairings():
+            if missing := self._store.find(pairing.key, self._pairs)[1]:
+                _notices.info(f"Playing {pairing.a} against {pairing.b}.")
+                try:
+                    self._play_match(pairing, missing, executor, progress)
+                except PlayerFailed as failure:
+                    self._leave_out(pairing.match.players[failure.seat].name, str(failure))
 
-    def missing(self, pairing: Pairing) -> list[range]:
-        stored = self._store.spans(pairing.key)
-        return [span for span in pairing.match.spans(self.games) if span not in stored]
-
-    def play(self, pairing: Pairing, executor: Executor) -> Iterator[int]:
-        """Yields the number of games in each block, once it is saved."""
-        try:
-            with closing(pairing.match.blocks(self.missing(pairing), executor)) as blocks:
-                for block in blocks:
-                    self._store.add(pairing.key, block)
-                    yield 2 * len(block.numbers)
-        except PlayerFailed as failure:
-            self.failures[pairing.b if failure.seat ^ pairing.swapped else pairing.a] = str(failure)
-
-    def blocks(self, pairing: Pairing) -> Iterator[Block]:
-        """Of a match that has been played, from the side of `pairing.a`."""
-        for span in pairing.match.spans(self.games):
-            block = self._store.get(pairing.key, span)
-            yield block.swapped() if pairing.swapped else block
+    def result(self) -> TournamentResult:
+        players = [each for each in self._players if each.name not in self._failures]
+        names, pairings = [each.name for each in players], list(self._standing_pairings())
+        played = {(names.index(p.a), names.index(p.b)): self._blocks(p) for p in pairings}
+        reused = sum(2 * len(saved.numbers) for each in pairings for saved in self._reused[each])
+        return rate_players(players, played, self._conditions, self._failures, reused)
 
     def game_rows(self) -> Iterator[Row]:
-        for pairing in self.pairings():
-            names = self.players[pairing.a].name, self.players[pairing.b].name
-            for block in self.blocks(pairing):
-                yield from game_rows(*names, block, self._conditions.rules)
+        for pairing in self._standing_pairings():
+            for block in self._blocks(pairing):
+                yield from game_rows(pairing.a, pairing.b, block, self._conditions.rules)
 
-    def result(self) -> tuple[dict[str, Any], dict[str, Tally]]:
-        """What `crib tournament --json` prints, and each finisher's tally over all its games."""
-        rules, seed = self._conditions.rules, self._conditions.seed
-        places = [place for place in range(len(self.players)) if place not in self.failures]
-        totals, matches = {place: Tally(rules) for place in places}, []
-        wins: dict[tuple[int, int], Array] = {}
-        for pairing in self.pairings():
-            a, b, tally, won = pairing.a, pairing.b, Tally(rules), []
-            for block in self.blocks(pairing):
-                tally.add(block)
-                totals[a].add(block)
-                totals[b].add(block.swapped())
-                won.append(block.wins().astype(np.int8))
-            wins[places.index(a), places.index(b)] = np.concatenate(won)
-            matches.append(summarise((self.players[a], self.players[b]), tally, seed).to_dict())
-        anchor = next(n for n, place in enumerate(places) if is_heuristic(self.players[place]))
-        ratings = fit_ratings(wins, len(places), anchor) if wins else []
-        standings = [
-            _standing(self.players[place], rating, totals[place])
-            for place, rating in zip(places, ratings, strict=False)
-        ]
-        return {
-            "version": VERSION,
-            "standings": sorted(standings, key=lambda row: (-round(row["elo"], 6), row["name"])),
-            "failed": [
-                {"name": self.players[place].name, "message": message}
-                for place, message in self.failures.items()
-            ],
-            "matches": matches,
-            "games_per_match": self.games,
-            "seed": seed,
-            "rules": vars(rules),
-            "versions": versions(),
-        }, {self.players[place].name: tally for place, tally in totals.items()}
+    def _standing_pairings(self) -> Iterator[Pairing]:
+        """Those in which neither player has failed so far."""
+        return (each for each in self._pairings if not self._failures.keys() & {each.a, each.b})
+
+    def _tell_of_reuse(self) -> None:
+        saved = [part for parts in self._reused.values() for part in parts]
+        if games := sum(2 * len(part.numbers) for part in saved):
+            _notices.warning(f"Reusing {games:,} games that are saved in {self._store.path}.")
+        if games := sum(2 * len(part.numbers) for part in saved if part.code != code_version()):
+            _notices.warning(
+                f"Another version of crib-env played {games:,} of them. "
+                "To play them again, choose another --out."
+            )
+
+    def _play_match(
+        self, pairing: Pairing, missing: list[range], executor: Executor, progress: Progress | None
+    ) -> None:
+        spans = (span for numbers in missing for span in pairing.match.spans(numbers))
+        games, total = 0, 2 * sum(map(len, missing))
+        with closing(pairing.match.blocks(spans, executor)) as blocks:
+            for block in blocks:
+                self._store.add(pairing.key, block)
+                games += 2 * len(block.numbers)
+                if progress:
+                    progress(games, total)
+
+    def _leave_out(self, name: str, why: str) -> None:
+        self._failures[name] = why
+        if len(self._players) - len(self._failures) < 2:
+            failed = listed(self._failures, "and")
+            raise InputError(f"{why}\nFewer than two players are left, since {failed} failed.")
+        _notices.warning(f"{why}\nThe tournament goes on without it.")
+
+    def _blocks(self, pairing: Pairing) -> Iterator[Block]:
+        """Of a match that has been played, from the side of `pairing.a`."""
+        for saved in self._store.find(pairing.key, self._pairs)[0]:
+            block = self._store.get(pairing.key, saved)
+            yield block.swapped() if pairing.swapped else block
 
 
-def _standing(player: Player, rating: Estimate, tally: Tally) -> dict[str, Any]:
-    outcomes = tally.outcomes.sum(axis=0) + tally.outcomes.sum(axis=1)
-    won = outcomes[RATES["win_rate"]]
-    return {
-        "name": player.name,
-        "elo": round(rating.value, 6),
-        "elo_interval": [round(rating.low, 6), round(rating.high, 6)],
-        "games": tally.games,
-        **{name: tally.rate(name).value for name in ("win_rate", "skunk_rate", "skunked_rate")},
-        "match_points": {scoring: int(won @ worth) for scoring, worth in MATCH_SCORING.items()},
-        "model_hash": player.sha256,
-    }
+def _save(result: TournamentResult, event: RoundRobin, out: Path) -> None:
+    figures = result.to_dict()
+    write_json(out / "result.json", figures)
+    write_sheet(out / "standings.csv", standing_rows(figures))
+    write_sheet(out / "gaps.csv", map(gap_row, figures["gaps"]))
+    write_sheet(out / "matches.csv", map(match_row, figures["matches"]))
+    for name in ("games.csv", "games.jsonl"):
+        write_sheet(out / name, event.game_rows())

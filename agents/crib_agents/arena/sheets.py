@@ -69,6 +69,11 @@ def match_row(match: dict[str, Any]) -> Row:
     return row
 
 
+def gap_row(gap: dict[str, Any]) -> Row:
+    low, high = gap["elo_interval"]
+    return {"a": gap["a"], "b": gap["b"], "elo": gap["elo"], "elo_low": low, "elo_high": high}
+
+
 def standing_rows(result: dict[str, Any]) -> Iterator[Row]:
     for standing in result["standings"]:
         low, high = standing["elo_interval"]

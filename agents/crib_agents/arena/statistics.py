@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from crib_agents.arena.block import Block
+from crib_agents.arena.control_variates import ControlVariates
 from crib_env.engine.rows import TOTALS_SHAPE, Array
 from crib_env.rules import FULL_BOARD, Rules
 
 Z = 1.96
+_MADE_UP_MARGIN = 5  # Points, in one more pair: like players may go many pairs without differing.
 
 # A game's outcome for player A runs from 0, double skunked, to 5, a double skunk.
 _OUTCOMES = np.arange(6)
@@ -30,13 +33,31 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    @property
+    def plus_minus(self) -> float:
+        """Half the interval's width."""
+        return (self.high - self.low) / 2
 
-def mean_and_error(values: Array, counts: Array) -> tuple[float, float]:
-    """The mean of a sample with these counts of these values, and 1.96 standard errors."""
+    def within(self, least: float, most: float) -> "Estimate":
+        return Estimate(*(float(min(max(part, least), most)) for part in self))
+
+
+def mean_and_variance(values: Array, counts: Array) -> tuple[float, float]:
+    """The mean of a sample with these counts of these values, and the variance of that mean."""
     size = counts.sum()
     mean = float((values * counts).sum() / size)
-    variance = float(((values - mean) ** 2 * counts).sum() / (size - 1))
-    return mean, Z * float(np.sqrt(variance / size))
+    return mean, float(((values - mean) ** 2 * counts).sum() / (size - 1) / size)
+
+
+def t_interval(values: Array, counts: Array, made_up: float) -> Estimate:
+    """Student's interval for a mean.
+
+    `made_up` is added to the sum of squared deviations, so that a sample that has not yet varied
+    is not reported as certain.
+    """
+    (mean, variance), size = mean_and_variance(values, counts), int(counts.sum())
+    error = float(stdtrit(size - 1, 0.975)) * (variance + made_up / (size - 1) / size) ** 0.5
+    return Estimate(mean, mean - error, mean + error)
 
 
 def rate(shares: Array, counts: Array, games_each: int) -> Estimate:
@@ -46,9 +67,17 @@ def rate(shares: Array, counts: Array, games_each: int) -> Estimate:
     that was never or always seen is not reported as certain.
     """
     made_up = [2 / games_each] * 2
-    middle, error = mean_and_error(np.append(shares, [0, 1]), np.append(counts, made_up))
-    value = mean_and_error(shares, counts)[0]
-    return Estimate(value, max(middle - error, 0.0), min(middle + error, 1.0))
+    middle, variance = mean_and_variance(np.append(shares, [0, 1]), np.append(counts, made_up))
+    value, error = mean_and_variance(shares, counts)[0], Z * variance**0.5
+    return Estimate(value, middle - error, middle + error).within(0, 1)
+
+
+def without_luck(plain: Estimate, controls: ControlVariates) -> Estimate:
+    """`plain`, moved and narrowed by the control variates; or as it is, if they do not help."""
+    mean, share = controls.fit()
+    if share >= 1:
+        return plain
+    return Estimate(*(mean + share**0.5 * (part - plain.value) for part in plain))
 
 
 def _zeros(*shape: int) -> Array:
@@ -66,9 +95,10 @@ class Tally:
     margins: Array = field(default_factory=lambda: _zeros(4 * FULL_BOARD + 1))
     # Games, by A's margin, from -121.
     game_margins: Array = field(default_factory=lambda: _zeros(2 * FULL_BOARD + 1))
-    points: Array = field(default_factory=lambda: _zeros(*TOTALS_SHAPE))  # As in a `Block`.
-    # Of the pairs' luck-adjusted win rates: how many, their sum, and the sum of their squares.
-    moments: Array = field(default_factory=lambda: np.zeros(3))
+    points: Array = field(
+        default_factory=lambda: _zeros(*TOTALS_SHAPE)
+    )  # The games' totals, summed.
+    controls: ControlVariates = field(default_factory=ControlVariates)
 
     def add(self, block: Block) -> None:
         margins = block.scores[..., 0] - block.scores[..., 1]
@@ -77,9 +107,9 @@ class Tally:
         np.add.at(self.outcomes, (outcomes[:, 0], outcomes[:, 1]), 1)
         np.add.at(self.margins, margins.sum(axis=1) + 2 * FULL_BOARD, 1)
         np.add.at(self.game_margins, margins.ravel() + FULL_BOARD, 1)
-        self.points += block.points
+        self.points += block.points.sum(axis=0, dtype=np.int64)
         if block.luck is not None:
-            self.moments += (block.samples()[:, None] ** [0, 1, 2]).sum(axis=0)
+            self.controls.add(block.wins() / 2, block.luck)
 
     @property
     def games(self) -> int:
@@ -91,22 +121,15 @@ class Tally:
             return rate(_pair_shares(name), self.outcomes, 2)
         return rate(RATES[name], self.outcomes.sum(axis=1 - first_dealer), 1)
 
-    def plus_minus(self) -> float:
-        """1.96 standard errors of the win rate."""
-        return mean_and_error(_pair_shares("win_rate"), self.outcomes)[1]
-
-    def adjusted(self) -> tuple[float, float] | None:
-        """The luck-adjusted win rate and 1.96 standard errors, if luck was measured."""
-        pairs, total, squares = self.moments.tolist()
-        if not pairs:
+    def adjusted(self) -> Estimate | None:
+        """The win rate with the luck taken out, if luck was measured."""
+        if not self.controls.size:
             return None
-        # One made-up game goes the other way, so players who have not yet differed are not certain.
-        variance = (squares - total**2 / pairs + 0.25) / (pairs - 1)
-        return min(max(total / pairs, 0.0), 1.0), Z * (variance / pairs) ** 0.5
+        return without_luck(self.rate("win_rate"), self.controls).within(0, 1)
 
     def margin(self) -> Estimate:
-        mean, error = mean_and_error(np.arange(len(self.margins)) / 2 - FULL_BOARD, self.margins)
-        return Estimate(mean, mean - error, mean + error)
+        values, target = np.arange(len(self.margins)) / 2 - FULL_BOARD, self.rules.target
+        return t_interval(values, self.margins, _MADE_UP_MARGIN**2).within(-target, target)
 
 
 def _pair_shares(name: str) -> Array:

@@ -10,6 +10,7 @@ import typer
 from crib_agents.cli import (
     advise,
     bot,
+    compare,
     convert,
     evaluate,
     exploit,
@@ -20,6 +21,7 @@ from crib_agents.cli import (
     tournament,
     train,
 )
+from crib_agents.cli.common import Notices, print_in_any_encoding
 from crib_env.errors import InputError
 
 app = typer.Typer(
@@ -31,6 +33,7 @@ app = typer.Typer(
 )
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
+app.command("compare")(compare.compare)
 app.command("tournament")(tournament.tournament)
 app.command("exploit")(exploit.exploit)
 app.command("sweep")(sweep.sweep)
@@ -43,11 +46,12 @@ app.command("review")(review.review)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    print_in_any_encoding()
     # Like Ctrl-C, so that bots' processes are ended on the way out.
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
-    notices, printer = logging.getLogger("crib_env"), logging.StreamHandler()
+    notices, printer = logging.getLogger("crib_env"), Notices()
     notices.setLevel(logging.INFO)
     notices.addHandler(printer)
     try:

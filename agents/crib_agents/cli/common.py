@@ -1,12 +1,15 @@
 """The flags and the output that commands share."""
 
+import codecs
+import io
 import json
+import logging
 import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, redirect_stdout
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +19,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
+from crib_agents.support.display import Displayed
+
 PLAYER_HELP = (
     "random, greedy, heuristic, champion, a run folder, a .safetensors file, py:module:name or "
     "cmd:COMMAND. label=PLAYER renames it."
@@ -23,6 +28,9 @@ PLAYER_HELP = (
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Seed = Annotated[int, typer.Option(help="Fixes the deals.")]
+Adjust = Annotated[
+    bool | None, typer.Option(help="Also take the luck out. On, unless all are baselines.")
+]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page of plots.")]
 MoveTime = Annotated[float, typer.Option(help="Seconds that a cmd: bot may take over a reply.")]
 Workers = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
@@ -31,6 +39,31 @@ Target = Annotated[int, typer.Option(help="The score that ends a game.")]
 Stinkhole = Annotated[
     bool, typer.Option("--stinkhole", help="Heels and gos score nothing one short of the target.")
 ]
+
+_IN_ASCII = {"–": "-", "−": "-", "±": "+/-", "×": "x", "…": "..."} | dict(
+    zip("♣♦♥♠", "CDHS", strict=True)
+)
+
+
+class Notices(logging.Handler):
+    """Prints to standard error as it is at the time, so that a notice goes above a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record))
+
+
+def print_in_any_encoding() -> None:
+    """A character that the terminal lacks is spelled in ASCII, and is no error."""
+    codecs.register_error("crib-env", _spell)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="crib-env")
+
+
+def _spell(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    letter = error.object[error.start]
+    return _IN_ASCII.get(letter, ascii(letter)[1:-1]), error.start + 1
 
 
 def console(stderr: bool = False) -> Console:
@@ -66,6 +99,14 @@ def print_table(headers: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
     screen.print(table)
 
 
+def print_summary(result: Displayed) -> None:
+    for part in result.summary():
+        if isinstance(part, str):
+            print(part)
+        else:
+            print_table(*part)
+
+
 def command(*words: str) -> str:
     """A line to paste. `make` uses a virtual environment that is not on the user's PATH."""
     beside = shutil.which("crib", path=Path(sys.executable).parent)
@@ -86,3 +127,13 @@ def progress_bar() -> Progress:
         redirect_stdout=False,
         disable=not screen.is_terminal,
     )
+
+
+@contextmanager
+def game_counter() -> Iterator[Callable[[int, int | None], None]]:
+    """A progress bar, as the `progress` that the arena's functions take."""
+    with progress_bar() as bar:
+        task = bar.add_task("", total=None)
+        yield lambda games, total: bar.update(
+            task, completed=games, total=total, description=f"{games:,} games"
+        )

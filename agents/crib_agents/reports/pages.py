@@ -1,55 +1,71 @@
 """The pages for a match and a tournament."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 
-from crib_agents.arena.statistics import Estimate, Tally
-from crib_agents.reports import plots, summaries
+from crib_agents.arena import wording
+from crib_agents.arena.result import PointsPerDeal, Result, points_per_deal
+from crib_agents.arena.standings import TournamentResult
+from crib_agents.arena.statistics import Estimate
+from crib_agents.reports import plots
 from crib_agents.reports.page import Page
-from crib_agents.reports.summaries import Json
+from crib_env.errors import InputError
+from crib_env.rules import Rules
 
 
-def match_page(match: Json, tally: Tally, lines: list[str]) -> Page:
-    page = Page(f"{match['a']} against {match['b']}")
-    for line in lines:
-        page.add("p", line)
-    for table in summaries.match_tables(match):
-        page.table(table)
-    rates = {
-        name: Estimate(100 * part["win_rate"], *(100 * x for x in part["intervals"]["win_rate"]))
-        for name, part in zip(
-            ("all games", "A dealt first", "B dealt first"),
-            (match, *match["first_dealer"].values()),
-            strict=True,
-        )
-    }
-    if adjusted := tally.adjusted():
-        rate, error = (100 * part for part in adjusted)
-        rates["luck taken out"] = Estimate(rate, rate - error, rate + error)
-    page.plot("Win rates", "With 95% intervals.", plots.intervals(rates, "games won by A, %", 50))
-    _add_causes(page, {match["a"]: tally})
+def write_report(result: Result | TournamentResult, path: str | PathLike[str]) -> None:
+    """Write what `evaluate` or `tournament` gave as one self-contained page of plots."""
+    if not isinstance(result, Result | TournamentResult):
+        raise InputError(f"A report is of a match or a tournament, not a {type(result).__name__}.")
+    page = _match_page(result) if isinstance(result, Result) else _tournament_page(result)
+    page.save(Path(path))
+
+
+def _match_page(match: Result) -> Page:
+    page = Page(f"{match.a} against {match.b}")
+    for part in match.summary():
+        page.add("p", part) if isinstance(part, str) else page.table(part)
+    rates = {"all games": [match.win_rate, *match.intervals["win_rate"]]}
+    for side, part in match.first_dealer.items():
+        rates[f"{side.upper()} dealt first"] = [part["win_rate"], *part["intervals"]["win_rate"]]
+    if match.adjusted_interval:
+        rates["luck taken out"] = [match.adjusted_win_rate or 0, *match.adjusted_interval]
+    percents = {name: Estimate(*(100 * part for part in rate)) for name, rate in rates.items()}
+    plot = plots.intervals(percents, "games won by A, %", 50)
+    page.plot("Win rates", "With 95% intervals.", plot)
+    _add_causes(page, {match.a: match.margins}, {match.a: match.points_per_deal}, match.rules)
     return page
 
 
-def tournament_page(result: Json, tallies: Mapping[str, Tally]) -> Page:
-    page, standings = Page("Tournament"), result["standings"]
-    page.add("p", summaries.tournament_line(result))
-    page.table(summaries.standings(result))
-    for failure in result["failed"]:
-        page.add("h2", f"{failure['name']} failed")
-        page.add("pre", failure["message"])
-    if standings:
-        ratings = {row["name"]: Estimate(row["elo"], *row["elo_interval"]) for row in standings}
-        caption = "A Bradley-Terry fit, with 95% intervals for the gap to heuristic."
-        page.plot("Ratings", caption, plots.intervals(ratings, "Elo", 0))
-        caption = "How often the row's player beat the column's, and in brackets skunked it."
-        cells = summaries.head_to_head(result)
-        page.plot("Cross-table", caption, plots.heat_map(list(ratings), cells))
-        _add_causes(page, {name: tallies[name] for name in ratings})
+def _tournament_page(result: TournamentResult) -> Page:
+    page, figures = Page("Tournament"), result.to_dict()
+    page.add("p", wording.tournament_line(figures))
+    page.table(wording.standings_table(figures))
+    for name, message in result.failed.items():
+        page.add("h2", f"{name} failed")
+        page.add("pre", message)
+    ratings = {row.name: Estimate(row.elo, *row.elo_interval) for row in result.standings}
+    caption = "A Bradley-Terry fit, with 95% intervals for the gap to heuristic."
+    page.plot("Ratings", caption, plots.intervals(ratings, "Elo", 0))
+    page.add("h2", "Gaps between players")
+    page.add("p", "The row's Elo less the column's, with the 95% interval of that gap.")
+    page.table(wording.gap_table(figures))
+    caption = "How often the row's player beat the column's, and in brackets skunked it."
+    page.plot("Cross-table", caption, plots.heat_map(list(ratings), wording.head_to_head(figures)))
+    margins = {name: tally.game_margins.tolist() for name, tally in result.tallies.items()}
+    points = {name: points_per_deal(tally) for name, tally in result.tallies.items()}
+    _add_causes(page, margins, points, result.rules)
     return page
 
 
-def _add_causes(page: Page, tallies: Mapping[str, Tally]) -> None:
+def _add_causes(
+    page: Page,
+    margins: Mapping[str, Sequence[int]],
+    points: Mapping[str, PointsPerDeal],
+    rules: Rules,
+) -> None:
     caption = "Wins are to the right and losses to the left. Dotted lines are the skunk lines."
-    page.plot("Final margins", caption, plots.margins(tallies))
+    page.plot("Final margins", caption, plots.margins(margins, rules))
     caption = "Points per deal, less what the opponents made in the same seat. Heels is pegging."
-    page.plot("Where the points come from", caption, plots.points(tallies))
+    page.plot("Where the points come from", caption, plots.points(points))

@@ -11,9 +11,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from crib_agents.arena.result import points_per_deal
-from crib_agents.arena.statistics import Estimate, Tally
-from crib_env.rules import FULL_BOARD
+from crib_agents.arena.result import PointsPerDeal
+from crib_agents.arena.statistics import Estimate
+from crib_env.rules import FULL_BOARD, Rules
 
 Arguments = ParamSpec("Arguments")
 
@@ -83,16 +83,17 @@ def heat_map(names: Sequence[str], cells: Mapping[tuple[str, str], Sequence[floa
 
 
 @svg_plot
-def margins(tallies: Mapping[str, Tally]) -> Figure:
-    figure = Figure((7.5, 1 + 1.2 * len(tallies)))
-    rows = figure.subplots(len(tallies), sharex=True, squeeze=False)[:, 0]
-    for axes, (name, tally) in zip(rows, tallies.items(), strict=True):
-        shares, target = tally.game_margins / tally.games, tally.rules.target
+def margins(counts: Mapping[str, Sequence[int]], rules: Rules) -> Figure:
+    """`counts` has each player's games by their margin, from -121."""
+    figure = Figure((7.5, 1 + 1.2 * len(counts)))
+    rows = figure.subplots(len(counts), sharex=True, squeeze=False)[:, 0]
+    for axes, (name, games) in zip(rows, counts.items(), strict=True):
+        shares, target = np.array(games) / sum(games), rules.target
         edges = np.arange(-FULL_BOARD, FULL_BOARD + 2) - 0.5
         axes.stairs(shares[:FULL_BOARD], edges[: FULL_BOARD + 1], fill=True, color=ORANGE)
         axes.stairs(shares[FULL_BOARD:], edges[FULL_BOARD:], fill=True, color=BLUE)
         axes.set_ylim(0, 1.25 * shares.max())
-        for line, word in zip(tally.rules.skunk_lines, ("skunk", "double"), strict=True):
+        for line, word in zip(rules.skunk_lines, ("skunk", "double"), strict=True):
             for at in (target - line + 0.5, line - target - 0.5) if line > 0 else ():
                 axes.axvline(at, color=GREY, linestyle=":")
                 axes.text(at, 1.2 * shares.max(), f" {word}", color=GREY, va="top", size=8)
@@ -104,15 +105,14 @@ def margins(tallies: Mapping[str, Tally]) -> Figure:
 
 
 @svg_plot
-def points(tallies: Mapping[str, Tally]) -> Figure:
+def points(players: Mapping[str, PointsPerDeal]) -> Figure:
     """Each player's points per deal less its opponents', by role and phase."""
-    figure = Figure((7.5, 1.3 + 0.4 * len(tallies)))
+    figure = Figure((7.5, 1.3 + 0.4 * len(players)))
     gaps: dict[str, list[float]] = {}
-    for tally in tallies.values():
-        theirs = points_per_deal(tally, 1)
-        for role, phases in points_per_deal(tally, 0).items():
+    for sides in players.values():
+        for role, phases in sides["a"].items():
             for phase, own in phases.items():
-                other = theirs[role][phase]
+                other = sides["b"][role][phase]
                 gap = 0.0 if own is None or other is None else own - other
                 gaps.setdefault(f"{phase}\nas {role}", []).append(gap)
     columns = figure.subplots(1, len(gaps), sharex=True, sharey=True)
@@ -127,5 +127,5 @@ def points(tallies: Mapping[str, Tally]) -> Figure:
         axes.set(xlim=(-reach, reach), xticks=[], ylim=(len(values) - 0.5, -0.5))
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0)
-    columns[0].set_yticks(range(len(tallies)), list(map(_short, tallies)))
+    columns[0].set_yticks(range(len(players)), list(map(_short, players)))
     return figure

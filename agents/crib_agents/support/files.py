@@ -4,6 +4,8 @@ import codecs
 import json
 import os
 import platform
+import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -20,21 +22,76 @@ class Busy(InputError):
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """Replace `path` in one step, so that a kill or a full disk leaves the old file as it was."""
-    check_writable(path)
-    real = path.resolve()  # A link stays, and its file is replaced.
-    draft = real.with_name(f".{real.name}.draft")
+    """Replace `path` in one step, so that a kill or a full disk leaves the old file as it was.
+
+    A stream, such as a pipe or /dev/stdout, cannot be replaced, and is written to as it is.
+    """
+    with _writing(path):
+        if (stream := _stream(path)) is not None:
+            with open(os.dup(stream) if isinstance(stream, int) else stream, "wb") as file:
+                yield file
+            return
+        real = Path(os.path.realpath(path))  # A link stays, and its file is replaced.
+        with _draft(real) as draft:
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(real)
+
+
+def check_writable(path: Path | None) -> None:
+    """Before long work, so that its result is not lost to a bad path."""
+    if path is not None:
+        with _writing(path):
+            if (stream := _stream(path)) is None:
+                with _draft(Path(os.path.realpath(path))):
+                    pass
+            elif isinstance(stream, int):
+                os.write(stream, b"")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    make_folder(path.parent)
     try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(real)
+        yield
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
+    """An empty file beside `path`. Each writer has its own, so two at once never mix."""
+    draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(6)}.draft")
+    draft.touch(exist_ok=False)
+    try:
+        yield draft
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _stream(path: Path) -> int | Path | None:
+    """What to write to, unless `path` is a plain file of its own, or is not there yet.
+
+    A file that the shell opened, as in `/dev/stdout >> log`, is reached by its descriptor:
+    opened anew, it would be written from its start.
+    """
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return None
+    if stat.S_ISDIR(found.st_mode):
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    if not stat.S_ISREG(found.st_mode):
+        return path
+    named = [int(path.name)] if path.name.isdecimal() and path.parent.name == "fd" else []
+    for descriptor in (*named, 1, 2):
+        with suppress(OSError):  # It is closed.
+            if os.path.samestat(found, os.fstat(descriptor)):
+                return descriptor
+    return None
 
 
 @contextmanager
@@ -73,16 +130,6 @@ def read_text(path: Path, limit: int) -> str:
         return content.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-
-
-def check_writable(path: Path | None) -> None:
-    """Before long work, so that its result is not lost to a bad path."""
-    if path is not None:
-        make_folder(path.parent)
-        if os.path.exists(path) and not os.path.isfile(path):
-            raise InputError(f"Cannot write {path}: it is not a plain file.")
-        if not os.access(path.parent, os.W_OK):
-            raise InputError(f"Cannot write {path}: its folder is read-only.")
 
 
 @contextmanager

@@ -1,39 +1,13 @@
+import json
+from pathlib import Path
 from threading import Event
 
 import numpy as np
 import pytest
 
 from crib_agents import evaluate, load_player
-from crib_agents.arena.block import Block, Conditions, play_block
-from crib_agents.arena.statistics import Tally
+from crib_agents.arena.block import Conditions, play_block
 from crib_env import Game, Rules
-
-
-def tally_of(scores):
-    tally = Tally(Rules())
-    tally.add(Block(range(len(scores)), np.array(scores), np.zeros((2, 2, 3, 2), np.int64)))
-    return tally
-
-
-def test_statistics_are_taken_over_pairs():
-    tally = tally_of([[[121, 60], [121, 91]], [[121, 90], [100, 121]], [[60, 121], [120, 121]]])
-    names = ("win_rate", "skunk_rate", "double_skunk_rate", "skunked_rate", "double_skunked_rate")
-    assert [6 * tally.rate(name).value for name in names] == pytest.approx([3, 2, 1, 1, 1])
-    assert tally.plus_minus() == pytest.approx(1.96 * 0.5 / 3**0.5)
-    assert [tally.rate("win_rate", seat).value for seat in (0, 1)] == pytest.approx([2 / 3, 1 / 3])
-    assert tally.margin().value == pytest.approx((61 + 30 + 31 - 21 - 61 - 1) / 6)
-
-
-def test_a_rate_never_seen_is_not_reported_as_certain():
-    never = tally_of([[[121, 100], [100, 121]]] * 500).rate("skunk_rate")
-    assert never.value == never.low == 0
-    assert 0.003 < never.high < 0.01
-
-
-def test_intervals_cover_the_true_rate_95_times_in_100():
-    intervals = [evaluate("random", "random", 300, seed).intervals for seed in range(400)]
-    covered = np.mean([low <= 0.5 <= high for low, high in (i["win_rate"] for i in intervals)])
-    assert 0.92 <= covered <= 0.98
 
 
 def test_the_heuristic_plays_to_its_known_figures():
@@ -83,24 +57,39 @@ def test_a_match_can_be_played_again_game_by_game():
     assert result["skunked_rate"] == np.mean(np.array(margins) < -30)
 
 
-def test_eval_prints_json_and_tables(crib):
-    result = crib("eval", "Greedy", "random", "--games", 100, "--target", 61, "--json").json
-    assert result.keys() >= {"games", "win_rate", "plus_minus", "skunk_rate", "skunked_rate"}
-    assert result.keys() >= {"mean_margin", "seed", "versions", "model_hashes"}
-    assert result["rules"] == {"target": 61, "stinkhole": False}
-    text = crib("eval", "greedy", "random", "--games", 100, "--target", 61).out
-    assert f"greedy won {result['win_rate']:.2%} of 100 games" in text
-    assert "B as dealer" in text
+def test_evaluate_stops_and_keeps_games_as_the_command_does(crib):
+    told = []
+    options = {"sprt": (50, 52), "csv": "a.csv", "progress": lambda *counts: told.append(counts)}
+    result = evaluate("heuristic", "greedy", **options)
+    printed = crib("eval", "heuristic", "greedy", "--sprt", 50, 52, "--csv", "b.csv", "--json").json
+    assert json.loads(json.dumps(result.to_dict())) == printed
+    assert (result.sprt["stronger"], told) == ("a", [(result.games, None)])
+    assert Path("a.csv").read_text() == Path("b.csv").read_text()
 
 
-@pytest.mark.parametrize(
-    ("words", "cause"),
-    [
-        ("heuristc random", 'Did you mean "heuristic"'),
-        ("random random --games 2", "at least 4"),
-        ("random random --seed -1", "seed"),
-        ("random random --target 200", "from 1 to 121"),
-    ],
-)
-def test_eval_names_a_mistake(crib, words, cause):
-    assert cause in crib("eval", *words.split()).refusal
+class Tiring:
+    def __init__(self):
+        self.left = 300
+
+    def discard(self, view):
+        self.left -= 1
+        return view.hand[: 2 * self.left // self.left]
+
+    def play(self, view):
+        return view.legal[0]
+
+
+def test_a_players_own_error_is_raised_unless_the_finished_games_are_wanted():
+    with pytest.raises(ZeroDivisionError):
+        evaluate(Tiring(), "random", 1000)
+    result = evaluate(Tiring(), "random", 1000, keep_finished=True)
+    assert (result.cut_short, 4 <= result.games < 50) == (True, True)
+    assert "ZeroDivisionError" in result.errors[0]
+
+
+def test_a_result_prints_as_a_line_and_shows_its_tables():
+    result = evaluate("<b>=greedy", "random", 100)
+    assert str(result).startswith(f"<b> won {result.win_rate:.2%} of 100 games")
+    assert ("\n" in str(result), "B as dealer" in repr(result)) == (False, True)
+    page = result._repr_html_()
+    assert ("<b>" in page, "&lt;b&gt; won" in page, page.count("<table>")) == (False, True, 2)

@@ -1,21 +1,17 @@
-import base64
 import csv
 import json
-import os
-import re
 import shutil
 import sqlite3
 import subprocess
+from itertools import combinations
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
 from crib_agents import evaluate
+from crib_agents.arena import round_robin
 from crib_agents.arena.store import Store
 from helpers import CRIB, DATA, wait_until
-
-NAMES = ("<b>x</b>", "=1+1", "$x^$ [red]")
 
 
 def rows(path):
@@ -78,32 +74,47 @@ def test_a_run_stands_for_its_checkpoints(crib):
     assert {row["name"] for row in result["standings"]} == {"heuristic", "mine@90", "mine@100"}
 
 
-@pytest.mark.parametrize("command", ["tournament", "eval"])
-def test_names_stay_text(crib, command):
-    names = NAMES if command == "tournament" else NAMES[:2]
-    sheet = "runs/tournament/games.csv"
-    flags = ["--games", 20, "--report", "r.html", *["--csv", sheet] * (command == "eval")]
-    ran = crib(command, *(f"{name}=greedy" for name in names), *flags)
-    assert all(name in ran.out for name in names)
-    page = Path("r.html").read_text(encoding="utf-8")
-    assert ("<b>" in page, "&lt;b&gt;x&lt;/b&gt;" in page, "http" in page) == (False, True, False)
-    plots = [
-        ElementTree.fromstring(base64.b64decode(svg))
-        for svg in re.findall(r'src="[^,]*,(.*?)"', page)
-    ]
-    assert len(plots) >= 3
-    assert "<b>x</b>" in [text.strip() for text in plots[-1].itertext()]
-    cells = {cell for row in rows(sheet) for cell in row.values()}
-    assert ("'=1+1" in cells, "=1+1" in cells) == (True, False)
-
-
-def test_a_version_1_store_opens_and_a_newer_one_is_refused(crib):
-    shutil.copytree(DATA / "tournament-v1", "t")
-    recorded = json.loads(Path("t/result.json").read_text())
-    ran = crib("tournament", "random", "greedy", "--games", 20, "--out", "t", "--json")
+@pytest.mark.parametrize("sample", ["tournament-v1", "tournament-v2"])
+def test_a_stored_tournament_opens_whole_and_grows(crib, sample, monkeypatch):
+    monkeypatch.setattr(round_robin, "code_version", lambda: "the next release")
+    shutil.copytree(DATA / sample, "t")
+    recorded, words = json.loads(Path("t/result.json").read_text()), ("random", "greedy", "--json")
+    ran = crib("tournament", *words, "--games", 20, "--out", "t")
     assert ("Playing" in ran.err, ran.json["standings"]) == (False, recorded["standings"])
-    sqlite3.connect("t/games.sqlite").execute("PRAGMA user_version = 2").connection.close()
-    assert "version 2" in crib("tournament", "greedy", "--out", "t").refusal
+    assert [m["points_per_deal"] for m in ran.json["matches"]] == [
+        m["points_per_deal"] for m in recorded["matches"]
+    ]
+    assert "Reusing 60 games" in ran.err
+    assert "Another version of crib-env played 60 of them" in ran.err
+    for games in (30, 8, 20, 40):
+        fresh = crib("tournament", *words, "--games", games, "--out", f"fresh-{games}")
+        assert crib("tournament", *words, "--games", games, "--out", "t").json == fresh.json
+
+
+def test_a_newer_store_is_refused(crib):
+    crib("tournament", "greedy", "--games", 4, "--out", "t")
+    sqlite3.connect("t/games.sqlite").execute("PRAGMA user_version = 99").connection.close()
+    assert "version 99" in crib("tournament", "greedy", "--out", "t").refusal
+
+
+def test_a_tournament_with_one_player_left_fails_and_keeps_the_last_result(crib):
+    Path("broken.py").write_text("class Bot:\n    discard = play = lambda self, view: 1 / 0\n")
+    before = crib("tournament", "greedy", "--games", 4, "--json").json
+    refusal = crib("tournament", "py:broken.py:Bot").refusal
+    assert ("ZeroDivisionError" in refusal, "Fewer than two players" in refusal) == (True, True)
+    assert json.loads(Path("runs/tournament/result.json").read_text()) == before
+
+
+def test_every_two_players_have_a_gap_with_an_interval(crib):
+    words = "tournament", "random", "greedy", "--games", 400
+    result, text = crib(*words, "--json").json, crib(*words).out
+    elo = {row["name"]: row["elo"] for row in result["standings"]}
+    assert [(gap["a"], gap["b"]) for gap in result["gaps"]] == list(combinations(elo, 2))
+    for gap, row in zip(result["gaps"], rows("runs/tournament/gaps.csv"), strict=True):
+        assert gap["elo"] == pytest.approx(elo[gap["a"]] - elo[gap["b"]], abs=1e-5)
+        assert gap["elo_interval"] == [float(row["elo_low"]), float(row["elo_high"])]
+        error = gap["elo_interval"][1] - gap["elo"]
+        assert all(f"{sign}{gap['elo']:.0f} ± {error:.0f}" in text for sign in "+-")
 
 
 @pytest.mark.parametrize(
@@ -117,11 +128,3 @@ def test_a_version_1_store_opens_and_a_newer_one_is_refused(crib):
 )
 def test_a_tournament_names_a_mistake(crib, words, cause):
     assert cause in crib("tournament", *words.split()).refusal
-
-
-def test_an_output_file_is_written_through_a_link_and_never_over_a_pipe(crib):
-    Path("link.csv").symlink_to("real.csv")
-    os.mkfifo("pipe")
-    assert crib("eval", "greedy", "random", "--games", 4, "--csv", "link.csv").status == 0
-    assert (Path("link.csv").is_symlink(), len(rows("real.csv"))) == (True, 4)
-    assert "not a plain file" in crib("eval", "greedy", "random", "--csv", "pipe").refusal

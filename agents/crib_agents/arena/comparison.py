@@ -1,0 +1,115 @@
+"""Two players against one opponent, on the same deals, so that most of their luck cancels."""
+
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from crib_agents.arena import wording
+from crib_agents.arena.block import Block, Conditions
+from crib_agents.arena.control_variates import ControlVariates
+from crib_agents.arena.match import GAMES, Match, Progress, adjusts, pairs_in
+from crib_agents.arena.result import SIDES, Result, summarise
+from crib_agents.arena.statistics import Estimate, Tally, t_interval, without_luck
+from crib_agents.parallel.executor import Executor
+from crib_agents.players import MOVE_TIME
+from crib_agents.players.names import load_player
+from crib_agents.support.display import Displayed, Table
+from crib_agents.support.files import versions
+from crib_env.engine.rows import Array
+from crib_env.rules import Rules
+
+VERSION = 1
+
+_MADE_UP = 0.5  # A sum of squares: one game that only A won, and one that only B won.
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Comparison(Displayed):
+    """`difference` is A's win rate less B's. Its 95% interval is ± `plus_minus`."""
+
+    a: str
+    b: str
+    against: str
+    games: int  # That each played.
+    difference: float
+    plus_minus: float
+    adjusted_difference: float | None  # With the luck of the cards taken out, if that was asked.
+    adjusted_plus_minus: float | None
+    matches: dict[str, Result]  # By "a" and "b".
+    seed: int
+    rules: Rules
+    versions: dict[str, str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `crib compare --json` prints."""
+        matches = {side: match.to_dict() for side, match in self.matches.items()}
+        return {"version": VERSION, **asdict(self), "matches": matches}
+
+    def summary(self) -> list[str | Table]:
+        figures = self.to_dict()
+        return [*wording.comparison_lines(figures), wording.comparison_table(figures)]
+
+
+def compare(
+    a: object,
+    b: object,
+    against: object = "heuristic",
+    games: int = GAMES,
+    seed: int = 0,
+    rules: Rules = Rules(),
+    *,
+    adjust: bool | None = None,
+    move_time: float = MOVE_TIME,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Play the matches that `evaluate` would for `a` and for `b`, and compare them pair by pair."""
+    pairs = pairs_in(games)
+    *rivals, opponent = (load_player(each, move_time=move_time) for each in (a, b, against))
+    conditions = Conditions(seed, rules, adjust=adjusts([*rivals, opponent], adjust))
+    results, samples = list[Result](), list[Array]()
+    with Executor(workers, cluster) as executor:
+        for rival in rivals:
+            match, tally, rows = Match((rival, opponent), conditions), Tally(rules), []
+            with closing(match.blocks(match.spans(range(pairs)), executor)) as blocks:
+                for block in blocks:
+                    tally.add(block)
+                    rows.append(_samples(block))
+                    if progress:
+                        progress(2 * pairs * len(results) + tally.games, 4 * pairs)
+            results.append(summarise(match.players, tally, conditions.seed))
+            samples.append(np.concatenate(rows))
+    plain, adjusted = paired_difference(*samples)
+    return Comparison(
+        a=rivals[0].name,
+        b=rivals[1].name,
+        against=opponent.name,
+        games=2 * pairs,
+        difference=plain.value,
+        plus_minus=plain.plus_minus,
+        adjusted_difference=adjusted.value if adjusted else None,
+        adjusted_plus_minus=adjusted.plus_minus if adjusted else None,
+        matches=dict(zip(SIDES, results, strict=True)),
+        seed=conditions.seed,
+        rules=rules,
+        versions=dict(versions()),
+    )
+
+
+def paired_difference(a: Array, b: Array) -> tuple[Estimate, Estimate | None]:
+    """Plain and adjusted, from float64[pairs, 1 + k]: each pair's win rate, then any luck."""
+    gaps, luck = (a - b)[:, 0], (a - b)[:, 1:]
+    plain = t_interval(*np.unique(gaps, return_counts=True), _MADE_UP)
+    if not luck.size:
+        return plain, None
+    controls = ControlVariates()
+    controls.add(gaps, luck)
+    adjusted = without_luck(plain, controls)
+    return plain, adjusted if abs(adjusted.value) <= 1 else plain
+
+
+def _samples(block: Block) -> Array:
+    return np.column_stack([block.wins() / 2, *([] if block.luck is None else [block.luck])])

@@ -1,0 +1,74 @@
+"""The files that a match writes as it goes: a sheet of its games, and their records."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from crib_agents.arena.block import Block, Conditions
+from crib_agents.arena.sheets import game_rows, sheet
+from crib_agents.players.base import Player
+from crib_agents.support.files import check_writable, write_whole
+from crib_env.errors import InputError
+from crib_env.record import Record
+from crib_env.record_text import write_record
+
+
+class GameFiles:
+    """A bad path is refused at the start. A later failure, such as a full disk, ends the writing
+    of that file alone and is kept in `errors`, so that the match's result is not lost with it.
+    """
+
+    def __init__(
+        self,
+        players: tuple[Player, Player],
+        conditions: Conditions,
+        csv: str | PathLike[str] | None,
+        records: str | PathLike[str] | None,
+    ) -> None:
+        self.errors: list[str] = []
+        self._names, self._conditions = (players[0].name, players[1].name), conditions
+        self._writers: list[Callable[[Block], None]] = []
+        self._sheet = ExitStack()
+        if records:
+            self._folder = Path(records)
+            check_writable(self._folder / "game")
+            if any(self._folder.glob("game-*.txt")):
+                raise InputError(f"{records} holds records already. Choose another folder.")
+            self._writers.append(self._write_records)
+        if csv:
+            check_writable(Path(csv))
+            self._add_rows = self._sheet.enter_context(sheet(Path(csv)))
+            self._writers.append(self._write_rows)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        try:
+            self._sheet.__exit__(*error)
+        except InputError as failure:
+            self.errors.append(str(failure))
+
+    def add(self, block: Block) -> None:
+        for write in list(self._writers):
+            try:
+                write(block)
+            except InputError as failure:
+                self.errors.append(str(failure))
+                self._writers.remove(write)
+
+    def _write_rows(self, block: Block) -> None:
+        with self._sheet:  # It is closed here only by a failure, which then names the file.
+            self._add_rows(game_rows(*self._names, block, self._conditions.rules))
+            still_open = self._sheet.pop_all()
+        self._sheet = still_open
+
+    def _write_records(self, block: Block) -> None:
+        rules, seed = self._conditions.rules, self._conditions.seed
+        for row, choices in enumerate(block.moves or ()):
+            number, dealer = block.numbers[row // 2], row % 2
+            record = Record(names=self._names, rules=rules, dealer=dealer, seed=seed, number=number)
+            path = self._folder / f"game-{number:06}-{'ab'[dealer]}.txt"
+            write_whole(path, write_record(record.with_choices(choices)))

@@ -1,0 +1,42 @@
+import base64
+import csv
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from crib_agents import evaluate, tournament
+from crib_agents.reports.pages import write_report
+
+NAMES = ("<b>x</b>", "=1+1", "$x^$ [red]")
+
+
+def plots(page):
+    found = re.findall(r'src="[^,]*,(.*?)"', page)
+    drawings = (ElementTree.fromstring(base64.b64decode(svg)) for svg in found)
+    return [[text.strip() for text in drawing.itertext()] for drawing in drawings]
+
+
+@pytest.mark.parametrize("command", ["tournament", "eval"])
+def test_names_stay_text(crib, command):
+    names = NAMES if command == "tournament" else NAMES[:2]
+    sheet = Path("runs/tournament/games.csv")
+    flags = ["--games", 20, "--report", "r.html", *["--csv", sheet] * (command == "eval")]
+    ran = crib(command, *(f"{name}=greedy" for name in names), *flags)
+    assert all(name in ran.out for name in names)
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert ("<b>" in page, "&lt;b&gt;x&lt;/b&gt;" in page, "http" in page) == (False, True, False)
+    assert len(plots(page)) >= 3
+    assert "<b>x</b>" in plots(page)[-1]
+    cells = {cell for row in csv.reader(sheet.read_text("utf-8").splitlines()) for cell in row}
+    assert ("'=1+1" in cells, "=1+1" in cells) == (True, False)
+
+
+def test_pages_are_written_from_python(tmp_path):
+    result, path = tournament(["greedy", "random"], 100), tmp_path / "page.html"
+    write_report(result, path)
+    gap = result.gap("greedy", "random")
+    assert f"<td>{gap.value:+.0f} ± {gap.plus_minus:.0f}</td>" in path.read_text("utf-8")
+    write_report(evaluate("greedy", "random", 20, adjust=True), str(path))
+    assert "luck taken out" in plots(path.read_text("utf-8"))[0]
