@@ -45,7 +45,7 @@ def main() -> None:
     if len(sys.argv) not in (4, 5):
         sys.exit(__doc__)
     players = load_player(sys.argv[1]), load_player(sys.argv[2])
-    games, seed = int(sys.argv[3]), int((sys.argv[4:] or [1])[0])
+    games, seed = int(sys.argv[3]), int((sys.argv[4:] or ["1"])[0])
     costs = []
     for count, adjust in ((max(games // 4, 4), False), (games, True)):
         play(players, 8, seed, adjust)  # So that compiling is not timed.

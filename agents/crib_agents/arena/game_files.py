@@ -60,10 +60,11 @@ class GameFiles:
                 self._writers.remove(write)
 
     def _write_rows(self, block: Block) -> None:
-        with self._sheet:  # It is closed here only by a failure, which then names the file.
+        try:
             self._add_rows(game_rows(*self._names, block, self._conditions.rules))
-            still_open = self._sheet.pop_all()
-        self._sheet = still_open
+        except OSError:
+            with self._sheet:  # Closing it drops the draft, and names the file in the error.
+                raise
 
     def _write_records(self, block: Block) -> None:
         rules, seed = self._conditions.rules, self._conditions.seed

@@ -57,6 +57,8 @@ class Luck:
         self._batch, self._players = batch, players
         self._luck = np.zeros((len(batch.games), len(LUCK_KINDS)))
         self._dealt: list[tuple[Array, Array]] = []  # The index of games, and their fresh deals.
+        # By seat, None until its first moves show it. Asking a sure player again would waste time.
+        self._samples: list[bool | None] = [None if may_ask(each) else False for each in players]
 
     def add(self, seat: int, index: Array, moves: Array) -> None:
         """Call before `seat` makes these moves in the games `index`."""
@@ -69,11 +71,11 @@ class Luck:
         if not is_heuristic(player):
             known = is_heuristic(opponent)
             self._luck[index, _CHOICES] += luck_of_choices(games, actions, known, board)
-            if may_ask(player):
-                with blamed(player, seat):
-                    probabilities = player.action_probabilities(self._batch.views(index))
-                luck = luck_of_sampling(games, actions, probabilities, board)
-                self._luck[index, _SAMPLING] += luck
+        if self._samples[seat] is not False:
+            with blamed(player, seat):
+                probabilities = player.action_probabilities(self._batch.views(index))
+            self._luck[index, _SAMPLING] += luck_of_sampling(games, actions, probabilities, board)
+            self._samples[seat] = self._samples[seat] or bool(probabilities.max(axis=1).min() < 1)
 
     def by_pair(self, stop: Event) -> Array:
         """float64[pairs, kinds], once the games are over."""

@@ -12,7 +12,7 @@ from crib_env.engine.rows import TOTALS_SHAPE, Array
 from crib_env.rules import FULL_BOARD, Rules
 
 Z = 1.96
-_MADE_UP_MARGIN = 5  # Points, in one more pair: like players may go many pairs without differing.
+_MADE_UP_MARGIN = 2  # Points, in one more pair: like players may go many without differing.
 
 # A game's outcome for player A runs from 0, double skunked, to 5, a double skunk.
 _OUTCOMES = np.arange(6)

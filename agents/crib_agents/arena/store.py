@@ -26,7 +26,7 @@ _VERSION_2 = "ALTER TABLE blocks ADD COLUMN code TEXT"
 _MIGRATIONS = [[_VERSION_1], [_VERSION_2]]
 
 
-class Saved(NamedTuple):
+class StoredPairs(NamedTuple):
     """Pairs that can be read from one stored block."""
 
     numbers: range
@@ -40,7 +40,7 @@ class Store(Database):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / STORE_NAME, _MIGRATIONS)
 
-    def find(self, match: str, pairs: int) -> tuple[list[Saved], list[range]]:
+    def find(self, match: str, pairs: int) -> tuple[list[StoredPairs], list[range]]:
         """Of the first `pairs`: those that are saved, each once and in order, and the rest."""
         query = "SELECT first, stop, code FROM blocks WHERE match = ? ORDER BY first, stop DESC"
         saved, missing, at = [], [], 0
@@ -48,7 +48,7 @@ class Store(Database):
             block, numbers = range(first, stop), range(max(first, at), min(stop, pairs))
             if numbers and (code or numbers == block):
                 missing.append(range(at, numbers.start))
-                saved.append(Saved(numbers, block, code))
+                saved.append(StoredPairs(numbers, block, code))
                 at = numbers.stop
         return saved, list(filter(None, [*missing, range(at, pairs)]))
 
@@ -57,7 +57,7 @@ class Store(Database):
         row = match, block.numbers.start, block.numbers.stop, *arrays, code_version()
         self.run("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?)", *row)
 
-    def get(self, match: str, saved: Saved) -> Block:
+    def get(self, match: str, saved: StoredPairs) -> Block:
         query = "SELECT scores, points FROM blocks WHERE match = ? AND first = ? AND stop = ?"
         [(scores, points)] = self.run(query, match, saved.block.start, saved.block.stop)
         first, stop = (end - saved.block.start for end in (saved.numbers.start, saved.numbers.stop))

@@ -48,7 +48,7 @@ def ending_lines(match: Json) -> list[str]:
 def _test_line(match: Json, test: Json) -> str:
     low, high = (f"{100 * test[bound]:.4g}%" for bound in ("low", "high"))
     games, rate = f"{test['games']:,} games", f"{match['a']}'s win rate"
-    measured = f"It measured {match['win_rate']:.2%}, with the rest of its last block:"
+    measured = f"It measured {match['win_rate']:.2%} in all the games played."
     if test["between"]:
         alike = "They play alike. " * (test["low"] < 0.5 < test["high"])
         return f"{alike}After {games} the test finds {rate} between {low} and {high}. {measured}"

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 import typer
 from rich import box
@@ -19,7 +19,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
-from crib_agents.support.display import Displayed
+from crib_agents.support import display
 
 PLAYER_HELP = (
     "random, greedy, heuristic, champion, a run folder, a .safetensors file, py:module:name or "
@@ -43,6 +43,12 @@ Stinkhole = Annotated[
 _IN_ASCII = {"–": "-", "−": "-", "±": "+/-", "×": "x", "…": "..."} | dict(
     zip("♣♦♥♠", "CDHS", strict=True)
 )
+
+
+class Printable(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+    def summary(self) -> list[str | display.Table]: ...
 
 
 class Notices(logging.Handler):
@@ -99,7 +105,10 @@ def print_table(headers: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
     screen.print(table)
 
 
-def print_summary(result: Displayed) -> None:
+def print_result(result: Printable, as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_dict())
+        return
     for part in result.summary():
         if isinstance(part, str):
             print(part)

@@ -13,8 +13,7 @@ from crib_agents.cli.common import (
     Target,
     Workers,
     game_counter,
-    print_json,
-    print_summary,
+    print_result,
     prints_to_stderr,
 )
 from crib_agents.players import MOVE_TIME
@@ -52,4 +51,4 @@ def compare(
             cluster=cluster,
             progress=progress,
         )
-    print_json(result.to_dict()) if as_json else print_summary(result)
+    print_result(result, as_json)

@@ -15,8 +15,7 @@ from crib_agents.cli.common import (
     Target,
     Workers,
     game_counter,
-    print_json,
-    print_summary,
+    print_result,
     prints_to_stderr,
 )
 from crib_agents.players import MOVE_TIME
@@ -84,7 +83,7 @@ def evaluate(
             progress=progress,
         )
     try:
-        print_json(result.to_dict()) if as_json else print_summary(result)
+        print_result(result, as_json)
     finally:  # A reader like `head` may end the printing.
         if report:
             from crib_agents.reports.pages import write_report

@@ -25,10 +25,13 @@ def write_report(result: Result | TournamentResult, path: str | PathLike[str]) -
 def _match_page(match: Result) -> Page:
     page = Page(f"{match.a} against {match.b}")
     for part in match.summary():
-        page.add("p", part) if isinstance(part, str) else page.table(part)
+        if isinstance(part, str):
+            page.add("p", part)
+        else:
+            page.table(part)
     rates = {"all games": [match.win_rate, *match.intervals["win_rate"]]}
-    for side, part in match.first_dealer.items():
-        rates[f"{side.upper()} dealt first"] = [part["win_rate"], *part["intervals"]["win_rate"]]
+    for side, half in match.first_dealer.items():
+        rates[f"{side.upper()} dealt first"] = [half["win_rate"], *half["intervals"]["win_rate"]]
     if match.adjusted_interval:
         rates["luck taken out"] = [match.adjusted_win_rate or 0, *match.adjusted_interval]
     percents = {name: Estimate(*(100 * part for part in rate)) for name, rate in rates.items()}

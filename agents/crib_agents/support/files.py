@@ -84,14 +84,12 @@ def _stream(path: Path) -> int | Path | None:
         return None
     if stat.S_ISDIR(found.st_mode):
         raise InputError(f"Cannot write {path}: it is a folder.")
-    if not stat.S_ISREG(found.st_mode):
-        return path
     named = [int(path.name)] if path.name.isdecimal() and path.parent.name == "fd" else []
     for descriptor in (*named, 1, 2):
         with suppress(OSError):  # It is closed.
             if os.path.samestat(found, os.fstat(descriptor)):
                 return descriptor
-    return None
+    return None if stat.S_ISREG(found.st_mode) else path
 
 
 @contextmanager

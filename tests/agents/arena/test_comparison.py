@@ -8,7 +8,7 @@ from helpers import DATA, first_legal
 
 
 def test_a_comparison_is_of_the_matches_that_evaluate_plays():
-    a, b, rules = Policy(first_legal), DATA / "value-run-v1", Rules(31)
+    a, b, rules = Policy(first_legal), DATA / "run-v1", Rules(15)
     result = compare(a, b, against="greedy", games=199, seed=2, rules=rules)
     alone = [evaluate(each, "greedy", 200, 2, rules) for each in (a, b)]
     assert (result.games, list(result.matches.values())) == (200, alone)

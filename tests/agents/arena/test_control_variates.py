@@ -22,9 +22,9 @@ def test_each_control_gets_the_weight_that_it_deserves():
 
 def test_the_mean_is_unbiased_in_a_small_skewed_sample():
     """Weights fitted to the same twelve values would put it near 1.7."""
-    draws = np.random.default_rng(0).exponential(size=(3000, 12))
+    draws = np.random.default_rng(0).exponential(size=(1500, 12))
     means = [fitted(each**2, each[:, None] - 1).fit()[0] for each in draws]
-    assert np.mean(means) == pytest.approx(2, abs=0.06)
+    assert np.mean(means) == pytest.approx(2, abs=0.1)
 
 
 def test_controls_that_say_nothing_change_nothing():

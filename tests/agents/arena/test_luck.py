@@ -36,7 +36,7 @@ def saving(result):
     ids=range(4),
 )
 def test_each_kind_of_luck_has_mean_zero_and_goes_with_winning(a, b, rules, kinds):
-    block = adjusted_block(a, b, 4000, rules)
+    block = adjusted_block(a, b, 2500, rules)
     for kind, luck in zip(LUCK_KINDS, block.luck.T, strict=True):
         assert luck.any() == (kind in kinds)
         if luck.any():

@@ -16,7 +16,7 @@ def test_400_elo_is_odds_of_ten_to_one():
 def test_the_interval_of_every_gap_covers_it_however_much_the_deals_decide(shared):
     rng, elos, covered = np.random.default_rng(0), np.array([40, 0, -120, -300]), []
     pairings = list(combinations(range(4), 2))
-    for _ in range(500):
+    for _ in range(1000):
         cards, wins = rng.random((2, 300)), {}
         for a, b in pairings:
             luck = np.where(rng.random(cards.shape) < shared, cards, rng.random(cards.shape))
@@ -25,7 +25,8 @@ def test_the_interval_of_every_gap_covers_it_however_much_the_deals_decide(share
         gaps = {(a, b): ratings.gap(a, b) for a, b in pairings}
         covered.append([gap.low <= elos[a] - elos[b] <= gap.high for (a, b), gap in gaps.items()])
     assert ratings.elo[1] == 0
-    assert all(0.92 <= share <= 0.98 for share in np.mean(covered, axis=0))
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.02)
+    assert np.mean(covered, axis=0) == pytest.approx([0.95] * 6, abs=0.035)
 
 
 def test_a_player_who_never_lost_has_a_finite_uncertain_rating():

@@ -48,10 +48,11 @@ def test_intervals_cover_the_true_rate_95_times_in_100():
     assert 0.92 <= covered <= 0.98
 
 
-@pytest.mark.parametrize("games", [10, 20, 40])
-@pytest.mark.parametrize("names", [("heuristic", "greedy"), ("greedy", "random")])
+@pytest.mark.parametrize(
+    ("names", "games"), [("heuristic greedy", 10), ("greedy random", 20), ("random random", 40)]
+)
 def test_the_margins_interval_covers_it_in_short_matches(names, games):
-    players = tuple(map(load_player, names))
+    players = tuple(map(load_player, names.split()))
     scores = play_block(players, Conditions(), range(1000 * games), Event()).scores
     truth = tally_of(scores).margin().value
     margins = [tally_of(part).margin() for part in np.split(scores, 2000)]

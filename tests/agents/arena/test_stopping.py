@@ -11,7 +11,7 @@ from crib_env.errors import InputError
 def test_the_sequential_test_errs_5_times_in_100(chance, wrong):
     rng, tests = np.random.default_rng(1), [SequentialTest.parse(50, 52) for _ in range(2000)]
     for test in tests:
-        while not test.add(rng.choice(3, 1024, p=[0.55 - chance, 0.9, chance - 0.45]) / 2):
+        while not test.add(rng.choice(3, 1024, p=[0.65 - chance, 0.7, chance - 0.35]) / 2):
             pass
     assert np.mean([test.verdict == wrong for test in tests]) == pytest.approx(0.05, abs=0.015)
     assert sum(test.between for test in tests) <= 2
@@ -39,7 +39,7 @@ def test_players_who_split_every_pair_end_the_test(low, high):
 
 
 def test_the_adjustment_shortens_a_test_and_a_match_to_a_precision():
-    for rule in ({"sprt": (59.9, 60.1)}, {"precision": 0.8}):
+    for rule in ({"sprt": (55, 55.3)}, {"precision": 0.8}):
         plain, adjusted = (
             evaluate("heuristic", "greedy", rules=Rules(15), adjust=adjust, workers=1, **rule)
             for adjust in (False, True)
