@@ -30,5 +30,7 @@ def test_the_interval_of_a_difference_covers_it(pairs):
         own = np.where(rng.random((pairs, 2, 2)) < 0.5, cards, rng.random((pairs, 2, 2)))
         rates, luck = (own < [0.6, 0.5]).mean(axis=1), (0.5 - own).mean(axis=1)
         a, b = np.stack([rates, luck], axis=2).swapaxes(0, 1)
-        covered.append([each.low <= 0.1 <= each.high for each in paired_difference(a, b)])
+        plain, adjusted = paired_difference(a, b)
+        covered.append([each.low <= 0.1 <= each.high for each in (plain, adjusted)])
+        assert pairs < 30 or adjusted.plus_minus < 0.8 * plain.plus_minus
     assert all(0.93 <= share <= (0.99 if pairs < 30 else 0.97) for share in np.mean(covered, 0))

@@ -38,6 +38,13 @@ def test_players_who_split_every_pair_end_the_test(low, high):
     assert (test.between, test.verdict, test.stronger()) == (True, "undecided", None)
 
 
+def test_a_rate_is_between_the_bounds_only_once_both_are_ruled_out():
+    test, pairs = SequentialTest(0.49, 0.51), np.arange(1, 1000)
+    assert test.add(np.full(1000, 0.5005)) and test.between
+    against_the_nearer = 0.01 * (0.505 - 0.5005) * pairs * (pairs + 3) / 0.5
+    assert test.pairs == pairs[against_the_nearer >= np.log(1000)][0]
+
+
 def test_the_adjustment_shortens_a_test_and_a_match_to_a_precision():
     for rule in ({"sprt": (55, 55.3)}, {"precision": 0.8}):
         plain, adjusted = (
