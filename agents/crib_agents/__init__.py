@@ -9,7 +9,10 @@ from crib_env.lazy import lazy_names
 
 if TYPE_CHECKING:
     from crib_agents.arena.collection import collect
+    from crib_agents.arena.comparison import compare
     from crib_agents.arena.match import evaluate
+    from crib_agents.arena.result import Result
+    from crib_agents.arena.round_robin import tournament
     from crib_agents.players.base import Player
     from crib_agents.players.exporting import export
     from crib_agents.players.names import load_player
@@ -23,12 +26,15 @@ __all__ = [
     "InputError",
     "Player",
     "Policy",
+    "Result",
     "collect",
+    "compare",
     "evaluate",
     "exploit",
     "export",
     "load_player",
     "sweep",
+    "tournament",
     "train",
     "win_chance",
 ]
@@ -38,12 +44,15 @@ __getattr__ = lazy_names(
     {
         "Player": "players.base",
         "Policy": "players.policy",
+        "Result": "arena.result",
         "collect": "arena.collection",
+        "compare": "arena.comparison",
         "evaluate": "arena.match",
         "exploit": "training.exploits",
         "export": "players.exporting",
         "load_player": "players.names",
         "sweep": "training.sweeps",
+        "tournament": "arena.round_robin",
         "train": "training.run",
         "win_chance": "players.shipped",
     },

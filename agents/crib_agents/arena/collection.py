@@ -2,16 +2,19 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from crib_agents.arena.match import Progress
+from crib_agents.arena.turns import forgetting, own_errors, take_turns
 from crib_agents.parallel.executor import Executor, Local
 from crib_agents.players.base import Player
 from crib_agents.players.names import load_player
@@ -21,7 +24,7 @@ from crib_agents.support.files import whole_file
 from crib_agents.support.machine import check_memory
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
-from crib_env.engine.rows import ACTIONS, NONE, VIEW, Array
+from crib_env.engine.rows import ACTIONS, VIEW, Array
 from crib_env.errors import InputError, check_version, whole_number
 from crib_env.moves import as_actions
 from crib_env.observations.masks import allowed
@@ -94,7 +97,7 @@ def collect(
     seed: int = 0,
     rules: Rules = Rules(),
     workers: int | None = None,
-    progress: Callable[[int], None] = lambda games: None,
+    progress: Progress | None = None,
 ) -> Collection:
     """Every choice of both players in `games` games. A move that is forced is no choice.
 
@@ -115,7 +118,8 @@ def collect(
     with closing(players[0]), closing(players[1]):
         for block, part in zip(blocks, Executor(workers).map(work, blocks, local), strict=True):
             parts.append(part)
-            progress(block.stop)
+            if progress:
+                progress(block.stop, games)
     choices = np.concatenate(parts, dtype=_CHOICE)
     vectors, masks = chosen.observe(np.ascontiguousarray(choices["view"]))
     rest = {column: choices[column].copy() for column in COLUMNS[2:]}
@@ -126,20 +130,12 @@ def _play(players: tuple[Player, Player], keys: Array, rules: Rules, block: rang
     """_CHOICE[n], by game and then by time."""
     batch, numbers, parts = Batch(len(block), rules), np.array(block), []
     batch.start(np.arange(len(block)), keys, numbers, Opening())
-    while (batch.games["winner"] == NONE).any():
-        for seat, player in enumerate(players):
-            if len(index := batch.waiting_for(seat)):
-                moves = batch.forced_actions(index)
-                part = np.zeros(len(free := index[moves == NONE]), _CHOICE)
-                if len(free):
-                    part["view"] = views = batch.views(free)
-                    moves[moves == NONE] = chosen = player.moves(views)
-                    part["action"], part["game"], part["seat"] = as_actions(chosen), free, seat
-                batch.move(index, moves)
-                parts.append(part)
+    with own_errors(True), forgetting(batch, players):
+        for seat, index, moves in take_turns(batch, players, Event()):
+            parts.append(part := np.zeros(len(index), _CHOICE))
+            part["view"], part["action"] = batch.views(index), as_actions(moves)
+            part["game"], part["seat"] = index, seat
     choices = np.concatenate(parts, dtype=_CHOICE)
-    for seat, player in enumerate(players):
-        player.forget(np.unique(choices["view"]["episode_id"][choices["seat"] == seat]))
     choices["outcome"] = np.where(batch.games["winner"][choices["game"]] == choices["seat"], 1, -1)
     choices["game"] += block.start
     return choices.take(choices["game"].argsort(kind="stable"))

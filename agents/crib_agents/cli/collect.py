@@ -10,9 +10,9 @@ from crib_agents.cli.common import (
     Stinkhole,
     Target,
     Workers,
+    game_counter,
     print_json,
     prints_to_stderr,
-    progress_bar,
 )
 from crib_agents.support.files import check_writable
 from crib_env.rules import FULL_BOARD, Rules
@@ -36,8 +36,7 @@ def collect(
     from crib_agents.arena import collection
 
     check_writable(out)
-    with prints_to_stderr(), progress_bar() as bar:
-        task = bar.add_task("playing", total=games)
+    with prints_to_stderr(), game_counter() as progress:
         data = collection.collect(
             a,
             b,
@@ -46,7 +45,7 @@ def collect(
             seed=seed,
             rules=Rules(target, stinkhole),
             workers=workers,
-            progress=lambda played: bar.update(task, completed=played),
+            progress=progress,
         )
     data.save(out)
     if as_json:

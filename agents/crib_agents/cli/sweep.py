@@ -8,7 +8,7 @@ from crib_agents.cli.common import (
     Cluster,
     Stinkhole,
     Workers,
-    print_json,
+    print_result,
     prints_to_stderr,
     say,
 )
@@ -40,8 +40,5 @@ def sweep(
         done = sweeps.sweep(
             config or "quick", grid, seeds=seeds, out=out, workers=workers, cluster=cluster
         )
-    if as_json:
-        print_json(done.to_dict())
-    else:
-        print(repr(done))
+    print_result(done, as_json)
     say(f"The plots are in {done.path / 'sweep.html'}.")

@@ -8,11 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crib_agents.cli.common import AsJson, command, print_json, prints_to_stderr, progress_bar, say
+from crib_agents.cli.common import (
+    AsJson,
+    command,
+    print_result,
+    prints_to_stderr,
+    progress_bar,
+    say,
+)
 from crib_env.rules import FULL_BOARD
 
 if TYPE_CHECKING:
-    from crib_agents.training.run import Progress, Run
+    from crib_agents.training.run import Run, RunProgress
 
 
 def train(
@@ -39,10 +46,9 @@ def train(
     config, settings = split_config([*(words or []), *rule_settings(target, stinkhole)])
     with prints_to_stderr(), watching("train") as progress:
         run = training.train(config, settings, out=out, resume=resume, progress=progress)
-    if as_json:
-        print_json({"run": str(run.path), **run.result})
-    else:
-        _print_run(run)
+    print_result(run, as_json)
+    if not as_json:
+        _suggest(run)
 
 
 def rule_settings(target: int | None, stinkhole: bool) -> list[str]:
@@ -56,7 +62,7 @@ def split_config(words: list[str]) -> tuple[str | None, list[str]]:
 
 
 @contextmanager
-def watching(*again: str) -> Iterator[Callable[["Progress"], None]]:
+def watching(*again: str) -> Iterator[Callable[["RunProgress"], None]]:
     """Shows a run's progress. `again` is the words that, with --resume, go on after Ctrl-C."""
     pressed, before = threading.Event(), signal.getsignal(signal.SIGINT)
 
@@ -65,7 +71,7 @@ def watching(*again: str) -> Iterator[Callable[["Progress"], None]]:
         pressed.set()
         signal.signal(signal.SIGINT, before)
 
-    def show(now: "Progress") -> None:
+    def show(now: "RunProgress") -> None:
         if pressed.is_set():
             say(f"Saved. To go on: {command(*again, '--resume', str(now.path))}")
             raise typer.Exit(130)
@@ -89,11 +95,10 @@ def watching(*again: str) -> Iterator[Callable[["Progress"], None]]:
         signal.signal(signal.SIGINT, before)
 
 
-def _print_run(run: "Run") -> None:
+def _suggest(run: "Run") -> None:
     rules = run.result["evaluation"]["heuristic"]["rules"]
     flags = ["--target", str(rules["target"])] * (rules["target"] != FULL_BOARD)
     flags += ["--stinkhole"] * rules["stinkhole"]
-    print(repr(run))
     print(f"\nIts learning curve: {run.path / 'report.html'}")
     print(f"Play it: {command('play', str(run.path), *flags)}")
     print(f"Next: {command('eval', str(run.path), 'champion', '--games', '2000', *flags)}")

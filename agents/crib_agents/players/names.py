@@ -11,7 +11,7 @@ from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
 from crib_agents.players.external.command import CommandPlayer
 from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, load_python_player
-from crib_agents.players.formats.model_file import Model, read_model
+from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.formats.onnx_file import read_onnx
 from crib_agents.players.formats.trust import admitted_code
 from crib_agents.players.observing import stamped_observation
@@ -76,7 +76,7 @@ def _load_model(address: Address) -> Player:
     model: Any
     model, sha256 = read_onnx(path) if is_onnx else read_model(path)
     try:
-        named = path.parent if address.consent == "earlier" else path
+        named = path.parent if (address.consent, path.name) == ("earlier", MODEL_NAME) else path
         code = admitted_code(model.architecture, address.consent, named)
         player = (onnx_player if is_onnx else model_player)(model, sample, code)
     except InputError as error:

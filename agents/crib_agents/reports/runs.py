@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from crib_agents.arena.statistics import Estimate
+from crib_agents.arena.wording import Json, with_interval
 from crib_agents.reports import plots
 from crib_agents.reports.page import Page
 from crib_agents.reports.plots import BLUE, GREY, ORANGE, svg_plot
-from crib_agents.reports.summaries import Json, with_interval
 from crib_agents.support.display import Table
 from crib_env.errors import listed
 

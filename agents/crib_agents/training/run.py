@@ -38,6 +38,9 @@ class Run(Displayed):
     def player(self) -> Player:
         return load_player(f"py:{self.path.absolute()}").named(str(self.path))
 
+    def to_dict(self) -> dict[str, Any]:
+        return {"run": str(self.path), **self.result}
+
     def summary(self) -> list[str | Table]:
         return [run_line(self.result), run_table(self.result)]
 
@@ -45,7 +48,7 @@ class Run(Displayed):
         return str(self.path)
 
 
-class Progress(NamedTuple):
+class RunProgress(NamedTuple):
     """A run, as it was last saved."""
 
     path: Path
@@ -54,7 +57,7 @@ class Progress(NamedTuple):
     curve: list[dict[str, float]]
 
 
-OnProgress = Callable[[Progress], None] | None
+OnProgress = Callable[[RunProgress], None] | None
 
 
 def train(
@@ -164,6 +167,6 @@ def _finish(trainer: Any, run: RunFolder, progress: OnProgress) -> Run:
     trust(trainer.inputs.codes.values())
     for _ in trainer.train(run):
         if progress:
-            progress(Progress(run.path, trainer.steps, trainer.total_steps, trainer.curve))
+            progress(RunProgress(run.path, trainer.steps, trainer.total_steps, trainer.curve))
     _notices.info("Evaluating against the baselines.")
     return Run(run.path, trainer.finish(run))

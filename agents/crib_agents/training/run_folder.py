@@ -97,6 +97,12 @@ class RunFolder:
             if not others:  # Two files of one name would be mistaken for each other.
                 write_whole(self.code / name, text)
 
+    def remove_drafts(self) -> None:
+        """Those that a kill has left. Only the process that holds the run may."""
+        for folder in (self.path, self.checkpoint.parent, self.code):
+            for draft in folder.glob(".*.draft"):
+                draft.unlink(missing_ok=True)
+
     def extend(self, config: Config) -> None:
         """Make it unfinished, with these settings. Its result so far is kept beside its model."""
         if result := self.load_result():

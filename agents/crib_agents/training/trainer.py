@@ -71,6 +71,7 @@ class Trainer:
 
     def train(self, run: RunFolder) -> Iterator[None]:
         """Go on from the run's checkpoint, if any. Yields then, and after each round is saved."""
+        run.remove_drafts()
         self._restore(run)
         run.note_changes(self._model().origin)
         run.keep_code(self.inputs.codes.values())

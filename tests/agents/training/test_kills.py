@@ -77,3 +77,4 @@ def test_twenty_kills_lose_nothing(tmp_path, words):
         (tmp_path / run / "model.safetensors").read_bytes() for run in ("whole", "broken")
     )
     assert whole == broken
+    assert not list(tmp_path.rglob("*.draft"))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from crib_agents import InputError, evaluate, load_player, train
+from crib_agents import InputError, evaluate, load_player, tournament, train
 from crib_agents.players.formats.model_file import read_model
 from helpers import CRIB, EXAMPLES, TINY_PPO, TINY_RUN
 
@@ -125,6 +125,7 @@ def test_a_model_keeps_the_code_that_it_was_trained_with():
         capture_output=True,
         text=True,
     )
+    assert len(tournament(["moved:checkpoints"], 4).standings) == 3
     assert f'"mean_margin": {run.result["evaluation"]["greedy"]["mean_margin"]},' in ran.stdout
 
 
