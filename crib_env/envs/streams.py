@@ -31,7 +31,7 @@ class Streams:
         if not self._seeded:
             self._keys[:] = stream_keys(None, "training")
         if isinstance(seed, Sequence | np.ndarray):
-            if np.shape(seed) != self._numbers.shape:
+            if np.asarray(seed, object).shape != self._numbers.shape:
                 raise InputError(f"Give one seed, or a list of {len(self._numbers)}, not {seed!r}.")
             places = [place for place in index.tolist() if seed[place] is not None]
             keys = [stream_keys(seed[place], "training") for place in places]
