@@ -38,6 +38,8 @@ class Player(ABC):
     def act(self, views: Iterable[View]) -> Array:
         """int64[n]: an action for each view. That of an ended game is 0."""
         rows, live = _live_rows(views)
+        if live is None:
+            return as_actions(self.moves(rows))
         actions = np.zeros(len(live), np.int64)
         if len(rows):
             actions[live] = as_actions(self.moves(rows))
@@ -46,6 +48,8 @@ class Player(ABC):
     def probabilities(self, views: Iterable[View]) -> Array:
         """float64[n, 28]: how often `act` takes each action."""
         rows, live = _live_rows(views)
+        if live is None:
+            return self.action_probabilities(rows)
         probabilities = np.zeros((len(live), ACTIONS))
         probabilities[~live, 0] = 1
         if len(rows):
@@ -88,12 +92,13 @@ class Player(ABC):
         return f"<Player {self.name}>"
 
 
-def _live_rows(views: Iterable[View]) -> tuple[Array, Array]:
-    """The rows of the games that are not over, and which those are, bool[n]."""
+def _live_rows(views: Iterable[View]) -> tuple[Array, Array | None]:
+    """The rows of the games that are not over; and unless that is all, which they are, bool[n]."""
     rows = checked_rows(views)
+    if len(rows) and rows["on_move"].all() and rows["phase"].max() <= PEG:
+        return rows, None
     live = rows["phase"] != OVER
-    if not live.all():
-        rows = rows.compress(live)
+    rows = rows.compress(live)
     moving = rows["on_move"] & (rows["phase"] <= PEG)
     if not moving.all():
         check_turn(Views(rows)[int(moving.argmin())])
