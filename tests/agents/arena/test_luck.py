@@ -9,10 +9,13 @@ import safetensors.numpy
 
 from crib_agents import Policy, evaluate, load_player
 from crib_agents.arena.block import Block, Conditions, play_block
-from crib_agents.arena.luck import BOARD_FILE, LUCK_KINDS, luck_board
+from crib_agents.arena.luck import BOARD_FILE, LUCK_KINDS, Luck, luck_board
 from crib_agents.arena.statistics import Tally
+from crib_agents.arena.turns import take_turns
 from crib_agents.players.base import Player
 from crib_env import Rules
+from crib_env.engine.batch import Batch, Opening
+from crib_env.engine.chance import stream_keys
 from helpers import DATA, ROOT, first_legal
 
 
@@ -42,6 +45,18 @@ def test_each_kind_of_luck_has_mean_zero_and_goes_with_winning(a, b, rules, kind
         if luck.any():
             assert abs(luck.mean()) < 3 * luck.std() / len(luck) ** 0.5, kind
             assert np.corrcoef(luck, block.wins())[0, 1] > 0.05, kind
+
+
+@pytest.mark.parametrize("opponent", ["heuristic", "greedy"])
+def test_hidden_cards_are_inferred_from_plays_only_by_the_heuristics_known_rule(opponent):
+    batch, players = Batch(100, Rules(15)), (load_player("random"), load_player(opponent))
+    batch.start(np.arange(100), stream_keys(0, "evaluation"), np.arange(100), Opening())
+    luck = Luck(batch, players)
+    for seat, index, moves in take_turns(batch, players, Event()):
+        if (later := batch.games["plays"][index] > 0).any():
+            luck.add(seat, index[later], moves[later])
+    choices = luck.by_pair(Event())[:, LUCK_KINDS.index("choices")]
+    assert choices.any() == (opponent == "heuristic")
 
 
 def test_the_adjusted_interval_covers_the_true_rate():
