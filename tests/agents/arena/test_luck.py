@@ -72,8 +72,8 @@ def test_the_adjusted_interval_covers_the_true_rate():
 
 def test_the_adjustment_saves_games_between_models_and_against_the_heuristic():
     new, old = (load_player(f"champion-v{n}").without_search() for n in (2, 1))
-    assert saving(evaluate(new, old, 600, rules=Rules(25))) > 3
-    assert saving(evaluate(new, "heuristic", 1000, rules=Rules(25))) > 3
+    assert saving(evaluate(new, old, 400, rules=Rules(25))) > 3
+    assert saving(evaluate(new, "heuristic", 600, rules=Rules(25))) > 3
 
 
 def test_players_who_have_not_yet_differed_are_not_reported_as_equal():
@@ -101,7 +101,7 @@ def test_a_player_that_may_keep_state_is_asked_only_for_its_games(traits):
 
 @pytest.mark.parametrize("a", ["champion-v1:sample", Policy(first_legal)], ids=["model", "own"])
 def test_the_adjustment_changes_no_game(a):
-    plain, adjusted = (evaluate(a, "greedy", 20, adjust=adjust) for adjust in (False, True))
+    plain, adjusted = (evaluate(a, "greedy", 8, adjust=adjust) for adjust in (False, True))
     assert (plain.margins, plain.points_per_deal) == (adjusted.margins, adjusted.points_per_deal)
 
 

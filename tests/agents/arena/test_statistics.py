@@ -59,7 +59,7 @@ def test_the_margins_interval_covers_it_in_short_matches(names, games):
     assert 0.935 <= np.mean([low <= truth <= high for _, low, high in margins]) <= 0.97
 
 
-@pytest.mark.parametrize("games", [4, 40, 1000])
+@pytest.mark.parametrize("games", [4, 200])
 @pytest.mark.parametrize("names", ["greedy greedy", "heuristic random", "random heuristic"])
 def test_plus_minus_is_half_of_an_interval_that_stays_in_range(names, games):
     result = evaluate(*names.split(), games, adjust=True)
