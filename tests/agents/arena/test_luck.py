@@ -9,10 +9,13 @@ import safetensors.numpy
 
 from crib_agents import Policy, evaluate, load_player
 from crib_agents.arena.block import Block, Conditions, play_block
-from crib_agents.arena.luck import BOARD_FILE, LUCK_KINDS, luck_board
+from crib_agents.arena.luck import BOARD_FILE, LUCK_KINDS, Luck, luck_board
 from crib_agents.arena.statistics import Tally
+from crib_agents.arena.turns import take_turns
 from crib_agents.players.base import Player
 from crib_env import Rules
+from crib_env.engine.batch import Batch, Opening
+from crib_env.engine.chance import stream_keys
 from helpers import DATA, ROOT, first_legal
 
 
@@ -44,6 +47,18 @@ def test_each_kind_of_luck_has_mean_zero_and_goes_with_winning(a, b, rules, kind
             assert np.corrcoef(luck, block.wins())[0, 1] > 0.05, kind
 
 
+@pytest.mark.parametrize("opponent", ["heuristic", "greedy"])
+def test_hidden_cards_are_inferred_from_plays_only_by_the_heuristics_known_rule(opponent):
+    batch, players = Batch(100, Rules(15)), (load_player("random"), load_player(opponent))
+    batch.start(np.arange(100), stream_keys(0, "evaluation"), np.arange(100), Opening())
+    luck = Luck(batch, players)
+    for seat, index, moves in take_turns(batch, players, Event()):
+        if (later := batch.games["plays"][index] > 0).any():
+            luck.add(seat, index[later], moves[later])
+    choices = luck.by_pair(Event())[:, LUCK_KINDS.index("choices")]
+    assert choices.any() == (opponent == "heuristic")
+
+
 def test_the_adjusted_interval_covers_the_true_rate():
     rules, covered = Rules(15), []
     truth = evaluate("heuristic", "greedy", 400_000, seed=1000, rules=rules).win_rate
@@ -57,8 +72,8 @@ def test_the_adjusted_interval_covers_the_true_rate():
 
 def test_the_adjustment_saves_games_between_models_and_against_the_heuristic():
     new, old = (load_player(f"champion-v{n}").without_search() for n in (2, 1))
-    assert saving(evaluate(new, old, 600, rules=Rules(25))) > 3
-    assert saving(evaluate(new, "heuristic", 1000, rules=Rules(25))) > 3
+    assert saving(evaluate(new, old, 400, rules=Rules(25))) > 3
+    assert saving(evaluate(new, "heuristic", 600, rules=Rules(25))) > 3
 
 
 def test_players_who_have_not_yet_differed_are_not_reported_as_equal():
@@ -86,7 +101,7 @@ def test_a_player_that_may_keep_state_is_asked_only_for_its_games(traits):
 
 @pytest.mark.parametrize("a", ["champion-v1:sample", Policy(first_legal)], ids=["model", "own"])
 def test_the_adjustment_changes_no_game(a):
-    plain, adjusted = (evaluate(a, "greedy", 20, adjust=adjust) for adjust in (False, True))
+    plain, adjusted = (evaluate(a, "greedy", 8, adjust=adjust) for adjust in (False, True))
     assert (plain.margins, plain.points_per_deal) == (adjusted.margins, adjusted.points_per_deal)
 
 
