@@ -1,12 +1,12 @@
 """A record as short text, which a player can read and edit."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import NamedTuple
 
 from crib_env.cards import listed_cards, parse_cards
@@ -14,6 +14,7 @@ from crib_env.errors import InputError, check_version, did_you_mean, whole_numbe
 from crib_env.game import Game
 from crib_env.record import Record, apply_move
 from crib_env.rules import FULL_BOARD, Rules
+from crib_env.text_file import read_text
 
 VERSION = 1
 MAX_SIZE = 1 << 16
@@ -84,16 +85,9 @@ _Section = dict[str, _Line]
 
 def load_record(path: str | PathLike[str]) -> Record:
     """The finished game in a file, in UTF-8 or UTF-16."""
+    text = read_text(Path(path), MAX_SIZE)
     try:
-        with open(path, "rb") as file:
-            content = file.read(MAX_SIZE + 1)
-        _need(len(content) <= MAX_SIZE, f"A record may be at most {MAX_SIZE:,} bytes")
-        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return read_record(content.decode("utf-16" if wide else "utf-8"))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        return read_record(text)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from crib_agents.players.names import load_player
     from crib_agents.players.policy import Policy
     from crib_agents.players.shipped import win_chance
+    from crib_agents.reports.pages import write_report
     from crib_agents.training.exploits import exploit
     from crib_agents.training.run import train
     from crib_agents.training.sweeps import sweep
@@ -37,6 +38,7 @@ __all__ = [
     "tournament",
     "train",
     "win_chance",
+    "write_report",
 ]
 
 __getattr__ = lazy_names(
@@ -55,6 +57,7 @@ __getattr__ = lazy_names(
         "tournament": "arena.round_robin",
         "train": "training.run",
         "win_chance": "players.shipped",
+        "write_report": "reports.pages",
     },
 )
 

@@ -16,7 +16,7 @@ from crib_agents.training import Learner
 class DeepMonteCarlo(Learner):
     class Settings(Learner.Settings):  # The section `learner` of a config.
         envs: int = 512
-        horizon: int = 32  # Steps of each game between updates.
+        horizon: int = 32  # Steps of each environment between updates.
         batch_size: int = 512
         learning_rate: float = 2e-3
         epsilon: float = 0.2  # The share of random moves. Like the learning rate, it falls to zero.
@@ -26,7 +26,9 @@ class DeepMonteCarlo(Learner):
         super().__init__(task)
         # Checkpoints hold every attribute that has a state_dict, or is a number or an array.
         self.optimizer = torch.optim.Adam(self.network.parameters())
-        rollout = self.settings.envs * self.settings.horizon
+        # Only episodes that end are learned from, and a game is some nine deals.
+        self.horizon = self.settings.horizon * (8 if task.episode == "game" else 1)
+        rollout = self.settings.envs * self.horizon
         self.round_steps = rollout * max(task.round_steps // rollout, 1)
 
     @classmethod
@@ -45,7 +47,7 @@ class DeepMonteCarlo(Learner):
         left = 1 - round.progress
         self.optimizer.param_groups[0]["lr"] = settings.learning_rate * left
         env = round.env(settings.envs)
-        for _ in range(round.steps // (settings.envs * settings.horizon)):
+        for _ in range(round.steps // (settings.envs * self.horizon)):
             samples = self.play(env, settings.epsilon * left)
             for rows in torch.randperm(len(samples[0])).split(settings.batch_size):
                 observations, actions, returns = (column[rows] for column in samples)
@@ -62,7 +64,7 @@ class DeepMonteCarlo(Learner):
         """The observation, the action and the return of each step whose episode ended."""
         observation, info = env.reset()
         steps = []
-        for _ in range(self.settings.horizon):
+        for _ in range(self.horizon):
             values = self.network(torch.as_tensor(observation, device=self.task.device))
             values = values.cpu().numpy()
             explores = np.random.random(len(values)) < epsilon

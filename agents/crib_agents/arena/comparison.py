@@ -103,6 +103,8 @@ def paired_difference(a: Array, b: Array) -> tuple[Estimate, Estimate | None]:
     """Plain and adjusted, from float64[pairs, 1 + k]: each pair's win rate, then any luck."""
     gaps, luck = (a - b)[:, 0], (a - b)[:, 1:]
     plain = t_interval(*np.unique(gaps, return_counts=True), _MADE_UP)
+    if plain.plus_minus > 1 + abs(plain.value):  # Two rates differ by at most one.
+        plain = Estimate(plain.value, -1, 1)
     if not luck.size:
         return plain, None
     controls = ControlVariates()

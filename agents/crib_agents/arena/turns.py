@@ -48,7 +48,8 @@ def take_turns(
             if stop.is_set():
                 raise CancelledError
             if len(index := batch.waiting_for(seat)):
-                if player.has_memory:  # Neighbours share their cards, and ids are random.
+                # Neighbours share their cards, and ids are random. A user's bot may keep state.
+                if player.has_memory or player.slow:
                     index = index[batch.games["id"][index].argsort()]
                 with blamed(player, seat):
                     moves, moved = player.moves(batch.views(index)), True

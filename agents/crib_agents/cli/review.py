@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from crib_agents.cli.common import AsJson, print_json
-from crib_agents.support.files import read_text
-from crib_env.errors import InputError, check_choice
+from crib_env.errors import check_choice
 
 
 def review(
@@ -15,15 +14,10 @@ def review(
 ) -> None:
     """Review a finished game, and check that its deals follow from its seed (else status 1)."""
     from crib_agents.coach import review as coach
-    from crib_env.record_text import MAX_SIZE, read_record
+    from crib_env.record_text import load_record
 
     check_choice("--side", side.upper(), ("A", "B"))
-    text = read_text(record, MAX_SIZE)
-    try:
-        game = read_record(text)
-    except InputError as error:
-        raise InputError(f"{record}: {error}") from None
-    result = coach.review(game, "AB".index(side.upper()))
+    result = coach.review(load_record(record), "AB".index(side.upper()))
     if as_json:
         print_json(result)
     else:

@@ -9,6 +9,7 @@ from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address
 from crib_agents.players.base import Player
 from crib_agents.players.external.command import CommandPlayer
+from crib_agents.players.formats.onnx_file import weight_files
 from crib_agents.players.names import player_at
 from crib_env.errors import InputError
 
@@ -24,7 +25,8 @@ class Bundle:
     def of(cls, player: Player) -> "Bundle":
         if player.address is None:
             raise InputError(f"{player.name} is an object. Only a named player can travel.")
-        paths = player.address.files().items()
+        named = player.address.files().items()
+        paths = [(place, each) for place, path in named for each in (*weight_files(path), path)]
         files = tuple((place, path.name, path.read_bytes()) for place, path in paths)
         move_time = player.move_time if isinstance(player, CommandPlayer) else MOVE_TIME
         return cls(player.name, player.address, files, move_time)
@@ -44,7 +46,7 @@ def _unpacked(files: tuple[tuple[int, str, bytes], ...]) -> TemporaryDirectory[s
     folder = TemporaryDirectory(prefix="crib-env-")
     for place, name, content in files:
         path = Path(folder.name, str(place), name)
-        path.parent.mkdir()
+        path.parent.mkdir(exist_ok=True)
         path.write_bytes(content)
         path.chmod(0o700)
     return folder

@@ -46,6 +46,9 @@ class _Session:
     def __init__(self, session: Any, inputs: list[Any], output: str) -> None:
         self._session, self._inputs, self._output = session, inputs, output
 
+    def __deepcopy__(self, _: object) -> "_Session":
+        return self  # It never changes, and onnxruntime cannot copy it.
+
     def __call__(self, observations: Array, masks: Array) -> Array:
         # Many files are exported for the one size of batch that their example had.
         size, rows = self._inputs[0].shape[0], len(masks)

@@ -82,12 +82,26 @@ class Policy(Player):
             answer = self._fn(vectors, masks[order], self._memory.recall(ids))
             if not (isinstance(answer, tuple) and len(answer) == 2):
                 raise InputError(f"{self.name} must return its {self._output} and its new memory.")
+            if isinstance(answer[1], tuple):
+                raise InputError(
+                    f"{self.name} must return its memory as one array with a row for each "
+                    "observation. For an LSTM, stack h and c along axis 1."
+                )
             scores[order] = self._read(answer[0], asked, masks[order])
             if remember:
                 self._memory.keep(ids, self._as_array(answer[1]))
         return scores, masks
 
     def _read(self, answer: Any, views: Array, masks: Array) -> Array:
+        if (
+            isinstance(answer, tuple)
+            and answer
+            and np.ndim(answer[0]) > (self._output != "actions")
+        ):
+            raise InputError(
+                f"{self.name} returned a tuple, as model.predict does. Return only the "
+                f"{self._output}, as in model.predict(...)[0]."
+            )
         array = self._as_array(answer)
         if self._output == "actions":
             return np.asarray(np.eye(ACTIONS)[self._checked_actions(array, views, masks)])
@@ -108,16 +122,6 @@ class Policy(Player):
         return scores
 
     def _as_array(self, answer: Any) -> Array:
-        if (
-            isinstance(answer, tuple)
-            and answer
-            and np.ndim(answer[0])
-            and self._output == "actions"
-        ):
-            raise InputError(
-                f"{self.name} returned a tuple, as model.predict does. Return only the actions, "
-                "as in model.predict(...)[0]."
-            )
         try:
             return np.asarray(answer)
         except (ValueError, TypeError, RuntimeError) as error:  # The last two are torch's.

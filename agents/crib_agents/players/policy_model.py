@@ -17,6 +17,7 @@ from crib_agents.players.sampling import (
 from crib_env.engine.rows import ACTIONS, SEED_BITS, Array
 from crib_env.errors import InputError
 from crib_env.observations.observation import Observation
+from crib_env.observations.registry import OBSERVATIONS
 
 
 class PolicyModel(Player):
@@ -26,6 +27,7 @@ class PolicyModel(Player):
         about = model.architecture
         self.name, self.model, self.observation = "model", model, observation
         self._temperature, self._seed_bits = float(sample), read_seed_bits(about)
+        self.threadsafe = observation in OBSERVATIONS.values()  # A user's own may keep state.
         inputs, activation = observation.size, about.get("activation", "")
         self.network = Network(model.weights, "policy", inputs, ACTIONS, activation)
 

@@ -114,22 +114,6 @@ def make_folder(path: Path) -> None:
         raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from None
 
 
-def read_text(path: Path, limit: int) -> str:
-    """A text file of at most `limit` bytes, as any common editor saves it."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > limit:
-        raise InputError(f"{path} is too large: the limit is {limit:,} bytes.")
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-
-
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The system frees the lock when its process ends, however it ends."""

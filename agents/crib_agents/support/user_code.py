@@ -10,12 +10,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import decode_source
 from pathlib import Path
+from threading import get_ident
 from types import ModuleType
 from typing import Any, TypeGuard
 
 from crib_env.errors import InputError, did_you_mean
 
 _NAME = re.compile(r"py:(.+?\.py|\w[\w.]*):(\w+)(?::(.*))?", re.DOTALL)
+_added: set[str] = set()  # The folders that are on `sys.path` for users' files.
+_running: set[tuple[Path, int]] = set()  # With the thread that runs each.
 
 
 @dataclass(frozen=True)
@@ -106,8 +109,21 @@ def _run(text: str, path: Path) -> ModuleType:
     module.__file__ = file = str(path)
     # Tracebacks show this text, though the file may have changed.
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    if (running := (path, get_ident())) in _running:
+        raise InputError(
+            f"{path} is run to find what it defines, and then asks for itself. Put the rest of it "
+            'under if __name__ == "__main__".'
+        )
     _search(path.parent)
-    exec(compile(text, file, "exec"), vars(module))
+    _running.add(running)
+    try:
+        exec(compile(text, file, "exec"), vars(module))
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{path} imports {error.name}, which is not installed or beside it."
+        ) from None
+    finally:
+        _running.remove(running)
     return module
 
 
@@ -115,5 +131,12 @@ _run_once = cache(_run)
 
 
 def _search(folder: Path) -> None:
+    """Let imports find the modules in `folder`, before those beside any other user's file."""
+    others = _added - {str(folder)}
+    for name in (each.stem for each in folder.glob("*.py")):
+        if os.path.dirname(getattr(sys.modules.get(name), "__file__", None) or "") in others:
+            del sys.modules[name]
     if str(folder) not in sys.path:
+        _added.add(str(folder))
         sys.path.append(str(folder))
+    sys.path.sort(key=others.__contains__)

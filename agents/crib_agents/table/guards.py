@@ -11,7 +11,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from crib_agents.support.files import read_text, write_whole
+from crib_agents.support.files import write_whole
+from crib_env.text_file import read_text
 
 MAX_BODY = 1 << 17
 _COOKIE = "crib-table"

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict, deque
 from collections.abc import Collection
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
@@ -24,9 +25,13 @@ def save_attributes(owner: object, skip: Collection[str]) -> dict[str, Any]:
     return state
 
 
-def restore_attributes(owner: object, state: dict[str, Any]) -> None:
+def restore_attributes(owner: object, state: dict[str, Any], network: torch.nn.Module) -> None:
+    """A module that `__init__` did not make, such as a past self, starts as a copy of `network`."""
     for name, saved in state.items():
-        setattr(owner, name, _restore(getattr(owner, name, None), saved))
+        try:
+            setattr(owner, name, _restore(getattr(owner, name, None), saved, network))
+        except (RuntimeError, KeyError, ValueError) as error:
+            raise ValueError(f"{name} must be made in __init__, as it was: {error}") from None
 
 
 @cache
@@ -59,13 +64,12 @@ def _save(value: Any) -> tuple[str, Any]:
     raise TypeError(kind.__name__)
 
 
-def _restore(made: Any, saved: tuple[str, Any]) -> Any:
+def _restore(made: Any, saved: tuple[str, Any], network: Any) -> Any:
     """`made` is what `__init__` left there. Networks and tensors are filled in place."""
     kind, content = saved
     if kind == "state_dict":
-        if made is None:
-            raise ValueError("a network or an optimizer must be made in __init__")
-        made.load_state_dict(_restore(None, content))
+        made = deepcopy(network) if made is None else made
+        made.load_state_dict(_restore(None, content, network))
         return made
     if kind == "tensor" and isinstance(made, torch.Tensor):
         made.data = content.to(made.device)  # An optimizer may hold it.
@@ -74,20 +78,22 @@ def _restore(made: Any, saved: tuple[str, Any]) -> Any:
         return content.numpy() if kind == "array" else content.numpy()[()]
     if kind == "generator":
         made = made or np.random.default_rng()
-        made.bit_generator.state = _restore(None, content)
+        made.bit_generator.state = _restore(None, content, network)
         return made
     if kind == "dict":
         old = made if isinstance(made, dict) else {}
-        keyed = ((_restore(None, key), each) for key, each in content)
-        items = {key: _restore(old.get(key), each) for key, each in keyed}
+        keyed = ((_restore(None, key, network), each) for key, each in content)
+        items = {key: _restore(old.get(key), each, network) for key, each in keyed}
         if isinstance(old, defaultdict):
             return defaultdict(old.default_factory, items)
         return type(old)(items)
     if kind == "deque":
-        return deque(_restore_each(made, content[1]), content[0])
-    return _SEQUENCES[kind](_restore_each(made, content)) if kind in _SEQUENCES else content
+        return deque(_restore_each(made, content[1], network), content[0])
+    return (
+        _SEQUENCES[kind](_restore_each(made, content, network)) if kind in _SEQUENCES else content
+    )
 
 
-def _restore_each(made: Any, content: list[Any]) -> list[Any]:
+def _restore_each(made: Any, content: list[Any], network: Any) -> list[Any]:
     old = dict(enumerate(made)) if isinstance(made, list | tuple | deque) else {}
-    return [_restore(old.get(place), each) for place, each in enumerate(content)]
+    return [_restore(old.get(place), each, network) for place, each in enumerate(content)]

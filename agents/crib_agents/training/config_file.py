@@ -11,12 +11,12 @@ from pydantic import BaseModel, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
 from crib_agents.support.extras import need_extra
-from crib_agents.support.files import read_text
 from crib_agents.support.user_code import is_code_name, read_code
 from crib_agents.training.config import ALGORITHMS, VERSION, Config, OwnConfig
 from crib_agents.training.overrides import apply_word, as_words
 from crib_agents.training.plain_yaml import dump_yaml, parse_yaml
 from crib_env.errors import InputError, check_version, did_you_mean, listed
+from crib_env.text_file import read_text
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 MAX_BYTES = 1 << 16

@@ -1,10 +1,11 @@
 """What a config names outside itself: players, code and data."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from io import BufferedReader, BytesIO
 from pathlib import Path
+from typing import NoReturn
 
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
@@ -22,7 +23,16 @@ class Inputs:
     codes: dict[str, Code] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
     find_player: Callable[[str], Player] = load_player
-    copies: Path | None = None  # As for `read_code`.
+    find_code: Callable[[str], Code] = read_code
+
+    @classmethod
+    def only(cls, codes: Mapping[str, Code]) -> "Inputs":
+        """For loading a model, whose settings may name anything: nothing more is looked for."""
+
+        def refuse(name: str) -> NoReturn:
+            raise InputError(f"it needs {name}, which it does not hold")
+
+        return cls(codes=dict(codes), find_player=refuse, find_code=refuse)
 
     def player(self, name: str) -> Player:
         found = self.players.get(name) or self.find_player(name)
@@ -31,7 +41,7 @@ class Inputs:
 
     def code(self, name: str) -> Code:
         if name not in self.codes:
-            self.codes[name] = read_code(name, self.copies)
+            self.codes[name] = self.find_code(name)
         return self.codes[name]
 
     def open(self, name: str) -> BytesIO | BufferedReader:
@@ -48,7 +58,7 @@ class Inputs:
         for name in config.players():
             player = self.player(name)
             identity = player.address.identity() if player.address else ""
-            digests[name] = identity + (player.fingerprint() or "")
+            digests[name] = identity + (player.sha256 or "") + (player.fingerprint() or "")
         for name in config.files():
             with self.open(name) as file:
                 digests[name] = hashlib.file_digest(file, "sha256").hexdigest()

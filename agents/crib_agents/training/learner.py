@@ -63,7 +63,7 @@ class Learner(ABC):
         return save_attributes(self, skip=("task", "settings", "round_steps"))
 
     def restore(self, state: dict[str, Any]) -> None:
-        restore_attributes(self, state)
+        restore_attributes(self, state, self.network)
 
     def model(self) -> Model:
         """A copy of the network as it is now. Plain layers then play without torch or this code."""
@@ -93,7 +93,7 @@ class Learner(ABC):
             observation=observation,
             episode=about["episode"],
             rules=Rules(**about["rules"]),
-            inputs=Inputs(codes=dict(code)),
+            inputs=Inputs.only(code),
         )
         with torch.random.fork_rng([]):  # Loading must not move the caller's random numbers.
             network = cls.make_network(task)

@@ -57,7 +57,8 @@ def plain_activation(network: nn.Module) -> str | None:
 
 def layer_weights(name: str, network: nn.Module) -> dict[str, Array]:
     """Copies of the linear layers of `network`, named as a `Network` reads them."""
-    layers = [part for part in network.modules() if isinstance(part, nn.Linear)]
+    parts = network.named_modules(remove_duplicate=False)  # A layer may be used twice.
+    layers = [part for _, part in parts if isinstance(part, nn.Linear)]
     return {
         f"{name}.{depth}.{kind}": _array(getattr(layer, kind).float())
         for depth, layer in enumerate(layers)

@@ -38,8 +38,8 @@ class OpponentPool:
 
     def _player(self, model: Model) -> Player:
         samples = model.architecture.get("output") != "values"
-        code = {name: self._inputs.code(name) for name in model.architecture.get("code", ())}
-        return model_player(model, samples, code).without_search()
+        # Only the code that the config names: a checkpoint may come from anyone.
+        return model_player(model, samples, self._inputs.codes).without_search()
 
     def state(self) -> list[dict[str, Any]]:
         return [

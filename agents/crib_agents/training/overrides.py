@@ -41,7 +41,7 @@ def as_word(key: str, value: Any) -> str:
 
 
 def _plain(key: str, value: Any) -> Any:
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return {_plain(key, name): _plain(key, each) for name, each in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(key, each) for each in value]
@@ -51,8 +51,8 @@ def _plain(key: str, value: Any) -> Any:
         return fspath(value)
     if not isinstance(value, str | int | float | None):
         raise InputError(
-            f"{key} cannot be {value!r}, since a run's settings are stored as text. Put it in a "
-            "file, and name it as py:file.py:name."
+            f"{key} cannot be a {type(value).__name__}, since a run's settings are stored as text. "
+            "Save data to a file and give its path; for code, name it as py:file.py:name."
         )
     return value
 

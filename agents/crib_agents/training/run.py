@@ -17,6 +17,7 @@ from crib_agents.reports.runs import run_line, run_table
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.extras import need_extra
 from crib_agents.support.files import locked
+from crib_agents.support.user_code import read_code
 from crib_agents.training.config_file import ConfigSource, load_config, locate
 from crib_agents.training.inputs import Inputs
 from crib_agents.training.overrides import Overrides, as_words
@@ -27,7 +28,7 @@ Folder = str | PathLike[str]
 _notices = logging.getLogger("crib_env")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Run(Displayed):
     """A finished run. `result` is its `result.json`. It goes wherever its folder does."""
 
@@ -36,7 +37,7 @@ class Run(Displayed):
 
     @cached_property
     def player(self) -> Player:
-        return load_player(f"py:{self.path.absolute()}").named(str(self.path))
+        return load_player(self.path)
 
     def to_dict(self) -> dict[str, Any]:
         return {"run": str(self.path), **self.result}
@@ -147,7 +148,8 @@ def resume_run(folder: Folder, words: list[str], inputs: Inputs, progress: OnPro
             return Run(run.path, result)
         from crib_agents.training.trainer import Trainer, own_torch_state
 
-        inputs.find_player, inputs.copies = partial(_player_again, run), run.code
+        inputs.find_player = partial(_player_again, run)
+        inputs.find_code = partial(read_code, copies=run.code)
         with own_torch_state(), closing(inputs):
             trainer, stored = Trainer(config, inputs), run.config()
             if result or config.steps != stored.steps:
@@ -164,7 +166,7 @@ def _player_again(run: RunFolder, name: str) -> Player:
 
 
 def _finish(trainer: Any, run: RunFolder, progress: OnProgress) -> Run:
-    trust(trainer.inputs.codes.values())
+    trust(trainer.inputs.codes.values(), run.path)
     for _ in trainer.train(run):
         if progress:
             progress(RunProgress(run.path, trainer.steps, trainer.total_steps, trainer.curve))

@@ -13,12 +13,13 @@ from typing import Any
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.players.spelling import split_label
-from crib_agents.support.files import Busy, locked, read_text, versions, write_json, write_whole
+from crib_agents.support.files import Busy, locked, versions, write_json, write_whole
 from crib_agents.support.user_code import Code, split_code_name
 from crib_agents.training.changes import changes_between
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import dump_config, load_config
 from crib_env.errors import InputError, check_version
+from crib_env.text_file import read_text
 
 VERSION = 1
 CONFIG_NAME, RESULT_NAME = "config.yaml", "result.json"

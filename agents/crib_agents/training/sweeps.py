@@ -6,7 +6,7 @@ import sys
 import traceback
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, redirect_stdout
+from contextlib import closing, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,12 +18,14 @@ from typing import Any
 from scipy.special import stdtrit
 
 from crib_agents.parallel.executor import Executor
+from crib_agents.players.formats.model_file import MODEL_NAME, read_model
 from crib_agents.players.formats.trust import trust
 from crib_agents.players.names import load_player
 from crib_agents.reports.runs import sweep_line, sweep_page, sweep_table
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.extras import need_extra
 from crib_agents.support.files import locked, versions, write_json, write_whole
+from crib_agents.support.user_code import read_code
 from crib_agents.training.config_file import ConfigSource, locate
 from crib_agents.training.grid import Trial, axes_of, plan
 from crib_agents.training.inputs import Inputs
@@ -100,6 +102,8 @@ def sweep(
 def _train_all(trials: Sequence[Trial], executor: Executor) -> Iterator[tuple[Trial, str | None]]:
     """Yields each unfinished trial as it ends, with the reason if it failed."""
     waiting = [trial for trial in trials if not RunFolder(trial.folder).load_result()]
+    for trial in (trial for trial in trials if trial not in waiting):
+        _tell_of_other_code(trial)
     # All are read now, so that a file which is edited during the sweep changes none of its runs.
     jobs = [(trial, _inputs(trial, executor.remote)) for trial in waiting]
     with closing(executor.map(partial(_train, executor.remote), jobs, "processes")) as answers:
@@ -109,12 +113,24 @@ def _train_all(trials: Sequence[Trial], executor: Executor) -> Iterator[tuple[Tr
             yield trial, answer if isinstance(answer, str) else None
 
 
+def _tell_of_other_code(trial: Trial) -> None:
+    with suppress(InputError):  # A finished run needs neither its model nor its code.
+        used = read_model(trial.folder / MODEL_NAME)[0].origin.get("inputs", {})
+        for name in trial.config.code():
+            if used.get(name) != read_code(name).digest():
+                _notices.warning(
+                    "%s has changed since %s was trained, and that run is kept. To train it again, "
+                    "choose another --out.",
+                    *(name, trial.folder),
+                )
+
+
 def _inputs(trial: Trial, remote: bool) -> Inputs:
     """A run goes on here with the players that it began with, but begins anew elsewhere."""
     run = RunFolder(trial.folder)
     inputs = Inputs(find_player=lambda name: load_player(name if remote else run.player(name)))
     packed = inputs.packed(trial.config, remote)
-    trust(inputs.codes.values())
+    trust(inputs.codes.values(), trial.folder)
     return packed
 
 

@@ -157,7 +157,8 @@ class Trainer:
         about, needed = dict(model.architecture), [model.architecture.get("observation")]
         if about["kind"] == "learner":
             about["learner"] = PPO_LEARNER if algorithm == "ppo" else algorithm
-            needed += [about["learner"], *about["settings"].values()]
+            asked_for = [name for name in self.inputs.codes if name in about["settings"].values()]
+            needed += [about["learner"], *asked_for]
         if code := {name: self.inputs.code(name).text for name in filter(is_code_name, needed)}:
             about["code"] = code
         origin = {
@@ -251,7 +252,7 @@ def _check_finite(model: Model, metrics: dict[str, float], steps: int) -> None:
     if names:
         raise InputError(
             f"Training turned to NaN near step {steps:,}, in {names[0]}. The last good checkpoint "
-            "is kept. Try a lower learning rate."
+            "is kept. If it diverged, try a lower learning rate."
         )
 
 

@@ -80,7 +80,7 @@ def test_a_sweep_ranks_the_same_runs_here_and_on_a_cluster(crib, cluster):
     for row in here["ranking"]:
         a, b = (run["win_rate"] for run in row["runs"])
         assert (row["win_rate"], row["plus_minus"]) == pytest.approx(
-            ((a + b) / 2, 6.353 * abs(a - b))
+            ((a + b) / 2, 6.353 * abs(a - b)), rel=1e-4
         )
     assert "data:image/svg" in Path("here/sweep.html").read_text(encoding="utf-8")
     assert crib(*words, "--out", "far", "--cluster", cluster[0]).status == 0

@@ -1,4 +1,6 @@
 import sys
+from copy import deepcopy
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -6,6 +8,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from crib_agents import InputError, Policy, load_player
+from crib_agents.players.bundle import Bundle
 from crib_env.observations.version_1 import CARDS
 from helpers import DATA, positions
 
@@ -59,6 +62,20 @@ def test_a_network_that_does_not_fit_is_named(weights, cause):
     write(weights=weights)
     with pytest.raises(InputError, match=cause):
         load_player("net.onnx")
+
+
+def test_weights_in_a_file_of_their_own_are_part_of_the_player():
+    players = []
+    for sign in (1, -1):
+        write(weights=sign * WEIGHTS)
+        Path("net.onnx.data").unlink(missing_ok=True)
+        onnx.save(
+            onnx.load("net.onnx"), "net.onnx", save_as_external_data=True, location="net.onnx.data"
+        )
+        players.append(load_player("net.onnx"))
+    assert players[0].sha256 != players[1].sha256
+    for twin in (Bundle.of(players[1]).open(), deepcopy(players[1])):
+        assert twin.act(VIEWS).tolist() == players[1].act(VIEWS).tolist()
 
 
 def test_a_damaged_file_and_a_missing_extra_are_named(crib, tmp_path, monkeypatch):

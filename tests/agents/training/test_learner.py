@@ -5,10 +5,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from crib_agents import InputError, evaluate, load_player, tournament, train
 from crib_agents.players.formats.model_file import read_model
+from crib_agents.training.networks import layer_weights
 from helpers import CRIB, EXAMPLES, TINY_PPO, TINY_RUN
 
 pytestmark = pytest.mark.usefixtures("crib")
@@ -16,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("crib")
 MONTE_CARLO = f"py:{EXAMPLES}/learner.py:DeepMonteCarlo"
 RECURRENT = f"py:{EXAMPLES}/recurrent.py:RecurrentPolicy"
 KEEPER = """
-import collections, random
+import collections, copy, random
 import numpy as np, torch
 from crib_agents.training import Learner
 
@@ -38,6 +40,8 @@ class Keeper(Learner):
         return torch.nn.Sequential(first, torch.nn.BatchNorm1d(size), last)
 
     def learn(self, round):
+        self.past = [*getattr(self, "past", []), copy.deepcopy(self.network)]
+        self.table += self.past[0][0].bias.sum().item()
         self.rounds += 1
         self.counts[self.rounds % 2] += 1
         self.replay.append((random.random(), np.random.random(2), np.float32(self.rng.random())))
@@ -149,6 +153,12 @@ def test_our_learners_need_no_more_than_anyones(name, section, settings):
         ("Settings(Learner.Settings)", "Settings", "subclass of Learner.Settings"),
         ("] = (4,)", "]", '"learner.sizes" has no default'),
         ('{"train/mine": loss}', "loss", "dict of single numbers"),
+        (
+            "class Keeper(",
+            "from crib_agents import train; train({'algorithm': 'py:keeper.py:Keeper'})\nclass Keeper(",
+            "__main__",
+        ),
+        ("import collections", "import not_there, collections", "imports not_there"),
         ("Linear(size, 28)", "Linear(size, 5)", "must return 28 values"),
     ],
 )
@@ -156,6 +166,11 @@ def test_a_mistake_in_a_learner_is_named(old, new, cause):
     Path("keeper.py").write_text(KEEPER.replace(old, new))
     with pytest.raises(InputError, match=cause):
         train(TINY_RUN | {"algorithm": "py:keeper.py:Keeper"})
+
+
+def test_a_layer_that_is_used_twice_is_stored_twice():
+    tied = torch.nn.Linear(4, 4)
+    assert len(layer_weights("policy", torch.nn.Sequential(tied, torch.nn.ReLU(), tied))) == 4
 
 
 def test_a_learners_settings_are_checked_like_ours():

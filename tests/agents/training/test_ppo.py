@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from crib_agents import InputError, collect, evaluate, export, load_player, train
+from crib_agents.players.formats.model_file import read_model
 from helpers import DATA, OWN_PARTS, TINY_PPO, positions
 
 pytestmark = pytest.mark.usefixtures("crib")
@@ -87,3 +89,32 @@ def test_a_part_that_does_not_fit_is_named_before_a_run_is_made(settings, cause)
     with pytest.raises(InputError, match=cause):
         train("smoke", TINY_PPO | {"episode": "deal"} | settings)
     assert not Path("runs").exists()
+
+
+def test_neither_a_models_settings_nor_a_checkpoint_can_name_code_to_run():
+    run = train("smoke", TINY_PPO | NETWORK, out="run")
+    assert train("smoke", TINY_PPO | NETWORK | {"ppo.start": "py:run"}).result["steps"] == 1024
+    Path("other.py").write_text("import os; os.mkdir('sprung')")
+    model = read_model(run.path / "model.safetensors")[0]
+    about = model.architecture
+    about["settings"]["network"] = "py:other.py:Net"
+    about["code"] = {about["learner"]: None}
+    Path("run/model.safetensors").write_bytes(model.to_bytes())
+    with pytest.raises(InputError, match=r"needs py:other\.py:Net"):
+        train(resume="run").player.close()
+    state = torch.load("run/checkpoints/last.pt")
+    state["opponents"][0]["architecture"] = about | {"code": {"py:other.py:Net": ""}}
+    torch.save(state, "run/checkpoints/last.pt")
+    with pytest.raises(InputError, match=r"needs py:other\.py:Net"):
+        train(overrides={"steps": 2048}, resume="run")
+    assert not Path("sprung").exists()
+
+
+def test_each_file_imports_the_modules_beside_itself():
+    text = "from helper import SIZE\nsee = lambda views: [[0] * SIZE] * len(views)"
+    for size in (3, 5):
+        Path(f"e{size}").mkdir()
+        Path(f"e{size}/eyes.py").write_text(text)
+        Path(f"e{size}/helper.py").write_text(f"SIZE = {size}")
+        train("smoke", TINY_PPO | {"observation": f"py:e{size}/eyes.py:see"}, out=f"r{size}")
+    assert [load_player(run).observation.size for run in ("r3", "r5")] == [3, 5]

@@ -42,6 +42,11 @@ def test_a_plain_script_sweeps_an_own_learner_and_one_crash_spoils_no_other_run(
             most,
         )
     assert "Learning curves" in Path("sweep/sweep.html").read_text(encoding="utf-8")
+    Path("learner.py").write_text(Path("learner.py").read_text() + "\n")
+    words = "algorithm=py:learner.py:DeepMonteCarlo", "learner.envs=16", "seed=4", "validations=2"
+    shutil.move("sweep/learner.envs=16,seed=4", "sweep/seed=4")
+    again = crib("sweep", *BRIEF[1:], "steps=1024", *words, "--out", "sweep")
+    assert "has changed since" in again.err
 
 
 def is_gone(process):

@@ -35,7 +35,14 @@ def read_onnx(path: Path) -> tuple[OnnxModel, str]:
     except Exception as error:  # onnxruntime's errors share no narrower class.
         raise InputError(f"{path} is damaged, or is not an ONNX model: {error}") from None
     check_version(path, version, VERSION)
-    return OnnxModel(session, architecture), hashlib.sha256(path.read_bytes()).hexdigest()
+    content = b"".join(each.read_bytes() for each in (path, *weight_files(path)))
+    return OnnxModel(session, architecture), hashlib.sha256(content).hexdigest()
+
+
+def weight_files(path: Path) -> list[Path]:
+    """torch writes the weights of `net.onnx` beside it, in `net.onnx.data`."""
+    data = path.with_name(f"{path.name}.data")
+    return [data] if path.suffix.lower() == ".onnx" and data.is_file() else []
 
 
 def onnx_of_layers(network: Network, output: str) -> Any:

@@ -45,7 +45,7 @@ def test_a_strangers_code_runs_only_under_a_py_name(name):
 
 
 def test_a_run_folder_plays_with_the_very_code_that_the_user_trained_with():
-    trust([Code(NAME, TEXT, Path("eyes.py").absolute())])
+    trust([Code(NAME, TEXT, Path("eyes.py").absolute())], Path("elsewhere"))
     assert refused("run/model.safetensors")
     for text, name in ((TEXT + "\n", NAME), (TEXT, "py:eyes.py:os"), (None, "py:os:getcwd")):
         save(text, name)
