@@ -155,7 +155,8 @@ def test_our_learners_need_no_more_than_anyones(name, section, settings):
         ('{"train/mine": loss}', "loss", "dict of single numbers"),
         (
             "class Keeper(",
-            "from crib_agents import train; train({'algorithm': 'py:keeper.py:Keeper'})\nclass Keeper(",
+            "import crib_agents\ncrib_agents.train({'algorithm': 'py:keeper.py:Keeper'})\n"
+            "class Keeper(",
             "__main__",
         ),
         ("import collections", "import not_there, collections", "imports not_there"),
