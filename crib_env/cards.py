@@ -89,3 +89,23 @@ def cards_in(bits: int) -> tuple[str, ...]:
 def listed_cards(cards: tuple[str, ...]) -> str:
     """For a message about a wrong number of cards: "3 (5H 6H 7H)"."""
     return f"{len(cards)} ({' '.join(cards)})" if cards else "none"
+
+
+def parse_ranks(ranks: object) -> str:
+    """The ranks of a deck, in order, from "all" or from text such as "456T" or "4, 5, 6, 10"."""
+    if not isinstance(ranks, str):
+        raise InputError(f'Write ranks as text, like "456T" or "all", not {ranks!r}.')
+    if ranks.strip().lower() == "all":
+        return RANKS
+    letters = re.sub(r"[\s,]", "", ranks.upper()).replace("10", "T")
+    if strange := [letter for letter in letters if letter not in RANKS]:
+        raise InputError(
+            f'"{strange[0]}" is not a rank. List some of {RANKS}, like "456T", or "all".'
+        )
+    if repeated := [rank for rank in RANKS if letters.count(rank) > 1]:
+        raise InputError(
+            f'The rank {repeated[0]} is repeated in "{ranks}". A deck has four of each.'
+        )
+    if len(letters) < 2:
+        raise InputError(f'Two hands of four need at least two ranks, not "{ranks}".')
+    return "".join(sorted(letters, key=RANKS.index))
