@@ -10,7 +10,7 @@ from crib_env.cards import pips_of
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, whole_number
 from crib_env.moves import check_turn
-from crib_env.view import View, Views, check_fields, pack_views
+from crib_env.view import View, Views, check_fields, in_pegging_game, pack_views
 
 
 def checked_rows(views: Iterable[View]) -> Array:
@@ -68,9 +68,14 @@ def _check_position(view: View) -> None:
     if view.phase == "discard" and not view.discards:
         _need(len(view.hand) == 6 and not view.kept, "a discard is made from six cards")
     else:
-        _need(len(view.discards) == 2 and len(view.kept) == 4, "four are kept and two discarded")
+        if in_pegging_game(view):
+            _need(len(view.kept) == 4, "in the pegging game, kept is the four cards dealt")
+        else:
+            _need(
+                len(view.discards) == 2 and len(view.kept) == 4, "four are kept and two discarded"
+            )
+            _need(view.phase == "discard" or view.starter is not None, "the play needs a starter")
         _need(sorted(view.kept) == sorted([*view.hand, *mine]), "kept is the hand and your plays")
-    _need(view.phase == "discard" or view.starter is not None, "the play needs a starter")
     _check_turns(view, 4 - len(view.history) + len(mine))
 
 

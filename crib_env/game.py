@@ -16,7 +16,7 @@ from crib_env.engine.views import determinize
 from crib_env.errors import IllegalMove, InputError, whole_number
 from crib_env.events import Event, cards_shown, move_events, opening_events
 from crib_env.rules import Rules
-from crib_env.view import View, pack_views, unpack_views
+from crib_env.view import View, in_pegging_game, pack_views, unpack_views
 
 _ONLY_GAME = np.zeros(1, np.int64)
 
@@ -51,6 +51,11 @@ class Game:
     def from_view(cls, view: View, seed: int | None = None) -> "Game":
         """A game in which seat 0 sees `view`. Unseen cards are drawn anew, true to every go."""
         checks.check_view(view)
+        if in_pegging_game(view):
+            raise InputError(
+                "A Game is a whole game, so it cannot be made from a view of the pegging game, "
+                "which has no discards and no starter."
+            )
         batch = Batch(1, view.rules)
         views, keys = pack_views([view]), stream_keys(seed, "search")
         if not _determinize(views, keys, batch.games):

@@ -96,7 +96,9 @@ def move_and_pay(
                 _pay_skill(game, account)
             elif game.phase == OVER and game.winner != NONE:
                 _transfer(account, game.winner, prize[game.scores[1 - game.winner]])
-            move = forced_action(game) if skip_forced else NONE
+            # Each seat plays its own first card, or a pegging game could end within a reset.
+            first_card = game.ranks != 0 and game.plays < 2
+            move = forced_action(game) if skip_forced and not first_card else NONE
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from crib_env.cards import parse_ranks
 from crib_env.errors import InputError, check_choice, whole_number
 
 FULL_BOARD = 121
@@ -40,3 +41,14 @@ class Rules:
 def check_rules(rules: object) -> None:
     if not isinstance(rules, Rules):
         raise InputError(f"rules must be a Rules, such as Rules(target=61), not {rules!r}.")
+
+
+def pegging_ranks(episode: str, ranks: object, rules: Rules) -> str | None:
+    """The ranks of a pegging game, by default all; or None for any other kind of episode."""
+    if episode != "pegging":
+        if ranks is not None:
+            raise InputError(f'ranks are for the episode "pegging" alone, not for "{episode}".')
+        return None
+    if rules != Rules():
+        raise InputError("The pegging game has no board, so it takes no target and no stinkhole.")
+    return parse_ranks("all" if ranks is None else ranks)

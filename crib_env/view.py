@@ -113,6 +113,11 @@ class View:
         return "; ".join(f"{name} {part}".lstrip() for name, part in parts.items() if part)
 
 
+def in_pegging_game(view: View) -> bool:
+    """Only there does a seat play with no discards made and no starter turned."""
+    return not (view.discards or view.starter) and (view.phase == "peg" or bool(view.kept))
+
+
 def _is_card(card: object) -> bool:
     return isinstance(card, str) and card in CARD_NUMBER
 

@@ -72,7 +72,13 @@ class PlainGame:
         if starter[0] == "J":
             self._score(dealer, 2, bonus=True)
 
-        held, seat = {seat: list(hand) for seat, hand in kept.items()}, pone
+        yield from self._peg(kept, pone)
+        self._score(pone, show(kept[pone], starter, False))
+        self._score(dealer, show(kept[dealer], starter, False))
+        self._score(dealer, show(crib, starter, True))
+
+    def _peg(self, kept, seat):
+        held = [list(kept[0]), list(kept[1])]
         while held[0] or held[1]:
             pile, passes = [], 0
             while passes < 2:
@@ -88,6 +94,9 @@ class PlainGame:
             self._score(last, int(count < 31), bonus=True)
             seat = 1 - last
 
-        self._score(pone, show(kept[pone], starter, False))
-        self._score(dealer, show(kept[dealer], starter, False))
-        self._score(dealer, show(crib, starter, True))
+
+def pegging_turns(hands, dealer, scores):
+    """The turns of the pegging game. Its points are added to the list `scores`."""
+    game = PlainGame([], dealer, scores, 121, False)
+    game.scores = scores
+    return game._peg(hands, 1 - dealer)

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from crib_env.cards import CARD_NUMBER, Cards, card_set, listed_cards, parse_cards
+from crib_env.cards import CARD_NUMBER, RANKS, Cards, card_set, listed_cards, parse_cards
 from crib_env.engine.chance import fold_in
 from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.pegging_game import deal_fours, hand_out_fours
 from crib_env.engine.play import forced_action, hand_out, make_move, start
-from crib_env.engine.rows import DISCARD, END_OF_GAME, GAME, NONE, OVER, VIEW, Array
+from crib_env.engine.rows import DISCARD, END_OF_GAME, END_OF_PLAY, GAME, NONE, OVER, VIEW, Array
 from crib_env.engine.views import write_view
 from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules
@@ -59,12 +60,17 @@ class Batch:
 
     Compiled code runs without the GIL and trusts its moves. So whoever shares a batch between
     threads holds `lock` from the check of a move until it is made.
+
+    With `ranks`, as `parse_ranks` gives them, the games are pegging games.
     """
 
-    def __init__(self, size: int, rules: Rules, until: int = END_OF_GAME) -> None:
+    def __init__(
+        self, size: int, rules: Rules, until: int = END_OF_GAME, ranks: str | None = None
+    ) -> None:
         self.games = np.zeros(size, GAME)
         self.games["target"], self.games["stinkhole"] = rules.target, rules.stinkhole
-        self.games["until"] = until
+        self.games["until"] = END_OF_PLAY if ranks else until
+        self.games["ranks"] = sum(1 << RANKS.index(rank) for rank in ranks or "")
         self.lock = RLock()
         self._stacks: dict[int, tuple[tuple[int, int, int], ...]] = {}
 
@@ -87,6 +93,10 @@ class Batch:
         if self._stacks or opening.stack:
             self._stacks.update(dict.fromkeys(index.tolist(), opening.stack))
             self.restack()
+
+    def stack_fours(self, place: int, pone_four: int, dealer_four: int) -> None:
+        """Swap these sets of cards in for the hands of a pegging game that has just begun."""
+        _stack_fours(self.games, place, pone_four, dealer_four)
 
     def move(self, index: Array, moves: Array) -> None:
         """Make moves, int64[n], that are known to be legal."""
@@ -132,6 +142,8 @@ def _start(
         player_key = fold_in(fold_in(keys[stream, 1], numbers[i]), dealer + 1)
         start(game, fold_in(keys[stream, 0], numbers[i]), player_key, dealer)
         game.scores[0], game.scores[1] = first, second
+        if game.ranks:
+            deal_fours(game)
 
 
 @kernel
@@ -150,6 +162,11 @@ def _stack(games: Array, place: int, pone_six: int, dealer_six: int, starter: in
     game = games[place]
     if game.phase == DISCARD and game.turn != game.dealer:
         hand_out(game, pone_six, dealer_six, starter)
+
+
+@kernel
+def _stack_fours(games: Array, place: int, pone_four: int, dealer_four: int) -> None:
+    hand_out_fours(games[place], pone_four, dealer_four)
 
 
 @kernel

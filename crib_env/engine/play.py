@@ -93,7 +93,10 @@ def make_move(game: GameRow, move: int) -> None:
     elif move < PLAY_CARD:
         play(game, lowest(of_rank(game.hand[game.turn], move - PLAY_RANK)))
     else:
-        play(game, move - PLAY_CARD)
+        card = move - PLAY_CARD
+        if game.ranks:  # In the pegging game, a choice of suit would tell what else is held.
+            card = lowest(of_rank(game.hand[game.turn], card_rank(card)))
+        play(game, card)
 
 
 @kernel

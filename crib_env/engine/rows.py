@@ -75,6 +75,7 @@ GAME = np.dtype(
         ("log_points", "i1", _LOG),
         ("pegged", "u1", 2),  # In this deal.
         ("totals", "u1", TOTALS_SHAPE),
+        ("ranks", "u2"),  # In the pegging game, a bit for each rank of its deck. Otherwise 0.
     ],
     align=True,
 )

@@ -41,7 +41,7 @@ class Episodes:
     def __init__(self, size: int, options: Options) -> None:
         self.options = options
         self.everyone = np.arange(whole_number("num_envs", size, 1))
-        self.batch = Batch(size, options.rules, EPISODES[options.episode])
+        self.batch = Batch(size, options.rules, EPISODES[options.episode], options.ranks)
         self.streams = Streams(size)
         self.started = False
         self._observation = find_observation(options.observation)
@@ -150,6 +150,8 @@ class Episodes:
             ranks, suits = np.divmod(self.batch.games["deck_top"], len(SUITS))
         starter = np.zeros((len(ranks), CARD), np.float32)
         starter[self.everyone, ranks] = starter[self.everyone, len(RANKS) + suits] = 1
+        if self.options.ranks:  # The pegging game has no starter.
+            starter.fill(0)
         return np.hstack([*sides, starter])
 
     def render(self, seat: int = NONE) -> list[Any]:

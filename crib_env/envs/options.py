@@ -9,14 +9,14 @@ import numpy as np
 from gymnasium import spaces
 
 from crib_env.engine.batch import Opening
-from crib_env.engine.rows import ACTIONS, END_OF_DEAL, END_OF_DISCARD, END_OF_GAME
+from crib_env.engine.rows import ACTIONS, END_OF_DEAL, END_OF_DISCARD, END_OF_GAME, END_OF_PLAY
 from crib_env.errors import InputError, check_choice, did_you_mean, listed
 from crib_env.observations.observation import Observation
 from crib_env.observations.registry import find_observation
 from crib_env.observations.version_1 import CARD, CARDS
 from crib_env.render import RENDER_MODES
 from crib_env.rewards import REWARDS, RewardFunction
-from crib_env.rules import Rules, check_rules
+from crib_env.rules import Rules, check_rules, pegging_ranks
 
 # Both seats' `cards` observations, then the card that is or will be the starter.
 STATE_SIZE = 2 * CARDS.size + CARD
@@ -24,7 +24,12 @@ STATE_SIZE = 2 * CARDS.size + CARD
 METADATA: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 2}
 
 # Each kind of episode, and how far the engine plays it.
-EPISODES = {"game": END_OF_GAME, "deal": END_OF_DEAL, "discard": END_OF_DISCARD}
+EPISODES = {
+    "game": END_OF_GAME,
+    "deal": END_OF_DEAL,
+    "discard": END_OF_DISCARD,
+    "pegging": END_OF_PLAY,
+}
 
 ResetOptions = Mapping[str, Any] | None
 _RESET_KEYS = tuple(field.name for field in fields(Opening))
@@ -40,6 +45,7 @@ class Options:
     skip_forced: bool = False
     render_mode: str | None = None
     reset_options: ResetOptions = None  # How every episode begins.
+    ranks: str | None = None  # Of the pegging game's deck; by default, all.
 
     def __post_init__(self) -> None:
         check_rules(self.rules)
@@ -48,12 +54,14 @@ class Options:
             choices = listed([*map(repr, REWARDS), "a function of the views before and after"])
             raise InputError(f"reward must be {choices}, not {self.reward!r}.")
         check_choice("episode", self.episode, EPISODES)
+        object.__setattr__(self, "ranks", pegging_ranks(self.episode, self.ranks, self.rules))
         check_choice("illegal", self.illegal, ("forfeit", "raise"))
         check_choice("skip_forced", self.skip_forced, (False, True))
         check_choice("render_mode", self.render_mode, (None, *RENDER_MODES))
         if self.episode != "game" and self.reward in ("win", "match"):
+            one = "deal" if self.ranks else self.episode
             raise InputError(
-                f'One {self.episode} has no winner, so episode "{self.episode}" needs the reward '
+                f'One {one} has no winner, so episode "{self.episode}" needs the reward '
                 f'"points" or "skill", not "{self.reward}".'
             )
         for complaint in _unknown_keys(self.reset_options):
@@ -72,7 +80,7 @@ class Options:
                     + did_you_mean(name, [*known, *others])
                 )
         defaults: dict[str, Any] = (
-            {"reward": "points"} if options.get("episode") == "discard" else {}
+            {"reward": "points"} if options.get("episode") in ("discard", "pegging") else {}
         )
         return cls(**defaults | options)
 
@@ -81,9 +89,15 @@ class Options:
         for complaint in _unknown_keys(asked):  # PettingZoo's conformance test sends one.
             warnings.warn(f"{complaint} It is ignored.", stacklevel=4)
         merged = {**(self.reset_options or {}), **(asked or {})}
-        return Opening.parse(
+        opening = Opening.parse(
             self.rules, **{key: merged[key] for key in merged.keys() & _RESET_KEYS}
         )
+        if self.ranks and opening != Opening(opening.dealer):
+            raise InputError(
+                "The pegging game begins at 0-0 with four cards each, so its only reset option "
+                'is "dealer", not "scores" or "stack".'
+            )
+        return opening
 
     def observation_space(self) -> spaces.Box:
         return spaces.Box(*find_observation(self.observation).bounds())

@@ -159,7 +159,8 @@ def write_play_features(view: ViewRow, vector: Array, at: int) -> None:
     theirs = their_played(view)
     count_ranks(view.kept ^ view.hand, vector, at + RANKS_MINE)
     count_ranks(theirs, vector, at + RANKS_THEIRS)
-    count_ranks(1 << view.starter, vector, at + RANKS_DEAD)
+    if view.starter != NONE:
+        count_ranks(1 << view.starter, vector, at + RANKS_DEAD)
     vector[at + COUNT_IS + view.count] = 1
     for age in range(3):
         laid = view.pile >> 4 * age & 15

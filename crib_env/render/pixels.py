@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from crib_env.engine.rows import Array
 from crib_env.render.text import opponent_holds, status
-from crib_env.view import View
+from crib_env.view import View, in_pegging_game
 
 WIDTH, HEIGHT = 640, 480
 
@@ -22,9 +22,12 @@ def render_pixels(view: View) -> Array:
     """uint8[480, 640, 3]."""
     image = Image.new("RGB", (WIDTH, HEIGHT), _FELT)
     pen = ImageDraw.Draw(image)
-    _board(pen, view)
+    if in_pegging_game(view):
+        pen.text((20, 60), f"You {view.my_score}, opponent {view.opp_score}", _CHALK, _font(18))
+    else:
+        _board(pen, view)
+        _row(pen, 518, 170, "Starter", [view.starter])
     _row(pen, 20, 170, "Opponent", [None] * opponent_holds(view))
-    _row(pen, 518, 170, "Starter", [view.starter])
     played = [card for _, card in view.history]
     earlier = len(played) - len(view.pile)
     _row(pen, 20, 270, "Played", played[:earlier])

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable
 
-from crib_env.view import View
+from crib_env.view import View, in_pegging_game
 
 _STREET = 60  # Holes to a line.
 
 
 def render_text(view: View) -> str:
-    lines = [*_board(view), ""]
+    pegging = in_pegging_game(view)
+    lines = [f"You {view.my_score}, opponent {view.opp_score}"] if pegging else [*_board(view)]
+    lines.append("")
     lines.append(f"Opponent  {_cards(['??'] * opponent_holds(view))}")
-    lines.append(f"Starter   {_cards([view.starter or '??'])}")
+    if not pegging:
+        lines.append(f"Starter   {_cards([view.starter or '??'])}")
     if earlier := view.history[: len(view.history) - len(view.pile)]:
         lines.append(f"Played    {_cards(card for _, card in earlier)}")
-    if view.starter:
+    if view.starter or pegging:
         lines.append(f"Count {view.count:<3} {_cards(view.pile)}")
     lines.append(f"You       {_cards(view.hand)}")
     if view.discards:
@@ -23,7 +26,7 @@ def render_text(view: View) -> str:
 
 
 def opponent_holds(view: View) -> int:
-    if view.starter is None:
+    if view.starter is None and not in_pegging_game(view):
         return 4 if view.dealer and view.legal else 6
     return 4 - sum(not mine for mine, _ in view.history)
 
@@ -33,11 +36,13 @@ def status(view: View) -> str:
         if view.target not in (view.my_score, view.opp_score):
             return "The episode is over."
         return "You win." if view.my_score == view.target else "The opponent wins."
-    crib = "Your crib." if view.dealer else "The opponent's crib."
+    role = "Your crib." if view.dealer else "The opponent's crib."
+    if in_pegging_game(view):
+        role = "You dealt." if view.dealer else "The opponent dealt."
     if view.phase == "show":
-        return f"{crib} The show."
+        return f"{role} The show."
     verb = "discard" if view.phase == "discard" else "play"
-    return f"{crib} {'Your' if view.legal else 'Their'} turn to {verb}."
+    return f"{role} {'Your' if view.legal else 'Their'} turn to {verb}."
 
 
 def _cards(cards: Iterable[str]) -> str:

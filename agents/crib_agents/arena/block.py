@@ -16,7 +16,7 @@ from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import OVER, PLAY_RANK, VIEW, Array
 from crib_env.engine.views import write_view
 from crib_env.errors import whole_number
-from crib_env.rules import Rules, check_rules
+from crib_env.rules import Rules, check_rules, pegging_ranks
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,13 @@ class Conditions:
     stream: Stream = "evaluation"
     adjust: bool = False
     keep_moves: bool = False
+    ranks: str | None = None  # With these, the games are pegging games.
 
     def __post_init__(self) -> None:
         check_rules(self.rules)
         object.__setattr__(self, "seed", whole_number("seed", self.seed))
+        if self.ranks is not None:
+            object.__setattr__(self, "ranks", pegging_ranks("pegging", self.ranks, self.rules))
 
 
 class Block(NamedTuple):
@@ -77,7 +80,7 @@ def play_block(
 
 def _paired_batch(conditions: Conditions, numbers: Array) -> Batch:
     """Rows 2i and 2i + 1 have the same deals, with seat 0 and with seat 1 dealing first."""
-    batch = Batch(2 * len(numbers), conditions.rules)
+    batch = Batch(2 * len(numbers), conditions.rules, ranks=conditions.ranks)
     keys = stream_keys(conditions.seed, conditions.stream)
     for dealer in (0, 1):
         batch.start(np.arange(dealer, len(batch.games), 2), keys, numbers, Opening(dealer))

@@ -9,6 +9,7 @@ import numpy as np
 from crib_agents.envs.mix import OpponentMix
 from crib_agents.players.base import Player
 from crib_agents.players.names import load_player
+from crib_agents.players.value.player import check_plays_pegging
 from crib_env.engine.rows import NONE, Array
 from crib_env.envs.episodes import Episodes
 from crib_env.envs.options import Options, ResetOptions
@@ -47,10 +48,13 @@ class Seat:
             each = (player,) * size
         if len(each) != size:
             raise InputError(f"{size} games need {size} opponents, not {len(each)}.")
+        seating = list(_runs(each))
+        for player, _, _ in seating if self.episodes.options.ranks else ():
+            check_plays_pegging(player)
         with self.episodes.batch.lock:
             replaced = [old is not new for old, new in zip(self.opponents, each, strict=False)]
             self._forget(self._remembered(np.flatnonzero(replaced)))
-            self.opponent, self.opponents, self._seating = opponent, each, list(_runs(each))
+            self.opponent, self.opponents, self._seating = opponent, each, seating
 
     def reset(self, seed: Seed, options: ResetOptions, index: Array | None = None) -> None:
         left = self._remembered(self.everyone if index is None else index)

@@ -19,9 +19,9 @@ from crib_agents.players.value.deal_counts import DealCounts
 from crib_agents.players.value.search import Search
 from crib_agents.players.value.settings import PlaySettings, read_settings
 from crib_env.checks import check_on_move
-from crib_env.engine.rows import ACTIONS, DISCARD, PLAY_RANK, SEED_BITS, Array
-from crib_env.errors import check_version
-from crib_env.view import View, pack_views
+from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, SEED_BITS, Array
+from crib_env.errors import InputError, check_version
+from crib_env.view import View, in_pegging_game, pack_views
 
 INPUTS_VERSION = 1
 
@@ -57,6 +57,8 @@ class ValuePlayer(Player):
     def advise(self, view: View) -> list[Option]:
         """Every legal move with its mean points and its chance to win, best first."""
         check_on_move(view)
+        if in_pegging_game(view):
+            check_plays_pegging(self)
         value_function = self.discard_values if view.phase == "discard" else self.search_plays
         return options(view, value_function(pack_views([view])))
 
@@ -89,11 +91,22 @@ class ValuePlayer(Player):
 
     def _by_phase(self, views: Array) -> Iterator[tuple[Array, Array, ActionValues, slice]]:
         """For discards, then plays: which rows, their views, their values and their actions."""
+        if ((views["phase"] == PEG) & (views["starter"] == NONE)).any():
+            check_plays_pegging(self)
         views, discarding = with_seed_bits(views, self._seed_bits), views["phase"] == DISCARD
         if len(asked := views.compress(discarding)):
             yield discarding, asked, self.discard_values(asked), slice(0, PLAY_RANK)
         if len(asked := views.compress(~discarding)):
             yield ~discarding, asked, self.search_plays(asked), slice(PLAY_RANK, ACTIONS)
+
+
+def check_plays_pegging(player: Player) -> None:
+    """Refuse a player that needs more than the pegging game shows it."""
+    if isinstance(player, ValuePlayer):
+        raise InputError(
+            f"{player.name} cannot play the pegging game: a value model needs the discards, the "
+            "starter and the board. Choose another player, such as heuristic."
+        )
 
 
 def value_model(weights: dict[str, Array], counts: DealCounts, searches: bool = False) -> Model:

@@ -1,0 +1,39 @@
+"""The pegging game: the play by itself, with four cards each from a deck of chosen ranks.
+
+Suits carry nothing there, so they follow a rule. Each hand holds the lowest suits of its ranks and
+plays them from the lowest up, and `write_view` names the opponent's from the highest down.
+"""
+
+from crib_env.engine.chance import fold_in
+from crib_env.engine.kernel import kernel
+from crib_env.engine.play import hand_out
+from crib_env.engine.rows import NONE, PEG, GameRow
+from crib_env.engine.sets import lowest_rank, of_rank, size, without_lowest
+from crib_env.engine.views import draw
+
+
+@kernel
+def deal_fours(game: GameRow) -> None:
+    """Call after `start`, to make it a pegging game with the row's ranks."""
+    deck, key = 0, fold_in(game.deal_key, 0)
+    for rank in range(13):
+        deck |= 15 * (game.ranks >> rank & 1) << 4 * rank
+    pone_four = draw(fold_in(key, 0), deck, 4)
+    hand_out_fours(game, pone_four, draw(fold_in(key, 1), deck ^ pone_four, 4))
+
+
+@kernel
+def hand_out_fours(game: GameRow, pone_four: int, dealer_four: int) -> None:
+    hand_out(game, _in_lowest_suits(pone_four), _in_lowest_suits(dealer_four), NONE)
+    game.kept[0], game.kept[1] = game.hand[0], game.hand[1]
+    game.phase = PEG
+
+
+@kernel
+def _in_lowest_suits(cards: int) -> int:
+    renamed = 0
+    while cards:
+        rank = lowest_rank(cards)
+        renamed |= 1 << 4 * rank + size(of_rank(renamed, rank))
+        cards = without_lowest(cards)
+    return renamed
