@@ -9,9 +9,25 @@ import numpy as np
 from crib_agents.arena import wording
 from crib_agents.arena.block import Block, Conditions
 from crib_agents.arena.control_variates import ControlVariates
-from crib_agents.arena.match import GAMES, Match, Progress, adjusts, pairs_in
+from crib_agents.arena.match import (
+    GAMES,
+    Match,
+    Progress,
+    adjusts,
+    pairs_in,
+    ranks_asked,
+    refuse_in_pegging,
+)
+from crib_agents.arena.pegging_result import PeggingResult, summarise_pegging
 from crib_agents.arena.result import SIDES, Result, summarise
-from crib_agents.arena.statistics import Estimate, Tally, t_interval, without_luck
+from crib_agents.arena.statistics import (
+    Estimate,
+    Tally,
+    mean_margin,
+    pair_margins,
+    t_interval,
+    without_luck,
+)
 from crib_agents.parallel.executor import Executor
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.names import load_player
@@ -27,7 +43,10 @@ _MADE_UP = 0.5  # A sum of squares: one game that only A won, and one that only 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison(Displayed):
-    """`difference` is A's win rate less B's. Its 95% interval is ± `plus_minus`."""
+    """`difference` is A's win rate less B's. Its 95% interval is ± `plus_minus`.
+
+    With `ranks`, it is of the pegging game, and is in net points a deal.
+    """
 
     a: str
     b: str
@@ -37,9 +56,10 @@ class Comparison(Displayed):
     plus_minus: float
     adjusted_difference: float | None  # With the luck of the cards taken out, if that was asked.
     adjusted_plus_minus: float | None
-    matches: dict[str, Result]  # By "a" and "b".
+    matches: dict[str, Result | PeggingResult]  # By "a" and "b".
     seed: int
     rules: Rules
+    ranks: str | None = None
     versions: dict[str, str]
 
     def to_dict(self) -> dict[str, Any]:
@@ -49,6 +69,9 @@ class Comparison(Displayed):
 
     def summary(self) -> list[str | Table]:
         figures = self.to_dict()
+        if self.ranks:
+            table = wording.margins_table(figures["matches"].values())
+            return [*wording.pegging_comparison_lines(figures), table]
         return [*wording.comparison_lines(figures), wording.comparison_table(figures)]
 
 
@@ -60,6 +83,8 @@ def compare(
     seed: int = 0,
     rules: Rules = Rules(),
     *,
+    episode: str | None = None,
+    ranks: str | None = None,
     adjust: bool | None = None,
     move_time: float = MOVE_TIME,
     workers: int | None = None,
@@ -67,22 +92,31 @@ def compare(
     progress: Progress | None = None,
 ) -> Comparison:
     """Play the matches that `evaluate` would for `a` and for `b`, and compare them pair by pair."""
-    pairs = pairs_in(games)
+    pairs, ranks = pairs_in(games), ranks_asked(episode, ranks, rules)
+    if ranks:
+        refuse_in_pegging(adjust=adjust)
     *rivals, opponent = (load_player(each, move_time=move_time) for each in (a, b, against))
-    conditions = Conditions(seed, rules, adjust=adjusts([*rivals, opponent], adjust))
-    results, samples = list[Result](), list[Array]()
+    adjust = not ranks and adjusts([*rivals, opponent], adjust)
+    conditions = Conditions(seed, rules, adjust=adjust, ranks=ranks)
+    matches = [Match((rival, opponent), conditions) for rival in rivals]
+    results, samples = list[Result | PeggingResult](), list[Array]()
     with Executor(workers, cluster) as executor:
-        for rival in rivals:
-            match, tally, rows = Match((rival, opponent), conditions), Tally(rules), []
+        for match in matches:
+            tally, rows = Tally(rules), []
             with closing(match.blocks(match.spans(range(pairs)), executor)) as blocks:
                 for block in blocks:
                     tally.add(block)
-                    rows.append(_samples(block))
+                    rows.append(pair_margins(block) if ranks else _samples(block))
                     if progress:
                         progress(2 * pairs * len(results) + tally.games, 4 * pairs)
-            results.append(summarise(match.players, tally, conditions.seed))
+            if ranks:
+                results.append(summarise_pegging(match.players, tally, conditions))
+            else:
+                results.append(summarise(match.players, tally, conditions.seed))
             samples.append(np.concatenate(rows))
-    plain, adjusted = paired_difference(*samples)
+    plain, adjusted = (
+        (mean_margin(samples[0] - samples[1]), None) if ranks else paired_difference(*samples)
+    )
     return Comparison(
         a=rivals[0].name,
         b=rivals[1].name,
@@ -95,6 +129,7 @@ def compare(
         matches=dict(zip(SIDES, results, strict=True)),
         seed=conditions.seed,
         rules=rules,
+        ranks=ranks,
         versions=dict(versions()),
     )
 

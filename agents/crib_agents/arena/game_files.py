@@ -61,7 +61,7 @@ class GameFiles:
 
     def _write_rows(self, block: Block) -> None:
         try:
-            self._add_rows(game_rows(*self._names, block, self._conditions.rules))
+            self._add_rows(game_rows(*self._names, block, self._conditions))
         except OSError:
             with self._sheet:  # Closing it drops the draft, and names the file in the error.
                 raise

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from threading import Event
+from typing import TypedDict, Unpack, overload
 
 from crib_agents.arena.block import Block, Conditions, play_block
 from crib_agents.arena.game_files import GameFiles
+from crib_agents.arena.pegging_result import PeggingResult, summarise_pegging
 from crib_agents.arena.result import Result, summarise
 from crib_agents.arena.statistics import Tally
 from crib_agents.arena.stopping import Bounds, Stopping
@@ -20,8 +22,9 @@ from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.names import load_player
-from crib_env.errors import whole_number
-from crib_env.rules import Rules
+from crib_agents.players.value.player import check_plays_pegging
+from crib_env.errors import InputError, check_choice, listed, whole_number
+from crib_env.rules import Rules, pegging_ranks
 
 GAMES = 20_000
 
@@ -32,6 +35,32 @@ Progress = Callable[[int, int | None], None]
 _PAIRS, _SLOW_PAIRS = 1024, 64
 
 
+class _Keywords(TypedDict, total=False):
+    """With these overloads, a type checker knows that a match of whole games has a win rate."""
+
+    adjust: bool | None
+    sprt: Bounds | None
+    sprt_elo: Bounds | None
+    precision: float | None
+    csv: str | PathLike[str] | None
+    records: str | PathLike[str] | None
+    keep_finished: bool
+    move_time: float
+    workers: int | None
+    cluster: str | None
+    progress: Progress | None
+
+
+@overload
+def evaluate(
+    a: object, b: object, games: int | None = ..., seed: int = ..., rules: Rules = ...,
+    **keywords: Unpack[_Keywords],
+) -> Result: ...  # fmt: skip
+@overload
+def evaluate(
+    a: object, b: object, games: int | None = ..., seed: int = ..., rules: Rules = ...,
+    *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
+) -> Result | PeggingResult: ...  # fmt: skip
 def evaluate(
     a: object,
     b: object,
@@ -39,6 +68,8 @@ def evaluate(
     seed: int = 0,
     rules: Rules = Rules(),
     *,
+    episode: str | None = None,
+    ranks: str | None = None,
     adjust: bool | None = None,
     sprt: Bounds | None = None,
     sprt_elo: Bounds | None = None,
@@ -50,7 +81,7 @@ def evaluate(
     workers: int | None = None,
     cluster: str | None = None,
     progress: Progress | None = None,
-) -> Result:
+) -> Result | PeggingResult:
     """Play `a` against `b`, each sequence of deals twice with the seats swapped.
 
     `games` is 20,000 by default, and is rounded up to even. With a rule to stop by, `sprt`,
@@ -58,12 +89,19 @@ def evaluate(
     `adjust` adds the luck-adjusted win rate: by default, unless both players are baselines.
     With `keep_finished`, a player's failure or Ctrl-C raises nothing once some games are over:
     the result is of those, and has `cut_short` and `errors`.
+    With `ranks`, or `episode="pegging"` for all ranks, the match is of the pegging game.
     """
+    ranks = ranks_asked(episode, ranks, rules)
+    if ranks:
+        refuse_in_pegging(
+            adjust=adjust, sprt=sprt, sprt_elo=sprt_elo, precision=precision, records=records
+        )
     stopping = Stopping(sprt, sprt_elo, precision)
     most = stopping.most_games()
     pairs = pairs_in((most or GAMES) if games is None else games)
     players = load_player(a, move_time=move_time), load_player(b, move_time=move_time)
-    conditions = Conditions(seed, rules, "evaluation", adjusts(players, adjust), bool(records))
+    adjust = not ranks and adjusts(players, adjust)
+    conditions = Conditions(seed, rules, "evaluation", adjust, bool(records), ranks)
     match, tally = Match(players, conditions), Tally(rules)
     errors, cut_short = list[str](), False
     with (
@@ -86,10 +124,28 @@ def evaluate(
             errors, cut_short = [str(error)] * isinstance(error, PlayerFailed), True
     if files.errors and not keep_finished:
         logging.getLogger("crib_env").warning("\n".join(files.errors))
+    errors += files.errors
+    if ranks:
+        margins = summarise_pegging(players, tally, conditions)
+        return replace(margins, cut_short=cut_short, errors=errors)
     result = summarise(players, tally, conditions.seed)
-    return replace(
-        result, **stopping.figures(tally), cut_short=cut_short, errors=errors + files.errors
-    )
+    return replace(result, **stopping.figures(tally), cut_short=cut_short, errors=errors)
+
+
+def ranks_asked(episode: str | None, ranks: str | None, rules: Rules) -> str | None:
+    """Those of the pegging game, which `ranks` alone implies; or None for whole games."""
+    if episode is None:
+        episode = "game" if ranks is None else "pegging"
+    check_choice("episode", episode, ("game", "pegging"))
+    return pegging_ranks(episode, ranks, rules)
+
+
+def refuse_in_pegging(**flags: object) -> None:
+    """Refuse any of these that was given."""
+    given = [name for name, value in flags.items() if value is not None and value is not False]
+    if given:
+        names = listed((f"--{name.replace('_', '-')}" for name in given), "and")
+        raise InputError(f"Only whole games take {names}, and this is the pegging game.")
 
 
 def pairs_in(games: int) -> int:
@@ -106,12 +162,25 @@ class Match:
     players: tuple[Player, Player]
     conditions: Conditions
 
+    def __post_init__(self) -> None:
+        for player in self.players if self.conditions.ranks else ():
+            check_plays_pegging(player)
+
     def play(self, games: int, executor: Executor) -> Result:
+        """For whole games."""
+        assert not self.conditions.ranks
+        return summarise(self.players, self._tally(games, executor), self.conditions.seed)
+
+    def play_pegging(self, games: int, executor: Executor) -> PeggingResult:
+        """For conditions that have ranks."""
+        return summarise_pegging(self.players, self._tally(games, executor), self.conditions)
+
+    def _tally(self, games: int, executor: Executor) -> Tally:
         tally = Tally(self.conditions.rules)
         with closing(self.blocks(self.spans(range(pairs_in(games))), executor)) as blocks:
             for block in blocks:
                 tally.add(block)
-        return summarise(self.players, tally, self.conditions.seed)
+        return tally
 
     def spans(self, numbers: range) -> Iterator[range]:
         """These numbers of pairs, cut into blocks."""

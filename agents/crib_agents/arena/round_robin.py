@@ -8,11 +8,12 @@ from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack, overload
 
 from crib_agents.arena.block import Block, Conditions
 from crib_agents.arena.entrants import identity, load_entrants
-from crib_agents.arena.match import Match, Progress, pairs_in
+from crib_agents.arena.match import Match, Progress, pairs_in, ranks_asked
+from crib_agents.arena.pegging_standings import PeggingTournamentResult, rank_by_margin
 from crib_agents.arena.sheets import Row, game_rows, gap_row, match_row, standing_rows, write_sheet
 from crib_agents.arena.standings import TournamentResult, rate_players
 from crib_agents.arena.store import STORE_NAME, Store, code_version
@@ -27,24 +28,48 @@ from crib_env.rules import Rules
 _notices = logging.getLogger("crib_env")
 
 
+class _Keywords(TypedDict, total=False):
+    """With these overloads, a type checker knows that a tournament of whole games has ratings."""
+
+    out: str | PathLike[str] | None
+    move_time: float
+    workers: int | None
+    cluster: str | None
+    progress: Progress | None
+
+
+@overload
+def tournament(
+    players: Iterable[object], games: int = ..., seed: int = ..., rules: Rules = ...,
+    **keywords: Unpack[_Keywords],
+) -> TournamentResult: ...  # fmt: skip
+@overload
+def tournament(
+    players: Iterable[object], games: int = ..., seed: int = ..., rules: Rules = ...,
+    *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
+) -> TournamentResult | PeggingTournamentResult: ...  # fmt: skip
 def tournament(
     players: Iterable[object],
     games: int = 2_000,
     seed: int = 0,
     rules: Rules = Rules(),
     *,
+    episode: str | None = None,
+    ranks: str | None = None,
     out: str | PathLike[str] | None = None,
     move_time: float = MOVE_TIME,
     workers: int | None = None,
     cluster: str | None = None,
     progress: Progress | None = None,
-) -> TournamentResult:
+) -> TournamentResult | PeggingTournamentResult:
     """Play everyone against everyone for `games` games, on the same deals, and rate them.
 
     `players` is a list, or a dict from labels to players; `heuristic` joins them, as Elo 0.
     With `out`, games and results are kept in that folder, and saved games are not replayed.
+    With `ranks`, or `episode="pegging"`, they play the pegging game, for net points a deal.
     """
-    conditions, pairs = Conditions(seed, rules), pairs_in(games)
+    conditions = Conditions(seed, rules, ranks=ranks_asked(episode, ranks, rules))
+    pairs = pairs_in(games)
     if out and Path(out, "result.json").exists() and not Path(out, STORE_NAME).exists():
         raise InputError(f"{out} holds a result that is not a tournament's. Choose another --out.")
     entrants = load_entrants(players, move_time)
@@ -81,7 +106,8 @@ class RoundRobin:
         identities = {
             each.name: identity(each) or f"{each.name!a}:{secrets.token_hex(8)}" for each in players
         }
-        terms = conditions.seed, conditions.rules.target, conditions.rules.stinkhole
+        rules, ranks = conditions.rules, [conditions.ranks] if conditions.ranks else []
+        terms = conditions.seed, rules.target, rules.stinkhole, *ranks
         self._pairings = []
         for a, b in combinations(players, 2):
             first, second = sorted((a, b), key=lambda player: identities[player.name])
@@ -100,17 +126,18 @@ class RoundRobin:
                 except PlayerFailed as failure:
                     self._leave_out(pairing.match.players[failure.seat].name, str(failure))
 
-    def result(self) -> TournamentResult:
+    def result(self) -> TournamentResult | PeggingTournamentResult:
         players = [each for each in self._players if each.name not in self._failures]
         names, pairings = [each.name for each in players], list(self._standing_pairings())
         played = {(names.index(p.a), names.index(p.b)): self._blocks(p) for p in pairings}
         reused = sum(2 * len(saved.numbers) for each in pairings for saved in self._reused[each])
-        return rate_players(players, played, self._conditions, self._failures, reused)
+        rank = rank_by_margin if self._conditions.ranks else rate_players
+        return rank(players, played, self._conditions, self._failures, reused)
 
     def game_rows(self) -> Iterator[Row]:
         for pairing in self._standing_pairings():
             for block in self._blocks(pairing):
-                yield from game_rows(pairing.a, pairing.b, block, self._conditions.rules)
+                yield from game_rows(pairing.a, pairing.b, block, self._conditions)
 
     def _standing_pairings(self) -> Iterator[Pairing]:
         """Those in which neither player has failed so far."""
@@ -152,11 +179,14 @@ class RoundRobin:
             yield block.swapped() if pairing.swapped else block
 
 
-def _save(result: TournamentResult, event: RoundRobin, out: Path) -> None:
+def _save(result: TournamentResult | PeggingTournamentResult, event: RoundRobin, out: Path) -> None:
     figures = result.to_dict()
     write_json(out / "result.json", figures)
-    write_sheet(out / "standings.csv", standing_rows(figures))
-    write_sheet(out / "gaps.csv", map(gap_row, figures["gaps"]))
+    standings, gaps = figures["standings"], figures["gaps"]
+    if isinstance(result, TournamentResult):  # Its figures are nested.
+        standings, gaps = standing_rows(figures), map(gap_row, gaps)
+    write_sheet(out / "standings.csv", standings)
+    write_sheet(out / "gaps.csv", gaps)
     write_sheet(out / "matches.csv", map(match_row, figures["matches"]))
     for name in ("games.csv", "games.jsonl"):
         write_sheet(out / name, event.game_rows())

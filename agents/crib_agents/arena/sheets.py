@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from crib_agents.arena.block import Block
+from crib_agents.arena.block import Block, Conditions
 from crib_agents.arena.statistics import RATES
+from crib_agents.arena.wording import MARGINS
 from crib_agents.support.files import whole_text
-from crib_env.rules import Rules
 
 Row = dict[str, Any]
 
@@ -46,24 +46,26 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if risky else cell
 
 
-def game_rows(a: str, b: str, block: Block, rules: Rules) -> Iterator[Row]:
+def game_rows(a: str, b: str, block: Block, conditions: Conditions) -> Iterator[Row]:
     for number, pair in zip(block.numbers, block.scores.tolist(), strict=True):
         for first_dealer, scores in zip("ab", pair, strict=True):
-            yield {
+            row: Row = {
                 "a": a,
                 "b": b,
                 "number": number,
                 "first_dealer": first_dealer,
                 "a_score": scores[0],
                 "b_score": scores[1],
-                "winner": "ab"[scores[1] > scores[0]],
-                "skunks": rules.skunks(min(scores)),
             }
+            if not conditions.ranks:  # A pegging game has no winner.
+                row["winner"] = "ab"[scores[1] > scores[0]]
+                row["skunks"] = conditions.rules.skunks(min(scores))
+            yield row
 
 
 def match_row(match: dict[str, Any]) -> Row:
     row = {key: match[key] for key in ("a", "b", "games")}
-    for name in (*RATES, "mean_margin"):
+    for name in MARGINS if "ranks" in match else (*RATES, "mean_margin"):
         low, high = match["intervals"][name]
         row |= {name: match[name], f"{name}_low": low, f"{name}_high": high}
     return row

@@ -72,6 +72,16 @@ def rate(shares: Array, counts: Array, games_each: int) -> Estimate:
     return Estimate(value, middle - error, middle + error).within(0, 1)
 
 
+def pair_margins(block: Block) -> Array:
+    """float64[pairs]: A's score less B's, as the mean of each pair's two games."""
+    return np.asarray((block.scores[..., 0] - block.scores[..., 1]).mean(axis=1))
+
+
+def mean_margin(margins: Array) -> Estimate:
+    """Of float64[pairs]: margins, or the differences between two players' margins."""
+    return t_interval(*np.unique(margins, return_counts=True), _MADE_UP_MARGIN**2)
+
+
 def without_luck(plain: Estimate, controls: ControlVariates) -> Estimate:
     """`plain`, moved and narrowed by the control variates; or as it is, if they do not help."""
     mean, share = controls.fit()
@@ -93,8 +103,8 @@ class Tally:
     outcomes: Array = field(default_factory=lambda: _zeros(6, 6))
     # Pairs, by the sum of A's two margins, from -242.
     margins: Array = field(default_factory=lambda: _zeros(4 * FULL_BOARD + 1))
-    # Games, by A's margin, from -121.
-    game_margins: Array = field(default_factory=lambda: _zeros(2 * FULL_BOARD + 1))
+    # Games, by the seat that dealt first, then by A's margin, from -121.
+    margins_by_dealer: Array = field(default_factory=lambda: _zeros(2, 2 * FULL_BOARD + 1))
     points: Array = field(
         default_factory=lambda: _zeros(*TOTALS_SHAPE)
     )  # The games' totals, summed.
@@ -106,7 +116,7 @@ class Tally:
         outcomes = np.where(margins > 0, 3 + skunks, 2 - skunks)
         np.add.at(self.outcomes, (outcomes[:, 0], outcomes[:, 1]), 1)
         np.add.at(self.margins, margins.sum(axis=1) + 2 * FULL_BOARD, 1)
-        np.add.at(self.game_margins, margins.ravel() + FULL_BOARD, 1)
+        np.add.at(self.margins_by_dealer, (np.arange(2), margins + FULL_BOARD), 1)
         self.points += block.points.sum(axis=0, dtype=np.int64)
         if block.luck is not None:
             self.controls.add(block.wins() / 2, block.luck)
@@ -114,6 +124,11 @@ class Tally:
     @property
     def games(self) -> int:
         return 2 * int(self.outcomes.sum())
+
+    @property
+    def game_margins(self) -> Array:
+        """int64[243]: games, by A's margin, from -121."""
+        return np.asarray(self.margins_by_dealer.sum(axis=0))
 
     def rate(self, name: str, first_dealer: int | None = None) -> Estimate:
         """One of `RATES`, over all games or over those in which one seat dealt first."""
@@ -127,9 +142,11 @@ class Tally:
             return None
         return without_luck(self.rate("win_rate"), self.controls).within(0, 1)
 
-    def margin(self) -> Estimate:
-        values, target = np.arange(len(self.margins)) / 2 - FULL_BOARD, self.rules.target
-        return t_interval(values, self.margins, _MADE_UP_MARGIN**2).within(-target, target)
+    def margin(self, first_dealer: int | None = None) -> Estimate:
+        """A's mean margin, over all games or over those in which one seat dealt first."""
+        counts = self.margins if first_dealer is None else self.margins_by_dealer[first_dealer]
+        values, target = np.linspace(-FULL_BOARD, FULL_BOARD, len(counts)), self.rules.target
+        return t_interval(values, counts, _MADE_UP_MARGIN**2).within(-target, target)
 
 
 def _pair_shares(name: str) -> Array:

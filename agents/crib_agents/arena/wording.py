@@ -1,10 +1,15 @@
 """Results' JSON as words and tables, the same in a terminal, in a notebook and on a page."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from crib_agents.support.display import Table
+from crib_env.cards import RANKS
 
 Json = dict[str, Any]
+
+CUT_SHORT = "The match was cut short. These are its finished games."
+MARGINS = ("mean_margin", "margin_as_pone", "margin_as_dealer")  # Of the pegging game.
 
 _OUTCOMES = {
     "A wins": "win_rate",
@@ -32,7 +37,7 @@ def _terms(result: Json) -> str:
 
 def ending_lines(match: Json) -> list[str]:
     """Why a match ended, unless it simply played its games."""
-    lines = ["The match was cut short. These are its finished games."] * match["cut_short"]
+    lines = [CUT_SHORT] * match["cut_short"]
     if match["sprt"]:
         lines.append(_test_line(match, match["sprt"]))
     if (precision := match["precision"]) and not (precision["reached"] or match["cut_short"]):
@@ -174,3 +179,43 @@ def comparison_table(result: Json) -> Table:
         for match in result["matches"].values()
     ]
     return Table(["Player", "wins", "skunks", "is skunked"], rows)
+
+
+def pegging_terms(result: Json) -> str:
+    deck = "all ranks" if result["ranks"] == RANKS else f"the ranks {result['ranks']}"
+    return f"The pegging game with {deck}; seed {result['seed']}; intervals are 95%."
+
+
+def _net_points(value: float, plus_minus: float) -> str:
+    return f"{value:+.3f} ± {plus_minus:.3f}"
+
+
+def margins_table(matches: Iterable[Json]) -> Table:
+    def cell(match: Json, name: str) -> str:
+        return _net_points(match[name], match["intervals"][name][1] - match[name])
+
+    rows = [[match["a"], *(cell(match, name) for name in MARGINS)] for match in matches]
+    return Table(["Net points a deal", "all deals", "as pone", "as dealer"], rows)
+
+
+def pegging_comparison_lines(result: Json) -> list[str]:
+    return [
+        f"{result['a']}'s net points a deal less {result['b']}'s, against {result['against']}: "
+        f"{_net_points(result['difference'], result['plus_minus'])}.",
+        f"Each played the same {result['games']:,} deals. {pegging_terms(result)}",
+    ]
+
+
+def pegging_standings_tables(result: Json) -> list[Table]:
+    rows = [
+        [f"{place}. {row['name']}", _net_points(row["mean_margin"], row["plus_minus"])]
+        for place, row in enumerate(result["standings"], 1)
+    ]
+    cells = {}
+    for match in result["matches"]:
+        cells[match["a"], match["b"]] = _net_points(match["mean_margin"], match["plus_minus"])
+        cells[match["b"], match["a"]] = _net_points(-match["mean_margin"], match["plus_minus"])
+    return [
+        Table(["Player", "net points a deal"], rows),
+        _by_opponent("Net points against", result, cells),
+    ]

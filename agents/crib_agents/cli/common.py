@@ -39,6 +39,12 @@ Target = Annotated[int, typer.Option(help="The score that ends a game.")]
 Stinkhole = Annotated[
     bool, typer.Option("--stinkhole", help="Heels and gos score nothing one short of the target.")
 ]
+Episode = Annotated[
+    str | None, typer.Option(help="game, or pegging for the play by itself. --ranks implies it.")
+]
+PeggingRanks = Annotated[
+    str | None, typer.Option(help="Play the pegging game with these ranks, like 456T or all.")
+]
 
 _IN_ASCII = {"–": "-", "−": "-", "±": "+/-", "×": "x", "…": "..."} | dict(
     zip("♣♦♥♠", "CDHS", strict=True)

@@ -8,7 +8,9 @@ from crib_agents.cli.common import (
     Adjust,
     AsJson,
     Cluster,
+    Episode,
     MoveTime,
+    PeggingRanks,
     Report,
     Seed,
     Stinkhole,
@@ -33,6 +35,8 @@ def evaluate(
     seed: Seed = 0,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
+    episode: Episode = None,
+    ranks: PeggingRanks = None,
     adjust: Adjust = None,
     sprt: Annotated[
         tuple[float, float] | None,
@@ -59,9 +63,12 @@ def evaluate(
 ) -> None:
     """Play a match: each sequence of deals twice, with the seats swapped."""
     from crib_agents.arena import match
+    from crib_agents.arena.result import Result
 
     if report and report == csv:
         raise InputError(f"--csv and --report are both {csv}. Give each a file of its own.")
+    if match.ranks_asked(episode, ranks, Rules(target, stinkhole)):
+        match.refuse_in_pegging(report=report)
     check_writable(report)
     with prints_to_stderr(), game_counter() as progress:
         result = match.evaluate(
@@ -70,6 +77,8 @@ def evaluate(
             games,
             seed,
             Rules(target, stinkhole),
+            episode=episode,
+            ranks=ranks,
             adjust=adjust,
             sprt=sprt,
             sprt_elo=sprt_elo,
@@ -85,7 +94,7 @@ def evaluate(
     try:
         print_result(result, as_json)
     finally:  # A reader like `head` may end the printing.
-        if report:
+        if report and isinstance(result, Result):
             from crib_agents.reports.pages import write_report
 
             write_report(result, report)

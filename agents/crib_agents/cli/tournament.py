@@ -6,7 +6,9 @@ import typer
 from crib_agents.cli.common import (
     AsJson,
     Cluster,
+    Episode,
     MoveTime,
+    PeggingRanks,
     Report,
     Seed,
     Stinkhole,
@@ -34,6 +36,8 @@ def tournament(
     seed: Seed = 0,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
+    episode: Episode = None,
+    ranks: PeggingRanks = None,
     report: Report = None,
     move_time: MoveTime = MOVE_TIME,
     workers: Workers = None,
@@ -41,8 +45,11 @@ def tournament(
     as_json: AsJson = False,
 ) -> None:
     """Play a round robin on the same deals, and rate the players."""
-    from crib_agents.arena import round_robin
+    from crib_agents.arena import match, round_robin
+    from crib_agents.arena.standings import TournamentResult
 
+    if match.ranks_asked(episode, ranks, Rules(target, stinkhole)):
+        match.refuse_in_pegging(report=report)
     check_writable(report)
     with prints_to_stderr(), game_counter() as progress:
         result = round_robin.tournament(
@@ -50,6 +57,8 @@ def tournament(
             games,
             seed,
             Rules(target, stinkhole),
+            episode=episode,
+            ranks=ranks,
             out=out,
             move_time=move_time,
             workers=workers,
@@ -59,7 +68,7 @@ def tournament(
     try:
         print_result(result, as_json)
     finally:  # A reader like `head` may end the printing.
-        if report:
+        if report and isinstance(result, TournamentResult):
             from crib_agents.reports.pages import write_report
 
             write_report(result, report)

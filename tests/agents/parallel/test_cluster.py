@@ -52,6 +52,8 @@ def test_results_are_the_same_on_a_cluster_that_loses_a_worker(crib, cluster):
     )
     match = "eval", f"cmd:'{sys.executable}' bot.py", "my run", "--games", 16, "--json"
     assert crib(*match, "--cluster", address).json == crib(*match).json
+    match = *match, "--ranks", "456T"
+    assert crib(*match, "--cluster", address).json == crib(*match).json
 
     words, store = (
         ("tournament", "my run", "py:low:Bot", "--games", 600, "--json"),
