@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from threading import Event
-from typing import TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
 from crib_agents.arena.block import Block, Conditions, play_block
 from crib_agents.arena.game_files import GameFiles
@@ -51,16 +51,20 @@ class _Keywords(TypedDict, total=False):
     progress: Progress | None
 
 
-@overload
-def evaluate(
-    a: object, b: object, games: int | None = ..., seed: int = ..., rules: Rules = ...,
-    **keywords: Unpack[_Keywords],
-) -> Result: ...  # fmt: skip
-@overload
-def evaluate(
-    a: object, b: object, games: int | None = ..., seed: int = ..., rules: Rules = ...,
-    *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
-) -> Result | PeggingResult: ...  # fmt: skip
+if TYPE_CHECKING:
+
+    @overload
+    def evaluate(
+        a: object, b: object, games: int | None = ..., seed: int = ..., rules: Rules = ...,
+        **keywords: Unpack[_Keywords],
+    ) -> Result: ...  # fmt: skip
+    @overload
+    def evaluate(
+        a: object, b: object, games: int | None = ..., seed: int = ..., rules: Rules = ...,
+        *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
+    ) -> Result | PeggingResult: ...  # fmt: skip
+
+
 def evaluate(
     a: object,
     b: object,

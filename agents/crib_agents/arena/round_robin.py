@@ -8,7 +8,7 @@ from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, overload
 
 from crib_agents.arena.block import Block, Conditions
 from crib_agents.arena.entrants import identity, load_entrants
@@ -38,16 +38,20 @@ class _Keywords(TypedDict, total=False):
     progress: Progress | None
 
 
-@overload
-def tournament(
-    players: Iterable[object], games: int = ..., seed: int = ..., rules: Rules = ...,
-    **keywords: Unpack[_Keywords],
-) -> TournamentResult: ...  # fmt: skip
-@overload
-def tournament(
-    players: Iterable[object], games: int = ..., seed: int = ..., rules: Rules = ...,
-    *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
-) -> TournamentResult | PeggingTournamentResult: ...  # fmt: skip
+if TYPE_CHECKING:
+
+    @overload
+    def tournament(
+        players: Iterable[object], games: int = ..., seed: int = ..., rules: Rules = ...,
+        **keywords: Unpack[_Keywords],
+    ) -> TournamentResult: ...  # fmt: skip
+    @overload
+    def tournament(
+        players: Iterable[object], games: int = ..., seed: int = ..., rules: Rules = ...,
+        *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
+    ) -> TournamentResult | PeggingTournamentResult: ...  # fmt: skip
+
+
 def tournament(
     players: Iterable[object],
     games: int = 2_000,

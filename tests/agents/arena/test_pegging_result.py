@@ -47,7 +47,9 @@ def test_swapped_seats_cancel_the_cards_and_a_named_suit_changes_nothing():
 
 
 def test_the_interval_covers_the_true_margin():
-    results = [evaluate("random", "random", 100, seed, ranks="456T") for seed in range(200)]
+    results = [
+        evaluate("random", "random", 100, seed, ranks="456T", workers=1) for seed in range(200)
+    ]
     assert 180 <= sum(abs(each.mean_margin) < each.plus_minus for each in results) <= 198
 
 
