@@ -47,5 +47,5 @@ node_modules/.ready: package-lock.json
 
 .venv/has-all: $(PINS) | $(BIN)/python
 	@echo "Installing crib-env, torch and the test tools into .venv. This takes a few minutes, once."
-	$(INSTALL) ".[train,cluster,onnx,dev]"
+	$(INSTALL) ".[train,cluster,onnx,openspiel,dev]"
 	@touch .venv/has-base .venv/has-train $@

@@ -30,7 +30,7 @@ def main() -> None:
             imitator = train("quick", settings | {"steps": STEPS, "ppo": ppo}, out=folder / "both")
             seconds = time.process_time() - between, between - began
             found = compare(imitator, quick, "heuristic", 20_000, seed=1, adjust=False)
-            rates = found.matches["a"].win_rate, found.matches["b"].win_rate
+            rates = [match.to_dict()["win_rate"] for match in found.matches.values()]
             print(
                 f"seed {seed}: {seconds[0]:.0f} s and {seconds[1]:.0f} s; against heuristic "
                 f"{rates[0]:.2%} and {rates[1]:.2%}, a gap of {100 * found.difference:.2f} ± "

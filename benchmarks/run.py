@@ -1,4 +1,4 @@
-"""Speed, as ratios to peers measured in the same run. All but one row use one core."""
+"""Speed, as ratios to peers measured in the same run. Rows use one core, unless they say two."""
 
 import argparse
 import json
@@ -48,6 +48,9 @@ def races() -> Iterator[Race]:
     one = partial(load.match_games, "heuristic", "heuristic", 131072)
     two = partial(one, workers=2)
     yield Race("eval on two threads, games/s", two, "one thread, games/s", one, 1.7)
+    alone, both = load.cfr_updates()
+    yield Race("CFR, decision points/s", alone, "OpenSpiel CFR+", load.liars_dice(), 200)
+    yield Race("CFR on two threads, points/s", both, "one thread", alone, 1.6)
 
 
 def speed(work: Work) -> float:

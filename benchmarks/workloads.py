@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,12 +17,16 @@ from sb3_contrib import MaskablePPO
 import crib_env
 from crib_agents import evaluate, load_player
 from crib_agents.coach.hints import hint, warm_up
+from crib_agents.solver.cfr import CFR
+from crib_agents.solver.passes import Walker
+from crib_agents.solver.tree import build_tree, deal_of
 from crib_agents.table.history import History
 from crib_agents.table.host import Host
 from crib_agents.table.opponents import Opponents
 from crib_agents.table.sitting import PERSON, Saved, Setup
 from crib_agents.training.config_file import find_config, load_config
 from crib_agents.training.trainer import Trainer
+from crib_env.cards import RANKS
 from crib_env.engine.chance import below, fold_in
 from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.rows import Array
@@ -132,6 +137,31 @@ def quick() -> Work:
         return 32768
 
     return learn
+
+
+def cfr_updates() -> tuple[Work, Work]:
+    """Iterations on the full deck, on one thread and on two. They share one solver."""
+    tree = build_tree(RANKS)
+    walkers = [Walker(tree, deal_of(tree), workers) for workers in (1, 2)]
+    cfr = CFR(walkers[0])
+
+    def iterate(walker: Walker) -> int:
+        cfr.walker = walker
+        cfr.iterate()
+        return tree.decision_points
+
+    return partial(iterate, walkers[0]), partial(iterate, walkers[1])
+
+
+def liars_dice() -> Work:
+    solver = pyspiel.CFRPlusSolver(pyspiel.load_game("liars_dice"))
+    points = len(solver.tabular_average_policy().policy_table())
+
+    def iterate() -> int:
+        solver.evaluate_and_update_policy()
+        return points
+
+    return iterate
 
 
 def plain_ppo() -> Work:

@@ -1,6 +1,6 @@
 """A slow second implementation of the game, which shares no code with the first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import combinations
 from math import prod
 
@@ -100,3 +100,36 @@ def pegging_turns(hands, dealer, scores):
     game = PlainGame([], dealer, scores, 121, False)
     game.scores = scores
     return game._peg(hands, 1 - dealer)
+
+
+def plain_response(ranks, responder, policy):
+    """What a best response wins against `policy(legal)`, a share for each rank, by recursion."""
+
+    def value(deals, played):
+        """`deals` has the chance of each pair of hands that the responder cannot tell apart."""
+        total, options = 0, defaultdict(dict)
+        for hands, chance in deals.items():
+            turns = pegging_turns(hands, 1, scores := [0, 0])
+            try:
+                seat, legal = next(turns)
+                for rank in played:
+                    seat, legal = turns.send([rank])
+            except StopIteration:
+                total += chance * (scores[responder] - scores[1 - responder])
+                continue
+            for rank in (legal := frozenset(legal)):  # The legal cards show a new count.
+                seen, share = (legal, 1) if seat == responder else (rank, policy(legal)[rank])
+                options[seen].setdefault(rank, {})[hands] = chance * share
+        for choices in options.values():
+            total += max(value(rest, played + rank) for rank, rest in choices.items())
+        return total
+
+    deck, ways = "".join(rank * 4 for rank in ranks), Counter()
+    for pone in combinations(range(len(deck)), 4):
+        rest = [card for place, card in enumerate(deck) if place not in pone]
+        ways.update((tuple(deck[place] for place in pone), hand) for hand in combinations(rest, 4))
+    total = ways.total()
+    return sum(
+        value({hands: n / total for hands, n in ways.items() if hands[responder] == own}, "")
+        for own in {hands[responder] for hands in ways}
+    )

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from hatchling.build import build_wheel
 import crib_agents
 import crib_agents.training
 import crib_env
+from crib_agents.arena.score_card import PROTOCOL
 from crib_agents.cli import app
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_env import Rules
@@ -38,6 +40,21 @@ def offered():
 def test_every_flag_and_argument_is_listed_and_stays():
     """A new one is added to the list. None is ever taken out."""
     assert sorted(offered()) == (DATA / "public.txt").read_text().splitlines()
+
+
+def test_the_benchmarks_protocol_is_frozen():
+    games = {"greedy": 2_000, "heuristic": 10_000, "champion-v2": 4_000}
+    assert astuple(PROTOCOL) == ("crib-benchmark-v1", games, 6_000, 1_000_001)
+
+
+def test_version_2_of_a_run_and_the_files_made_from_it_open(crib):
+    shutil.copytree(DATA / "own-run-v2", "run")
+    recorded = crib("train", "--resume", "run", "--json").json["evaluation"]["greedy"]
+    for name in ("py:run", "py:run/exported.onnx"):
+        played = crib_agents.evaluate(name, "greedy", recorded["games"], adjust=False)
+        assert played.mean_margin == recorded["mean_margin"]
+    shutil.move("run/choices.npz", ".")
+    assert crib("train", "--resume", "run", "steps=2048", "--json").json["steps"] == 2048
 
 
 def test_each_champion_is_frozen():

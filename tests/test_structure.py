@@ -21,6 +21,7 @@ LAYERS = [
     "crib_env: envs",
     "crib_agents: support",
     "crib_agents: parallel",
+    "crib_agents: solver",
     "crib_agents: players",
     "crib_agents: envs",
     "crib_agents: arena",

@@ -8,11 +8,14 @@ from crib_env.errors import InputError
 from crib_env.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from crib_agents.arena.best_response import exploitability
     from crib_agents.arena.collection import collect
     from crib_agents.arena.comparison import compare
     from crib_agents.arena.match import evaluate
     from crib_agents.arena.result import Result
     from crib_agents.arena.round_robin import tournament
+    from crib_agents.arena.score_card import benchmark
+    from crib_agents.arena.solution import solve
     from crib_agents.players.base import Player
     from crib_agents.players.exporting import export
     from crib_agents.players.names import load_player
@@ -28,12 +31,15 @@ __all__ = [
     "Player",
     "Policy",
     "Result",
+    "benchmark",
     "collect",
     "compare",
     "evaluate",
     "exploit",
+    "exploitability",
     "export",
     "load_player",
+    "solve",
     "sweep",
     "tournament",
     "train",
@@ -47,12 +53,15 @@ __getattr__ = lazy_names(
         "Player": "players.base",
         "Policy": "players.policy",
         "Result": "arena.result",
+        "benchmark": "arena.score_card",
         "collect": "arena.collection",
         "compare": "arena.comparison",
         "evaluate": "arena.match",
         "exploit": "training.exploits",
+        "exploitability": "arena.best_response",
         "export": "players.exporting",
         "load_player": "players.names",
+        "solve": "arena.solution",
         "sweep": "training.sweeps",
         "tournament": "arena.round_robin",
         "train": "training.run",

@@ -9,15 +9,18 @@ import typer
 
 from crib_agents.cli import (
     advise,
+    benchmark,
     bot,
     collect,
     compare,
     convert,
     evaluate,
     exploit,
+    exploitability,
     play,
     review,
     score,
+    solve,
     sweep,
     tournament,
     train,
@@ -37,6 +40,9 @@ app.command("eval")(evaluate.evaluate)
 app.command("compare")(compare.compare)
 app.command("tournament")(tournament.tournament)
 app.command("exploit")(exploit.exploit)
+app.command("exploitability")(exploitability.exploitability)
+app.command("benchmark")(benchmark.benchmark)
+app.command("solve")(solve.solve)
 app.command("sweep")(sweep.sweep)
 app.command("import")(convert.import_model)
 app.command("export")(convert.export)

@@ -80,8 +80,10 @@ def watching(*again: str) -> Iterator[Callable[["RunProgress"], None]]:
             bar.add_task("starting", total=now.total_steps, completed=now.steps)
             signal.signal(signal.SIGINT, note)
         else:
+            from crib_agents.reports import runs
+
             latest = now.curve[-1]
-            news = f"{now.steps:,} steps, {latest['win_rate/heuristic']:.1%} against heuristic"
+            news = f"{now.steps:,} steps, {runs.news(latest)}"
             bar.update(bar.task_ids[0], completed=now.steps, description=news)
             if bar.disable and latest["steps"] == now.steps:
                 say(f"{now.steps / now.total_steps:4.0%}  {news}")
@@ -96,9 +98,12 @@ def watching(*again: str) -> Iterator[Callable[["RunProgress"], None]]:
 
 
 def _suggest(run: "Run") -> None:
-    rules = run.result["evaluation"]["heuristic"]["rules"]
+    print(f"\nIts learning curve: {run.path / 'report.html'}")
+    if ranks := (match := run.result["evaluation"]["heuristic"]).get("ranks"):
+        print(f"Next: {command('exploitability', str(run.path), '--ranks', ranks)}")
+        return
+    rules = match["rules"]
     flags = ["--target", str(rules["target"])] * (rules["target"] != FULL_BOARD)
     flags += ["--stinkhole"] * rules["stinkhole"]
-    print(f"\nIts learning curve: {run.path / 'report.html'}")
     print(f"Play it: {command('play', str(run.path), *flags)}")
     print(f"Next: {command('eval', str(run.path), 'champion', '--games', '2000', *flags)}")

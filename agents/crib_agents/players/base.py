@@ -27,6 +27,11 @@ class Player(ABC):
     slow = False  # True if it gains little from a large batch.
     has_memory = False  # True if its moves may depend on the views that it was shown before.
 
+    @property
+    def gives_probabilities(self) -> bool:
+        """False if it only gives moves, which may be random for all that anyone can tell."""
+        return type(self).action_probabilities is not Player.action_probabilities
+
     @abstractmethod
     def moves(self, views: Array) -> Array:
         """int64[n]: a legal move for each of VIEW[n], all of which are on move."""

@@ -18,6 +18,7 @@ from crib_agents.players.observing import stamped_observation
 from crib_agents.players.onnx_player import onnx_player
 from crib_agents.players.policy_model import PolicyModel, check_can_sample
 from crib_agents.players.spelling import parse_address, split_label
+from crib_agents.players.strategy_player import strategy_player
 from crib_agents.players.value.player import ValuePlayer
 from crib_agents.support.user_code import Code
 from crib_env.errors import InputError, check_choice
@@ -58,7 +59,11 @@ def model_player(
 ) -> Player:
     """`code` is what the model needs, by name. It is run."""
     about, code = model.architecture, code or {}
-    check_choice("The kind of model", about.get("kind", ""), ("policy", "value", "learner"))
+    check_choice(
+        "The kind of model", about.get("kind", ""), ("policy", "value", "learner", "strategy")
+    )
+    if about["kind"] == "strategy":
+        return strategy_player(model)
     if about["kind"] == "value":
         return ValuePlayer(model, sample)
     if sample:

@@ -8,7 +8,7 @@ import numpy as np
 from crib_agents.players.base import Player
 from crib_agents.players.memory import Memory
 from crib_agents.players.observing import load_observation
-from crib_agents.players.sampling import choice_probabilities, choose, with_seed_bits
+from crib_agents.players.sampling import can_choose, choice_probabilities, choose, with_seed_bits
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.errors import IllegalMove, InputError, check_choice
 from crib_env.moves import why_illegal
@@ -53,6 +53,10 @@ class Policy(Player):
         self._temperature = float(output in ("logits", "probabilities"))
         self._memory = None if memory is None else Memory(memory)
         self.has_memory, self._fingerprint = memory is not None, fingerprint
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self._output != "actions"
 
     def moves(self, views: Array) -> Array:
         scores, masks = self._scores(views, remember=True)
@@ -110,11 +114,11 @@ class Policy(Player):
                 f"{self.name} must return {ACTIONS} {self._output} for each observation, shape "
                 f"{masks.shape}, not {array.dtype} of shape {array.shape}."
             )
-        scores = array.astype(np.float64)
+        scores = array.astype(np.float64, order="C")
         if self._output == "probabilities":
             with np.errstate(divide="ignore", invalid="ignore"):
                 scores = np.log(scores)
-        if not np.isfinite(np.where(masks, scores, -np.inf).max(axis=1)).all():
+        if not can_choose(scores, masks):
             raise InputError(
                 f"{self.name} gave {self._output} that choose no legal action: they rule out "
                 "every one, or hold a NaN, an infinity or a negative probability."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from crib_env.engine.chance import fold_in, uniform
-from crib_env.engine.kernel import allocating_kernel
+from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.rows import SEED_BITS, Array
 from crib_env.errors import check_choice
 
@@ -28,13 +28,43 @@ def choose(views: Array, values: Array, masks: Array, temperature: float) -> Arr
     return choices
 
 
+@allocating_kernel
 def choice_probabilities(values: Array, masks: Array, temperature: float) -> Array:
     """float64[n, columns]: how often `choose` takes each column."""
-    values = np.where(masks, values.astype(np.float64), -np.inf)
-    if not temperature:
-        return np.asarray(np.eye(values.shape[1])[values.argmax(axis=1)])
-    odds = np.exp((values - values.max(axis=1, keepdims=True)) / temperature)
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+    probabilities = np.zeros(masks.shape)
+    for i in range(len(masks)):
+        best, total = _best(values, masks, i), 0.0
+        if not temperature:
+            probabilities[i, best] = 1
+            continue
+        for column in range(masks.shape[1]):
+            if masks[i, column]:
+                gap = np.float64(values[i, column]) - values[i, best]
+                probabilities[i, column] = np.exp(gap / temperature)
+                total += probabilities[i, column]
+        for column in range(masks.shape[1]):
+            probabilities[i, column] *= 1 / total
+    return probabilities
+
+
+@kernel
+def can_choose(values: Array, masks: Array) -> bool:
+    """Whether every row has a best legal value that is finite, and no legal one that is NaN."""
+    sound = True
+    for i in range(len(masks)):
+        sound &= np.isfinite(values[i, _best(values, masks, i)])
+        for column in range(masks.shape[1]):
+            sound &= not (masks[i, column] and np.isnan(values[i, column]))
+    return sound
+
+
+@kernel
+def _best(values: Array, masks: Array, row: int) -> int:
+    best = -1
+    for column in range(masks.shape[1]):
+        if masks[row, column] and (best < 0 or values[row, column] > values[row, best]):
+            best = column
+    return best
 
 
 def with_seed_bits(views: Array, bits: int = SEED_BITS) -> Array:

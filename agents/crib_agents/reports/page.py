@@ -1,6 +1,7 @@
 """A self-contained HTML page. Whatever it is given is escaped, so users' text stays text."""
 
 from base64 import b64encode
+from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
@@ -33,6 +34,13 @@ class Page:
 
     def table(self, table: Table) -> None:
         self._parts.append(f"<div>{table.html()}</div>")
+
+    def show(self, parts: Iterable[str | Table]) -> None:
+        for part in parts:
+            if isinstance(part, str):
+                self.add("p", part.strip())
+            else:
+                self.table(part)
 
     def plot(self, title: str, caption: str, svg: str) -> None:
         source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"

@@ -1,11 +1,14 @@
 """The pages for a match and a tournament."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from crib_agents.arena import wording
+from crib_agents.arena.best_response import Exploitability
 from crib_agents.arena.result import PointsPerDeal, Result, points_per_deal
+from crib_agents.arena.score_card import ScoreCard
 from crib_agents.arena.standings import TournamentResult
 from crib_agents.arena.statistics import Estimate
 from crib_agents.reports import plots
@@ -14,21 +17,46 @@ from crib_env.errors import InputError
 from crib_env.rules import Rules
 
 
-def write_report(result: Result | TournamentResult, path: str | PathLike[str]) -> None:
-    """Write what `evaluate` or `tournament` gave as one self-contained page of plots."""
-    if not isinstance(result, Result | TournamentResult):
-        raise InputError(f"A report is of a match or a tournament, not a {type(result).__name__}.")
-    page = _match_page(result) if isinstance(result, Result) else _tournament_page(result)
-    page.save(Path(path))
+def write_report(
+    result: Result | TournamentResult | Exploitability | ScoreCard, path: str | PathLike[str]
+) -> None:
+    """Write a result as one self-contained page of tables and plots."""
+    pages: dict[type, Callable[[Any], Page]] = {
+        Result: _match_page,
+        TournamentResult: _tournament_page,
+        Exploitability: _exploitability_page,
+        ScoreCard: _card_page,
+    }
+    if type(result) not in pages:
+        raise InputError(
+            "A report is of a match or a tournament of whole games, an exploitability or a score "
+            f"card, not a {type(result).__name__}."
+        )
+    pages[type(result)](result).save(Path(path))
+
+
+def _exploitability_page(found: Exploitability) -> Page:
+    page = Page(f"The best response to {found.player}")
+    page.show(found.summary())
+    return page
+
+
+def _card_page(card: ScoreCard) -> Page:
+    page = Page(f"Score card of {card.player}")
+    page.show(card.summary())
+    rates = {
+        name: Estimate(*(100 * part for part in (match.win_rate, *match.intervals["win_rate"])))
+        for name, match in card.matches.items()
+    }
+    page.plot("Win rates", "With 95% intervals.", plots.intervals(rates, "games won, %", 50))
+    page.add("h2", "Where its points go")
+    page.show(card.exploitability.summary())
+    return page
 
 
 def _match_page(match: Result) -> Page:
     page = Page(f"{match.a} against {match.b}")
-    for part in match.summary():
-        if isinstance(part, str):
-            page.add("p", part)
-        else:
-            page.table(part)
+    page.show(match.summary())
     rates = {"all games": [match.win_rate, *match.intervals["win_rate"]]}
     for side, half in match.first_dealer.items():
         rates[f"{side.upper()} dealt first"] = [half["win_rate"], *half["intervals"]["win_rate"]]

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import PydanticCustomError
 
 from crib_agents.support.user_code import is_code_name, split_code_name
+from crib_env.cards import parse_ranks
 from crib_env.envs.options import Options
 from crib_env.errors import listed
 from crib_env.observations.registry import NAMES
@@ -22,6 +23,11 @@ _GAME_STEPS = 64  # A learner makes about half as many choices in a game.
 def _whole(value: Any) -> Any:
     """People write 5e6 for a whole number."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _as_text(value: Any) -> Any:
+    """YAML reads the ranks 456 as a number."""
+    return str(value) if type(value) is int else value
 
 
 def weighted(value: Any) -> Any:
@@ -108,6 +114,10 @@ class Config(Section):
         """The data that it reads."""
         return []
 
+    def pegging_ranks(self) -> str | None:
+        """The deck, if it learns the pegging game."""
+        return None
+
     @model_validator(mode="after")
     def _has_an_opponent(self) -> Self:
         if not any(self.opponents.values()):
@@ -120,19 +130,24 @@ class EnvConfig(Config):
 
     observation: Annotated[str, _built_in_or_code(*NAMES)] = "features"
     reward: Annotated[str, _built_in_or_code(*REWARDS)] = "skill"
-    episode: Annotated[Literal["auto", "game", "deal", "discard"], AnyCase] = "auto"
+    episode: Annotated[Literal["auto", "game", "deal", "discard", "pegging"], AnyCase] = "auto"
+    ranks: Annotated[str, BeforeValidator(_as_text)] | None = None
 
     def code(self) -> list[str]:
         return [*filter(is_code_name, (self.algorithm, self.observation, self.reward))]
 
+    def pegging_ranks(self) -> str | None:
+        return parse_ranks(self.ranks or "all") if self.chosen_episode() == "pegging" else None
+
     def chosen_episode(self) -> str:
         shortest = "deal" if self.reward in ("points", "skill") else "game"
+        shortest = shortest if self.ranks is None else "pegging"
         return shortest if self.episode == "auto" else self.episode
 
     @model_validator(mode="after")
     def _reward_fits_episode(self) -> Self:
-        if not is_code_name(self.reward):
-            Options(reward=self.reward, episode=self.chosen_episode())
+        reward = "points" if is_code_name(self.reward) else self.reward
+        Options(self.rules.rules(), reward=reward, episode=self.chosen_episode(), ranks=self.ranks)
         return self
 
 

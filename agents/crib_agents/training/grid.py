@@ -69,6 +69,8 @@ def plan(
         trials[folder] = Trial(label, config, folder, command)
         if len(trials) > MAX_RUNS:
             raise InputError(f"A sweep may have at most {MAX_RUNS:,} runs.")
+    if len({bool(trial.config.pegging_ranks()) for trial in trials.values()}) > 1:
+        raise InputError("Runs of the pegging game cannot be ranked with others. Sweep them apart.")
     return list(trials.values())
 
 

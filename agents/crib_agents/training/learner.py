@@ -77,6 +77,7 @@ class Learner(ABC):
             "settings": self.settings.model_dump(mode="json"),
             "rules": asdict(task.rules),
             "episode": task.episode,
+            "ranks": task.ranks,
         }
         return Model(
             {"kind": "learner", **stamp(task.observation), **about}, arrays_of(self.network)
@@ -92,6 +93,7 @@ class Learner(ABC):
             settings=cls.Settings.model_validate(about["settings"]),
             observation=observation,
             episode=about["episode"],
+            ranks=about.get("ranks"),
             rules=Rules(**about["rules"]),
             inputs=Inputs.only(code),
         )

@@ -41,7 +41,10 @@ class NetworkPolicy(Policy):
                 verbose=False,
             )
         assert program
-        return program.model_proto
+        proto = program.model_proto
+        for node in proto.graph.node:
+            del node.metadata_props[:]  # Tracebacks, with the paths of this machine.
+        return proto
 
 
 def plain_activation(network: nn.Module) -> str | None:

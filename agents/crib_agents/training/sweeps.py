@@ -183,43 +183,41 @@ def _rank(
     for trial in trials:
         if trial.folder in runs:
             groups.setdefault(trial.settings, {})[trial.config.seed] = runs[trial.folder]
-    ranking = [_row(settings, by_seed) for settings, by_seed in groups.items()]
+    # In the pegging game, less exploitability is better. Elsewhere, more wins against heuristic.
+    measure, sign = ("exploitability", 1) if trials[0].config.pegging_ranks() else ("win_rate", -1)
+    ranking = [_row(settings, by_seed, measure) for settings, by_seed in groups.items()]
     return {
         "version": VERSION,
-        "ranking": sorted(ranking, key=lambda row: -row["win_rate"]),
+        "measure": measure,
+        "ranking": sorted(ranking, key=lambda row: sign * row[measure]),
         "failed": [{"run": str(path), "message": why} for path, why in failures.items()],
         "games": min(trial.config.evaluation_games for trial in trials),
         "versions": versions(),
     }
 
 
-def _row(settings: str, by_seed: Mapping[int, Run]) -> dict[str, Any]:
-    runs = [
-        {
-            "run": str(run.path),
-            "seed": seed,
-            "win_rate": run.result["evaluation"]["heuristic"]["win_rate"],
-        }
-        for seed, run in by_seed.items()
-    ]
-    rates: dict[int, list[float]] = {}
-    for run in by_seed.values():
+def _row(settings: str, by_seed: Mapping[int, Run], measure: str) -> dict[str, Any]:
+    runs, by_steps = list[dict[str, Any]](), dict[int, list[float]]()
+    for seed, run in by_seed.items():
+        last = run.result if measure in run.result else run.result["evaluation"]["heuristic"]
+        runs.append({"run": str(run.path), "seed": seed, measure: last[measure]})
         for point in run.result["curve"]:
-            rates.setdefault(point["steps"], []).append(point["win_rate/heuristic"])
+            figure = point[measure if measure in point else f"{measure}/heuristic"]
+            by_steps.setdefault(point["steps"], []).append(figure)
     return {
         "settings": settings,
-        **_across_seeds([run["win_rate"] for run in runs]),
+        **_across_seeds(measure, [run[measure] for run in runs]),
         "runs": runs,
         "curve": [
-            {"steps": steps, **_across_seeds(each), "least": min(each), "most": max(each)}
-            for steps, each in sorted(rates.items())
+            {"steps": steps, **_across_seeds(measure, each), "least": min(each), "most": max(each)}
+            for steps, each in sorted(by_steps.items())
         ],
     }
 
 
-def _across_seeds(rates: list[Any]) -> dict[str, float | None]:
+def _across_seeds(measure: str, figures: list[float]) -> dict[str, float | None]:
     """The mean, and half the width of its 95% interval."""
     error = None
-    if freedom := len(rates) - 1:
-        error = float(stdtrit(freedom, 0.975)) * stdev(rates) / len(rates) ** 0.5
-    return {"win_rate": fmean(rates), "plus_minus": error}
+    if freedom := len(figures) - 1:
+        error = float(stdtrit(freedom, 0.975)) * stdev(figures) / len(figures) ** 0.5
+    return {measure: fmean(figures), "plus_minus": error}

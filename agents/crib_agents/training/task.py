@@ -26,6 +26,7 @@ class Task:
     observation: Observation = FEATURES
     reward: Any = "skill"
     episode: str = "deal"
+    ranks: str | None = None
     rules: Rules = Rules()
     seed: int = 0
     round_steps: int = 1
@@ -40,6 +41,7 @@ class Task:
             "observation": self.observation,
             "reward": self.reward,
             "episode": self.episode,
+            "ranks": self.ranks,
             "illegal": "raise",
             "skip_forced": True,
         }
@@ -73,7 +75,7 @@ def task_of(config: Config, settings: Any, inputs: Inputs) -> Task:
         reward = config.reward
         env["reward"] = inputs.code(reward).load() if is_code_name(reward) else reward
         env["observation"] = load_observation(config.observation, inputs.code)
-        env["episode"] = config.chosen_episode()
+        env["episode"], env["ranks"] = config.chosen_episode(), config.pegging_ranks()
     return Task(
         settings=settings,
         rules=config.rules.rules(),

@@ -12,12 +12,13 @@ import numpy as np
 import torch
 from stable_baselines3.common.utils import set_random_seed
 
-from crib_agents.parallel.executor import Executor
 from crib_agents.players.base import Player
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.formats.trust import PPO_LEARNER
 from crib_agents.players.names import model_player
+from crib_agents.players.value.player import check_plays_pegging
 from crib_agents.reports.runs import run_page
+from crib_agents.solver.tree import check_room
 from crib_agents.support.files import versions
 from crib_agents.support.user_code import is_code_name
 from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint
@@ -48,8 +49,12 @@ class Trainer:
     ) -> None:
         torch.set_num_threads(config.threads)
         torch.set_flush_denormal(True)  # Idle units decay into them, and they are slow.
-        self.config, self.inputs, self._executor = config, inputs or Inputs(), Executor(workers)
+        self.config, self.inputs, self._workers = config, inputs or Inputs(), workers
         self._opponents = OpponentPool(config, self.inputs)
+        if ranks := config.pegging_ranks():
+            check_room(ranks)
+            for name in config.players():
+                check_plays_pegging(self.inputs.player(name))
         self._digests = self.inputs.digests(config)
         kind = _LEARNERS.get(config.algorithm) or learner_class(self.inputs.code(config.algorithm))
         self._task = task_of(config, kind.Settings.model_validate(config.settings()), self.inputs)
@@ -85,7 +90,7 @@ class Trainer:
             _check_finite(model, metrics, self.steps)
             self._opponents.remember(model)
             if self._validation_is_due(before):
-                rates = validate(*self._players(model), self.config, self._executor)
+                rates = validate(*self._players(model), self.config, self._workers)
                 self.curve.append({"steps": self.steps, **rates})
                 metrics |= rates
                 run.keep_model(model, self.steps)
@@ -107,8 +112,11 @@ class Trainer:
             "steps": self.steps,
             "seconds": round(self.seconds, 1),
             "trained_against": [name for name, weight in self.config.opponents.items() if weight],
-            **closing_matches(best, sampling, self.config, self._executor),
+            **closing_matches(best, sampling, self.config, self._workers),
             "curve": self.curve,
+        }
+        result |= {
+            name: x for name, x in self.curve[-1].items() if name.startswith("exploitability")
         }
         run_page(run.path.name, result, dump_config(self.config)).save(run.path / "report.html")
         return run.save_result(result)

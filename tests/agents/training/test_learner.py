@@ -155,7 +155,7 @@ def test_our_learners_need_no_more_than_anyones(name, section, settings):
         ('{"train/mine": loss}', "loss", "dict of single numbers"),
         (
             "class Keeper(",
-            "import crib_agents\ncrib_agents.train({'algorithm': 'py:keeper.py:Keeper'})\n"
+            "import crib_agents; crib_agents.train({'algorithm': 'py:keeper.py:Keeper'})\n"
             "class Keeper(",
             "__main__",
         ),

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from crib_agents import InputError, Policy, evaluate, train
+from crib_agents import InputError, Policy, evaluate, exploitability, train
 from helpers import DATA, TINY_PPO, first_legal
 
 pytestmark = pytest.mark.usefixtures("crib")
@@ -89,3 +90,28 @@ def test_a_place_that_is_taken_or_gone_is_named(crib):
     assert "part of the run run" in crib("train", "smoke", "--out", "run/checkpoints").refusal
     assert "There is no run gone" in crib("train", "--resume", "gone").refusal
     assert "no such run" in crib("eval", "runs/gone", "random").refusal
+
+
+def test_a_run_in_the_pegging_game_learns_against_its_exact_exploitability(crib):
+    settings = (
+        "steps=32768",
+        "round_steps=8192",
+        "validations=2",
+        "evaluation_games=200",
+        "ranks=456",
+    )
+    result = crib(
+        "train", "pegging", *settings, "ppo.batch_size=256", "--out", "run", "--json"
+    ).json
+    first, *_, last = (point["exploitability"] for point in result["curve"])
+    assert (
+        last
+        == result["exploitability"]
+        == exploitability("run:sample", "456").exploitability
+        < 0.8 * first
+    )
+    assert result["exploitability_best_move"] == exploitability("run", "456").exploitability
+    logged = EventAccumulator("run/tensorboard").Reload().Scalars("exploitability")
+    assert logged[-1].value == pytest.approx(last)
+    assert f"{last:.4f}" in Path("run/report.html").read_text(encoding="utf-8")
+    assert "cannot play the pegging game" in crib("train", "pegging", "opponents=champion").refusal

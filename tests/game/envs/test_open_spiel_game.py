@@ -2,20 +2,17 @@ import pickle
 import re
 import runpy
 import sys
-from collections import Counter, defaultdict
-from itertools import combinations
 
 import numpy as np
 import pyspiel
 import pytest
-from open_spiel.python import policy, rl_environment
-from open_spiel.python.algorithms import cfr, exploitability
+from open_spiel.python import rl_environment
+from open_spiel.python.algorithms import exploitability
 
-from crib_agents import InputError, load_player
+from crib_agents import InputError, load_player, solve
 from crib_env import IllegalMove, encode
 from crib_env.envs.open_spiel import PlayerPolicy
 from helpers import EXAMPLES
-from plain import pegging_turns
 
 
 def load(ranks):
@@ -29,39 +26,6 @@ def dealt(game, *hands):
     return state
 
 
-def plain_response(ranks, responder):
-    """What a best response wins against uniform play, by a recursion over the plain game."""
-
-    def value(deals, played):
-        """`deals` has the chance of each pair of hands that the responder cannot tell apart."""
-        total, options = 0, defaultdict(dict)
-        for hands, chance in deals.items():
-            turns = pegging_turns(hands, 1, scores := [0, 0])
-            try:
-                seat, legal = next(turns)
-                for rank in played:
-                    seat, legal = turns.send([rank])
-            except StopIteration:
-                total += chance * (scores[responder] - scores[1 - responder])
-                continue
-            for rank in (legal := frozenset(legal)):  # The legal cards show a new count.
-                seen, share = (legal, 1) if seat == responder else (rank, 1 / len(legal))
-                options[seen].setdefault(rank, {})[hands] = chance * share
-        for choices in options.values():
-            total += max(value(rest, played + rank) for rank, rest in choices.items())
-        return total
-
-    deck, ways = "".join(rank * 4 for rank in ranks), Counter()
-    for pone in combinations(range(len(deck)), 4):
-        rest = [card for place, card in enumerate(deck) if place not in pone]
-        ways.update((tuple(deck[place] for place in pone), hand) for hand in combinations(rest, 4))
-    total = ways.total()
-    return sum(
-        value({hands: n / total for hands, n in ways.items() if hands[responder] == own}, "")
-        for own in {hands[responder] for hands in ways}
-    )
-
-
 @pytest.mark.parametrize("ranks", ["all", "456"])
 def test_open_spiels_own_checks_pass(ranks):
     game = load(ranks)
@@ -69,11 +33,21 @@ def test_open_spiels_own_checks_pass(ranks):
     assert pickle.loads(pickle.dumps(game)).ranks == game.ranks
 
 
-def test_open_spiels_exploitability_is_that_of_a_plain_recursion():
+def test_open_spiel_finds_the_exploitability_that_our_solver_states():
     """NashConv is twice the exploitability, and OpenSpiel finds it in half the time."""
-    game = load("56T")
-    found = exploitability.nash_conv(game, policy.UniformRandomPolicy(game))
-    assert found == pytest.approx(plain_response("56T", 0) + plain_response("56T", 1))
+    game, rough = load("56T"), solve("56T", tolerance=0.5)
+    assert rough.exploitability > 0.01
+    found = exploitability.nash_conv(game, PlayerPolicy(game, rough.player)) / 2
+    assert found == pytest.approx(rough.exploitability, abs=1e-4)
+
+
+def test_open_spiels_cfr_finds_our_solvers_value():
+    game = load("5T")
+    solver = pyspiel.CFRPlusSolver(game)
+    for _ in range(60):
+        solver.evaluate_and_update_policy()
+    value, _ = pyspiel.expected_returns(game.new_initial_state(), solver.average_policy(), -1, True)
+    assert value == pytest.approx(solve("5T", tolerance=1e-4).value, abs=0.01)
 
 
 def test_a_state_shows_a_player_its_view_and_nothing_else():
@@ -102,15 +76,6 @@ def test_a_player_is_a_policy():
     state = dealt(game, "455T", "4566")
     answer = PlayerPolicy(game, load_player("random")).action_probabilities(state)
     assert answer == {18: 0.25, 19: 0.5, 24: 0.25}
-
-
-def test_both_of_open_spiels_cfr_solvers_agree():
-    game = load("5T")
-    solvers = cfr.CFRSolver(game), pyspiel.CFRSolver(game)
-    for solver in solvers * 3:
-        solver.evaluate_and_update_policy()
-    in_python = exploitability.exploitability(game, solvers[0].average_policy())
-    assert in_python == pytest.approx(pyspiel.exploitability(game, solvers[1].average_policy()))
 
 
 def test_the_recipe_finds_cfr_less_exploitable_than_the_heuristic(monkeypatch, capsys):

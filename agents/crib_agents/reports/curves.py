@@ -1,0 +1,71 @@
+"""Learning curves, of one run and of a sweep."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import (
+    EngFormatter,
+    FormatStrFormatter,
+    LogLocator,
+    NullFormatter,
+    PercentFormatter,
+)
+
+from crib_agents.arena.wording import Json
+from crib_agents.reports.plots import BLUE, GREY, ORANGE, svg_plot
+
+# By its name in a run's curve, each line's label, colour and style.
+_WIN_RATES = {
+    "win_rate/random": ("against random", GREY, "o-"),
+    "win_rate/greedy": ("against greedy", ORANGE, "o-"),
+    "win_rate/heuristic": ("against heuristic", BLUE, "o-"),
+    "sampled_win_rate/heuristic": ("the same, as it samples", BLUE, "--"),
+}
+_EXPLOITABILITIES = {
+    "exploitability": ("the policy", BLUE, "o-"),
+    "exploitability_best_move": ("always its best move", ORANGE, "o--"),
+}
+
+
+@svg_plot
+def learning_curve(curve: Sequence[Mapping[str, float]]) -> Figure:
+    figure, is_pegging = Figure((7.5, 3.6)), "exploitability" in curve[-1]
+    axes = figure.subplots()
+    for name, (label, colour, style) in (_EXPLOITABILITIES if is_pegging else _WIN_RATES).items():
+        if points := [(point["steps"], point[name]) for point in curve if name in point]:
+            axes.plot(*zip(*points, strict=True), style, color=colour, markersize=3, label=label)
+    _label(axes, "exploitability" if is_pegging else "win_rate", "win rate")
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure
+
+
+@svg_plot
+def sweep_curves(ranking: Sequence[Json], measure: str) -> Figure:
+    figure = Figure((7.5, 3.6 + 0.2 * len(ranking)))
+    axes, lines = figure.subplots(), []
+    for row in ranking:
+        keys = "steps", measure, "least", "most"
+        steps, means, least, most = ([point[key] for point in row["curve"]] for key in keys)
+        lines += axes.plot(steps, means, "o-", markersize=3)
+        axes.fill_between(steps, least, most, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
+    _label(axes, measure, "win rate against heuristic")
+    labels = [textwrap.fill(row["settings"], 100) for row in ranking]
+    figure.legend(lines, labels, loc="outside upper left")
+    return figure
+
+
+def _label(axes: Axes, measure: str, rate: str) -> None:
+    axes.set(xlabel="steps", xlim=(0, None))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    if measure == "win_rate":
+        axes.axhline(0.5, color=GREY, linestyle=":")
+        axes.set_ylabel(rate)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        return
+    axes.set(ylabel="exploitability, points a deal", yscale="log")
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
+    axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
+    axes.yaxis.set_minor_formatter(NullFormatter())
+    axes.grid(axis="y", color="#eeeeee")
