@@ -18,8 +18,9 @@ import crib_env
 from crib_agents import evaluate, load_player
 from crib_agents.coach.hints import hint, warm_up
 from crib_agents.solver.cfr import CFR
+from crib_agents.solver.deal import deal_of
+from crib_agents.solver.growth import build_tree
 from crib_agents.solver.passes import Walker
-from crib_agents.solver.tree import build_tree, deal_of
 from crib_agents.table.history import History
 from crib_agents.table.host import Host
 from crib_agents.table.opponents import Opponents

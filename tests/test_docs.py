@@ -1,14 +1,17 @@
 import re
 import runpy
 import sys
+from pathlib import Path
 
 import pytest
+import typer
 
+from crib_agents.cli import app
 from crib_agents.training.config import ALGORITHMS
 from crib_agents.training.config_file import setting_keys
 from crib_env.observations.version_1 import CARD_SEGMENTS, FEATURE_SEGMENTS
 from crib_env.record_text import read_record
-from helpers import ROOT
+from helpers import BRIEF, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,8 +23,35 @@ def read(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_python_runs_and_its_links_lead_somewhere(page):
     exec("\n".join(re.findall(r"```python\n(.*?)```", read(page), re.DOTALL)), {})
-    for link in re.findall(r"\]\((?!http|#)([^)#]+)", read(page)):
-        assert (page.parent / link).exists(), link
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", read(page)):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        titles = re.findall(r"^#+ (.*)", read(target), re.MULTILINE) if anchor else []
+        anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+        assert not anchor or anchor in anchors, f"{file}#{anchor}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_names_only_commands_and_flags_that_exist(page):
+    commands = typer.main.get_command(app).commands
+    for name, rest in re.findall(r"(?:^|`)crib (\w+)([^`\n#]*)", read(page), re.MULTILINE):
+        flags = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}
+        assert set(re.findall(r"--[\w-]+", rest)) <= flags, f"crib {name}{rest}"
+
+
+def test_the_learner_and_the_parts_in_the_manual_train(crib):
+    _, learner, parts = re.findall(r"```py\n(.*?)```", read("docs/learners.md"), re.DOTALL)
+    Path("parts.py").write_text(learner + parts)
+    [words] = re.findall(r"^crib (train .*parts.py.*)", read("docs/learners.md"), re.MULTILINE)
+    assert crib(*words.split(), *BRIEF, "steps=512", "ppo.envs=8").status == 0
+    words = (
+        "algorithm=py:parts.py:Reinforce",
+        "steps=16384",
+        "round_steps=8192",
+        "validation_games=400",
+    )
+    first, last = crib("train", *BRIEF, *words, "--json").json["curve"]
+    assert last["win_rate/random"] > max(first["win_rate/random"], 0.6)
 
 
 @pytest.mark.parametrize(

@@ -22,9 +22,11 @@ from crib_agents.players.base import Player
 from crib_agents.players.names import load_player
 from crib_agents.players.strategy_player import StrategyPlayer
 from crib_agents.players.value.player import check_plays_pegging
+from crib_agents.solver.deal import deal_of
+from crib_agents.solver.growth import build_tree
 from crib_agents.solver.passes import Walker
 from crib_agents.solver.response import Mistake, judge, retry_response
-from crib_agents.solver.tree import Tree, build_tree, deal_of
+from crib_agents.solver.tree import Tree
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.files import check_writable, versions, write_whole
 from crib_env.cards import RANKS, parse_ranks
@@ -36,9 +38,7 @@ from crib_env.rules import Rules
 
 VERSION = 1
 HANDS = 6_000
-DEALS_PER_HAND = (
-    40  # To see how often each hand is kept, and as many again to confirm the response.
-)
+DEALS_PER_HAND = 40  # To see how often each is kept, and again to confirm the response.
 _PAIRS = 2048
 
 Steps = Callable[[int, int], None] | None  # Is told how many pieces of work are done, of how many.
@@ -142,10 +142,8 @@ def exploitability(
             with walker_for(tree, holdings, workers) as walker:
                 table = interview.table(workers, progress)
                 self_play, as_pone, as_dealer = retry_response(walker, found.response.table, table)
-            won, questions = (
-                realised(response, judged, deals, seed, workers),
-                questions + interview.questions,
-            )
+            questions += interview.questions
+            won = realised(response, judged, deals, seed, workers)
             engine = {"realised": won.value, "realised_plus_minus": won.plus_minus, "deals": deals}
     if path:
         write_whole(path, response.to_model({"response_to": judged.name}).to_bytes())

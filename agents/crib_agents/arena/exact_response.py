@@ -9,8 +9,8 @@ from crib_agents.parallel.executor import cores
 from crib_agents.players.base import Player
 from crib_agents.players.shipped import shipped_player
 from crib_agents.players.strategy_player import BoardLimits, StrategyPlayer
+from crib_agents.solver.growth import build_tree
 from crib_agents.solver.response import judge
-from crib_agents.solver.tree import build_tree
 from crib_env.cards import RANKS
 from crib_env.engine.chance import stream_keys
 from crib_env.rules import Rules

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from crib_agents.players.base import Player
-from crib_agents.solver.hands import HANDS, hand_number, orderings
+from crib_agents.solver.hands import HANDS, hand_number, index_order, orderings
 from crib_agents.solver.survey import pegging_holdings
-from crib_agents.solver.tree import DEALER, PONE, index_order
+from crib_agents.solver.tree import DEALER, PONE
 from crib_env.cards import JACK, RANKS
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.kernel import allocating_kernel

@@ -15,8 +15,8 @@ from crib_agents.players.sampling import choose, with_seed_bits
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.players.value.action_values import POINTS
 from crib_agents.players.value.player import ValuePlayer
+from crib_agents.solver.hands import span_cards
 from crib_agents.solver.strategy import Strategy
-from crib_agents.solver.tree import span_cards
 from crib_env.cards import parse_ranks
 from crib_env.engine.rows import ACTIONS, PLAY_RANK, Array
 from crib_env.errors import InputError, check_choice, check_version

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crib_agents.solver.cfr import CFR
+from crib_agents.solver.deal import deal_of
+from crib_agents.solver.growth import build_tree
 from crib_agents.solver.passes import Walker, by_hand, entries, hand_of, sum_weights, weight
 from crib_agents.solver.response import to_reach
 from crib_agents.solver.strategy import Strategy
-from crib_agents.solver.tree import PONE, build_tree, deal_of
+from crib_agents.solver.tree import PONE
 from crib_agents.support.files import whole_file
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import Array

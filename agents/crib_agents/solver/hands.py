@@ -11,6 +11,7 @@ from math import comb
 
 import numpy as np
 
+from crib_env.cards import RANKS
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.rows import Array
 from crib_env.engine.sets import lowest_rank, size, without_lowest
@@ -18,6 +19,23 @@ from crib_env.engine.tables import PLACE
 
 # int64[14, 5]: how many hands there are, by span and by number of cards.
 HANDS = np.array([[comb(span + n - 1, n) if n else 1 for n in range(5)] for span in range(14)])
+
+
+def rank_order(ranks: str) -> Array:
+    """int64[len(ranks)]: the rank of each index."""
+    return np.array(sorted(map(RANKS.index, ranks), reverse=True))
+
+
+def index_order(ranks: str) -> Array:
+    """int64[13]: the index of each rank that is in the deck."""
+    index_of = np.zeros(len(RANKS), np.int64)
+    index_of[rank_order(ranks)] = range(len(ranks))
+    return index_of
+
+
+def span_cards(ranks: str) -> Array:
+    """int64[len(ranks) + 1]: for each span, the set of the cards within it."""
+    return np.cumsum([0, *(15 << 4 * rank_order(ranks))])
 
 
 def hands_of(cards: int, span: int) -> Array:

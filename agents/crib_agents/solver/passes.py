@@ -22,9 +22,10 @@ from typing import Any, Self
 import numpy as np
 
 from crib_agents.parallel.executor import cores
+from crib_agents.solver.deal import Deal
 from crib_agents.solver.endings import NO_CARD
 from crib_agents.solver.hands import HAND_OF, HANDS
-from crib_agents.solver.tree import PONE, Deal, NodeRow, Subtree, Tree
+from crib_agents.solver.tree import PONE, NodeRow, Subtree, Tree
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import Array
 from crib_env.errors import whole_number

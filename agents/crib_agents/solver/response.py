@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.solver.hands import hands_of, ways
+from crib_agents.solver.hands import hands_of, rank_order, ways
 from crib_agents.solver.passes import (
     Walker,
     by_hand,
@@ -21,7 +21,7 @@ from crib_agents.solver.passes import (
     take_best,
 )
 from crib_agents.solver.strategy import Strategy
-from crib_agents.solver.tree import DEALER, PONE, rank_order
+from crib_agents.solver.tree import DEALER, PONE
 from crib_env.cards import RANKS
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import ROLES, Array

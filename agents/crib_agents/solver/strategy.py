@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.solver.hands import HANDS, hand_number
-from crib_agents.solver.tree import Tree, index_order, span_cards
+from crib_agents.solver.hands import HANDS, hand_number, index_order, span_cards
+from crib_agents.solver.tree import Tree
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import PEG, Array
 from crib_env.engine.sets import card_rank, lowest, lowest_rank, of_rank, size

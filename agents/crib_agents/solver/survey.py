@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.solver.hands import hands_of
+from crib_agents.solver.hands import hands_of, index_order, rank_order, span_cards
 from crib_agents.solver.strategy import entry_of
-from crib_agents.solver.tree import PONE, NodeRow, Tree, index_order, rank_order, span_cards
+from crib_agents.solver.tree import PONE, NodeRow, Tree
 from crib_env.engine.chance import fold_in, game_id
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import NONE, PEG, PLAY_RANK, VIEW, Array, ViewRow

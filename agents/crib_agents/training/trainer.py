@@ -18,7 +18,7 @@ from crib_agents.players.formats.trust import PPO_LEARNER
 from crib_agents.players.names import model_player
 from crib_agents.players.value.player import check_plays_pegging
 from crib_agents.reports.runs import run_page
-from crib_agents.solver.tree import check_room
+from crib_agents.solver.growth import check_room
 from crib_agents.support.files import versions
 from crib_agents.support.user_code import is_code_name
 from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint

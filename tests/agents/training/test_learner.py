@@ -179,3 +179,35 @@ def test_a_learners_settings_are_checked_like_ours():
         train("smoke", {"algorithm": MONTE_CARLO, "learner.epsilom": 0.1})
     with pytest.raises(InputError, match='belongs with "algorithm: ppo"'):
         train("smoke", TINY_PPO | {"algorithm": MONTE_CARLO})
+
+
+def test_each_round_has_new_deals_and_the_latest_selves_and_validation_has_deals_of_its_own():
+    Path("keeper.py").write_text(
+        KEEPER
+        + """
+class Spy(Keeper):
+    def learn(self, round):
+        selves = [player for player, _ in round.opponents.weights]
+        newest = selves[-1].model.weights["0.bias"][0] == self.network[0].bias[0].item()
+        seen = {"selves": len(selves), "newest": newest, "cards": round.env(9).reset()[0].sum()}
+        return super().learn(round) | seen
+"""
+    )
+    settings = {
+        "opponents": "self",
+        "snapshots": 2,
+        "steps": 1536,
+        "validation_games": 200,
+        "evaluation_games": 200,
+    }
+    run = train(TINY_RUN | settings | {"algorithm": "py:keeper.py:Spy"})
+    events = EventAccumulator(str(run.path / "tensorboard")).Reload()
+    selves, newest, cards = (
+        [each.value for each in events.Scalars(tag)] for tag in ("selves", "newest", "cards")
+    )
+    assert (selves, newest, len(set(cards))) == ([1, 2, 2], [1, 1, 1], 3)
+    closing, last = run.result["evaluation"]["random"], run.result["curve"][-1]
+    assert any(
+        closing[rate] != last[f"{rate}/random"]
+        for rate in ("win_rate", "skunk_rate", "skunked_rate")
+    )

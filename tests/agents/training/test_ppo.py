@@ -1,6 +1,7 @@
 """PPO with a researcher's own parts, and from a start."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -118,3 +119,18 @@ def test_each_file_imports_the_modules_beside_itself():
         Path(f"e{size}/helper.py").write_text(f"SIZE = {size}")
         train("smoke", TINY_PPO | {"observation": f"py:e{size}/eyes.py:see"}, out=f"r{size}")
     assert [load_player(run).observation.size for run in ("r3", "r5")] == [3, 5]
+
+
+def test_the_rate_falls_and_a_model_of_single_deals_ignores_the_board():
+    run = train("smoke", TINY_PPO | {"steps": 2048, "ppo.learning_rate": 0.004})
+    assert logged(run, "train/learning_rate") == pytest.approx([0.004, 0.003, 0.002, 0.001])
+    late = [replace(view, my_score=100, opp_score=7) for view in VIEWS]
+    assert np.array_equal(load_player(f"{run.path}:sample").probabilities(late), sampling(run))
+
+
+def test_the_entropy_bonus_keeps_the_policy_mixed():
+    def certainty(entropy):
+        run = train("smoke", TINY_PPO | {"steps": 2048, "ppo.entropy": entropy})
+        return sampling(run).max(axis=1).mean()
+
+    assert certainty(0) > certainty(5) + 0.005

@@ -156,3 +156,11 @@ def test_advice_on_the_play(crib):
 )
 def test_advise_names_a_mistake(crib, words, cause):
     assert cause in crib("advise", *words.split()).refusal
+
+
+def test_advice_is_best_first_and_from_the_askers_side(crib):
+    for role, is_dealer in (("--dealer", True), ("--pone", False)):
+        options = crib("advise", "5H 5C 2S 9D JC KH", role, "--json").json["options"]
+        chances = [option["win_chance"] for option in options]
+        assert chances == pytest.approx(sorted(chances, reverse=True), abs=1e-3)
+        assert (chances[0] > 0.5) == is_dealer
