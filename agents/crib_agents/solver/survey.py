@@ -64,7 +64,7 @@ class Survey:
         for _ in range(3):  # The seat's first card, its second and its third.
             lines, views, options = self._next_views(holdings, owners, rows)
             past = [earlier.take(lines) for earlier in past]
-            shares, asked = _shares(ask, views, past, options["rank"])
+            shares, asked = _shares(ask, views, past, options)
             shares *= reach[lines, None]
             taken = np.flatnonzero(shares)
             chosen, reach = options.ravel().take(taken), shares.take(taken)
@@ -97,14 +97,23 @@ class Survey:
 _OPTION = np.dtype([("row", "i4"), ("entry", "i4"), ("rank", "i4")])  # A rank of NONE is no option.
 
 
-def _shares(ask: Ask, views: Array, past: list[Array], ranks: Array) -> tuple[Array, int]:
+def _shares(ask: Ask, views: Array, past: list[Array], options: Array) -> tuple[Array, int]:
     """float64[n, 4]: how often each option is taken; and how many views were no forced move."""
-    shares, choices = (ranks != NONE).astype(np.float64), np.flatnonzero(ranks[:, 1] != NONE)
+    shares, choices = np.zeros(options.shape), np.flatnonzero(options["rank"][:, 1] != NONE)
+    shares[:, 0] = 1
     for first in range(0, len(choices), _BATCH):
         batch = choices[first : first + _BATCH]
         answer = ask(views.take(batch), [earlier.take(batch) for earlier in past])
-        shares[batch] *= np.take_along_axis(answer, PLAY_RANK + ranks[batch], axis=1)
+        _read_answer(answer, batch, options, shares)
     return shares, len(choices)
+
+
+@kernel
+def _read_answer(answer: Array, batch: Array, options: Array, shares: Array) -> None:
+    for row, at in enumerate(batch):
+        for place, option in enumerate(options[at]):
+            if option.rank != NONE:
+                shares[at, place] = answer[row, PLAY_RANK + option.rank]
 
 
 @kernel
@@ -131,7 +140,8 @@ def _write_views(
                     option.row, option.entry = row, entry
                     cards ^= of_rank(cards, option.rank)
             lines[found] = line
-            found += 1
+            # A third card that is forced needs no weight, and leads to no choice.
+            found += node.cards[node.seat] > 2 or options[found, 1].rank != NONE
     return found
 
 
