@@ -54,33 +54,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/ladder"))
     parser.add_argument("--games", type=int, default=2_000, help="in each match")
-    parser.add_argument("--exploit-steps", type=int, default=100_000)
     asked = parser.parse_args()
     champions = sorted({folder.name for folder in SHIPPED.values()})
     players = {name: name for name in (*BASELINES, *champions)}
     seconds = {name: saved(SHIPPED[name], "result.json", [])["seconds"] for name in champions}
-    for name in sorted(shipped_configs().keys() - {"champion", "exploit"}):
+    for name in sorted(shipped_configs().keys() - {"champion", "exploit", "pegging"}):
         players[name] = str(asked.out / name)
         seconds[name] = saved(asked.out / name, "result.json", ["train"], name)["seconds"]
     entrants = [f"{name}={player}" for name, player in players.items()]
     result = crib("tournament", *entrants, "--games", asked.games, "--out", asked.out / "matches")
-    print("| Player | Elo | Wins | Skunks | Beaten in at least | Training | A move |")
-    print("|---|---|---|---|---|---|---|")
+    print("| Player | Elo | Wins | Skunks | Training | A move |")
+    print("|---|---|---|---|---|---|")
     for row in result["standings"]:
         name, error = row["name"], row["elo_interval"][1] - row["elo"]
-        verb = ["exploit", players[name], "--games", str(asked.games)]
-        settings = (
-            f"steps={asked.exploit_steps}",
-            "value.learning_rate=3e-4",
-            "validations=1",
-            "validation_games=4",
-            "evaluation_games=4",
-        )
-        beaten = saved(asked.out / f"exploit-{name}", "exploit.json", verb, *settings)
         trained = f"{seconds[name] / 60:.1f} min" if name in seconds else "-"
         print(
             f"| `{name}` | {row['elo']:+.0f} ± {error:.0f} | {row['win_rate']:.1%} "
-            f"| {row['skunk_rate']:.1%} | {beaten['lower_bound']:.1%} | {trained} "
+            f"| {row['skunk_rate']:.1%} | {trained} "
             f"| {Timed(players[name]).microseconds():.2f} µs |",
             flush=True,
         )

@@ -15,10 +15,11 @@ from crib_agents.arena.holdings import Holdings, after_discards, every_holding, 
 from crib_agents.arena.questions import Interview, check_time
 from crib_agents.arena.response_wording import response_summary
 from crib_agents.arena.statistics import Estimate, t_interval
-from crib_agents.arena.turns import forgetting, own_errors, take_turns
+from crib_agents.arena.turns import forgetting, take_turns
 from crib_agents.parallel.executor import Executor, Local, cores
 from crib_agents.players import MOVE_TIME, TIME_LIMIT
 from crib_agents.players.base import Player
+from crib_agents.players.formats.model_file import check_model_name
 from crib_agents.players.names import load_player
 from crib_agents.players.strategy_player import StrategyPlayer
 from crib_agents.players.value.player import check_plays_pegging
@@ -28,7 +29,7 @@ from crib_agents.solver.passes import Walker
 from crib_agents.solver.response import Mistake, judge, retry_response
 from crib_agents.solver.tree import Tree
 from crib_agents.support.display import Displayed, Table
-from crib_agents.support.files import check_writable, versions, write_whole
+from crib_agents.support.files import versions, write_whole
 from crib_env.cards import RANKS, parse_ranks
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import Stream, stream_keys
@@ -37,7 +38,7 @@ from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules
 
 VERSION = 1
-HANDS = 6_000
+HANDS, LEAST_HANDS = 6_000, 30
 DEALS_PER_HAND = 40  # To see how often each is kept, and again to confirm the response.
 _PAIRS = 2048
 
@@ -103,8 +104,8 @@ def exploitability(
         raise InputError(
             "The pegging game is judged on every hand, so --hands goes without --ranks."
         )
-    check_writable(path)
-    hands = whole_number("hands", HANDS if hands is None else hands, 1, 1_000_000)
+    check_model_name(path)
+    hands = whole_number("hands", HANDS if hands is None else hands, LEAST_HANDS, 1_000_000)
     samples = None if samples is None else whole_number("samples", samples, 1)
     ranks = None if ranks is None else parse_ranks(ranks)
     with closing(load_player(player, move_time=move_time)) as judged:
@@ -112,16 +113,20 @@ def exploitability(
             check_plays_pegging(judged)
         tree, deals = build_tree(ranks or RANKS), 2 * (hands * DEALS_PER_HAND // 2)
         # A few holdings show how long all will take.
-        holdings = every_holding(ranks) if ranks else kept_holdings(judged, 4, seed, "training", 4)
+        holdings = (
+            every_holding(ranks, seed) if ranks else kept_holdings(judged, 4, seed, "training", 4)
+        )
         interview = Interview(judged, tree, holdings, samples)
         seconds = (
             interview.seconds
             if ranks
             else interview.seconds * hands / 3 + 9 * deals * interview.seconds_each
         )
-        remedy = "Fewer --ranks, such as 456T, are quicker."
+        remedy = "crib exploitability is quicker with fewer --ranks, such as 456T."
         remedy += (
-            "" if ranks else f" So is a smaller sample, such as --hands {max(hands // 20, 1)}."
+            ""
+            if ranks
+            else f" Or with a smaller sample, such as --hands {max(hands // 20, LEAST_HANDS)}."
         )
         check_time(
             judged, seconds / ((workers or cores()) if judged.threadsafe else 1), time_limit, remedy
@@ -154,7 +159,7 @@ def exploitability(
         response_as_pone=as_pone,
         response_as_dealer=as_dealer,
         exploitability=(as_pone + as_dealer) / 2,
-        exact=bool(ranks) and (interview.samples or 1) == 1,
+        exact=bool(ranks) and interview.samples is None,
         lower_bound=not ranks,
         samples=interview.samples,
         questions=questions,
@@ -187,8 +192,7 @@ def realised(
     ]
     local: Local = "threads" if player.threadsafe else "caller"
     work = partial(_play_pairs, (response, player), seed)
-    with own_errors(True):
-        gains = np.concatenate([*Executor(workers).map(work, blocks, local, player.close)])
+    gains = np.concatenate([*Executor(workers).map(work, blocks, local, player.close)])
     return t_interval(*np.unique(gains, return_counts=True), made_up=1)
 
 

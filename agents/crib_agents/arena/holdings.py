@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crib_agents.arena.turns import blamed
 from crib_agents.players.base import Player
 from crib_agents.solver.hands import HANDS, hand_number, index_order, orderings
 from crib_agents.solver.survey import pegging_holdings
@@ -26,9 +27,10 @@ class Holdings(NamedTuple):
     shares: Array | None = None  # float64[hands]: how often each is kept; None for a fair deal
 
 
-def every_holding(ranks: str) -> list[Holdings]:
+def every_holding(ranks: str, seed: int) -> list[Holdings]:
     return [
-        Holdings(pegging_holdings(ranks, seat), orderings(len(ranks))) for seat in (PONE, DEALER)
+        Holdings(pegging_holdings(ranks, seat, seed), orderings(len(ranks)))
+        for seat in (PONE, DEALER)
     ]
 
 
@@ -48,8 +50,9 @@ def after_discards(
             batch.games["scores"] = scores[numbers % len(scores)]
         for _ in (PONE, DEALER):
             views = batch.views(index)
-            batch.move(index, player.moves(views))
-            player.forget(views["episode_id"].tolist())
+            with blamed(player, 0):
+                batch.move(index, player.moves(views))
+                player.forget(views["episode_id"].tolist())
         parts.append([batch.views(index, seat) for seat in (PONE, DEALER)])
     return [np.concatenate(role, dtype=role[0].dtype) for role in zip(*parts, strict=True)]
 
@@ -60,7 +63,7 @@ def sample_holdings(views: Array, size: int) -> Holdings:
     order = numbers.argsort(kind="stable")
     counts = np.bincount(numbers, minlength=HANDS[len(RANKS), 4])
     if size < _EVERY_HAND:
-        chosen = order[np.linspace(0, len(views), size, endpoint=False).astype(int)]
+        chosen = order[(2 * np.arange(size) + 1) * len(views) // (2 * size)]
         counts = np.bincount(numbers[chosen], minlength=len(counts))
     else:
         wanted = np.maximum(np.round(counts * size / len(views)), 1)

@@ -26,9 +26,10 @@ def response_lines(found: Json) -> list[str]:
     ]
     if found["lower_bound"]:
         lines.append(
-            "That is a lower bound: the response discards as the player does, and ignores the "
-            f"starter and the board. In the engine it won {found['realised']:.3f} ± "
-            f"{found['realised_plus_minus']:.3f} over {found['deals']:,} new deals (95% interval)."
+            f"In the engine the response won {found['realised']:.3f} ± "
+            f"{found['realised_plus_minus']:.3f} over {found['deals']:,} new deals (95% interval). "
+            "That is a lower bound: it discards as the player does, and ignores the starter and "
+            "the board."
         )
     if (samples := found["samples"]) == 1:
         lines.append(
@@ -37,8 +38,9 @@ def response_lines(found: Json) -> list[str]:
         )
     elif samples:
         lines.append(
-            f"The player only gives moves, so it was sampled, {samples} times in each position. "
-            "The response fits the noise too, so the figure is a little high."
+            f"The player only gives moves, so it was sampled, {samples} times in each position."
+            + " The response fits the noise too, so the figure is a little high."
+            * (not found["lower_bound"])
         )
     elif found["exact"]:
         lines.append("These figures are exact.")

@@ -11,12 +11,12 @@ from typing import Any
 
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
-from crib_agents.players.formats.model_file import read_model
+from crib_agents.players.formats.model_file import check_model_name, read_model
 from crib_agents.players.names import load_player
 from crib_agents.players.strategy_player import StrategyPlayer
 from crib_agents.solver.equilibrium import Iteration, find_equilibrium
 from crib_agents.support.display import Displayed, Table
-from crib_agents.support.files import check_writable, versions, write_whole
+from crib_agents.support.files import versions, write_whole
 from crib_env.cards import parse_ranks
 from crib_env.errors import InputError
 
@@ -72,7 +72,7 @@ def solve(
     if path and path.exists() and (figures := _saved(path, ranks))["exploitability"] <= tolerance:
         logging.getLogger("crib_env").info("%s is solved already.", path)
         return Solution(**figures, player=load_player(path))
-    check_writable(path)
+    check_model_name(path)
     checkpoint = path.with_name(f"{path.name}.checkpoint") if path else None
     strategy, *numbers = find_equilibrium(ranks, tolerance, workers, checkpoint, progress)
     figures = dict(zip(_FIGURES, (ranks, *numbers), strict=True))

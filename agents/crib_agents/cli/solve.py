@@ -39,7 +39,7 @@ def solve(
             found = solution.solve(ranks, tolerance, out=out, workers=workers, progress=show)
         except KeyboardInterrupt:
             say(
-                "Saved. The same command goes on."
+                "Stopped. The same command goes on."
                 if out
                 else "Stopped. Only with --out can it go on."
             )

@@ -45,6 +45,10 @@ class StrategyPlayer(Player):
         self.threadsafe, self.slow = partner.threadsafe, partner.slow
         self.has_memory = partner.has_memory
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.partner.gives_probabilities
+
     def moves(self, views: Array) -> Array:
         weights, own = self._weights(views)
         with np.errstate(divide="ignore"):

@@ -17,7 +17,7 @@ from crib_env.engine.sets import pips
 # No subtree of the full deck has more, and a smaller deck's are parts of those.
 _MOST_NODES, _MOST_LEAVES = 13_000, 77_000
 _NODES, _LEAVES, _ENTRIES = range(3)
-_FULL_DECK_BYTES = 2.4e9  # The tree and three tables. It grows faster than ranks ** 6.
+_FULL_DECK_BYTES = 2.5e9  # The tree and three tables. It grows faster than ranks ** 6.
 
 
 def check_room(ranks: str) -> None:

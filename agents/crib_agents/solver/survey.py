@@ -30,13 +30,13 @@ class Answers(NamedTuple):
     questions: int
 
 
-def pegging_holdings(ranks: str, seat: int) -> Array:
+def pegging_holdings(ranks: str, seat: int, seed: int) -> Array:
     """VIEW[hands]: each hand of the pegging game, in the order of their numbers."""
     hands = rank_order(ranks)[hands_of(4, len(ranks))]
     suits = np.tril(hands[:, :, None] == hands[:, None, :], -1).sum(axis=2)
     views = np.zeros(len(hands), VIEW)
     views["hand"] = views["kept"] = (1 << 4 * hands + suits).sum(axis=1)
-    views["seed"] = 2 * np.arange(len(hands)) + seat
+    views["seed"] = np.random.default_rng([seed, seat]).integers(2**63, size=len(hands))
     views["played"], views["starter"], views["target"] = NONE, NONE, FULL_BOARD
     views["phase"], views["dealer"], views["on_move"] = PEG, seat, seat == PONE
     return views
@@ -45,8 +45,8 @@ def pegging_holdings(ranks: str, seat: int) -> Array:
 class Survey:
     """With a `least_reach`, rarer lines are followed only now and then, and count for more."""
 
-    def __init__(self, tree: Tree, with_past: bool = False, least_reach: float = 0.0) -> None:
-        self._tree, self._with_past, self._least = tree, with_past, least_reach
+    def __init__(self, tree: Tree, least_reach: float = 0.0) -> None:
+        self._tree, self._least = tree, least_reach
         nodes, rows = tree.nodes, np.arange(len(tree.nodes))
         rows = rows[nodes["cards"][rows, nodes["seat"]] > 1]  # A last card is no choice.
         blocks = nodes["block"][rows, nodes["seat"][rows]].astype(np.int64)
@@ -54,11 +54,11 @@ class Survey:
         self._nodes, self._blocks = rows[order], blocks[order]
         self._orders = index_order(tree.ranks), span_cards(tree.ranks)
 
-    def ask(self, ask: Ask, holdings: Array, weights: Array) -> Answers:
+    def ask(self, ask: Ask, holdings: Array, weights: Array, with_past: bool = False) -> Answers:
         """Each entry's reach, for VIEW[n] of one seat, which are held as often as `weights`."""
         rng = np.random.default_rng(holdings["seed"].tolist())
         owners, reach = np.arange(len(holdings)), np.ones(len(holdings))
-        past = [holdings] * self._with_past
+        past = [holdings] * with_past
         rows = np.full(len(holdings), self._tree.root(int(holdings["dealer"][0])).start)
         found, questions = list[tuple[Array, Array]](), 0
         for _ in range(3):  # The seat's first card, its second and its third.
@@ -73,7 +73,7 @@ class Survey:
             goes_on = reach >= self._least * rng.random(len(reach)) if self._least else slice(None)
             rows, owners = chosen["row"][goes_on], owners[goes_on]
             reach = np.maximum(reach[goes_on], self._least)
-            if self._with_past:
+            if with_past:
                 past = [each.take(taken[goes_on] // 4) for each in (*past, views)]
         entries, amounts = map(np.concatenate, zip(*found, strict=True))
         return Answers(entries, amounts, questions)

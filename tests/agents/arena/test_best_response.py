@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from crib_agents import InputError, Policy, exploitability, load_player
+from crib_agents import InputError, Policy, evaluate, exploitability, load_player
 from crib_agents.arena import score_card
 from crib_agents.arena.holdings import after_discards, sample_holdings
 from crib_env.engine.chance import stream_keys
@@ -69,13 +69,34 @@ def test_a_player_with_memory_is_first_shown_the_deal_so_far():
     assert len({exploitability(player, "456T").exploitability for player in players}) == 1
 
 
+@pytest.mark.parametrize("forgets", [True, False])
+def test_a_bot_that_keeps_notes_by_episode_is_judged_as_it_plays(forgets):
+    def play(view):
+        if len(view.hand) == 4:
+            turns[view.episode_id] = 0
+        turns[view.episode_id] += 1
+        return view.legal[-(turns[view.episode_id] == 2)]
+
+    turns, bot = {}, Bot(play)
+    if forgets:
+        bot.forget = lambda ids: None
+    found = exploitability(bot, "A9K")
+    match = evaluate(found.response, Bot(play), 6000, ranks="A9K")
+    assert found.exploitability == pytest.approx(match.mean_margin, abs=1.5 * match.plus_minus)
+
+
+def test_a_player_that_crashes_is_named(crib):
+    Path("boom.py").write_text("class Boom: discard = play = lambda self, view: 1 / 0")
+    assert "Boom crashed" in crib("exploitability", "py:boom.py:Boom", "--ranks", "456").refusal
+
+
 def test_a_slow_bot_is_offered_less_work_before_it_starts():
     def slowly(view):
         asked.append(time.sleep(0.03))
         return view.legal[0]
 
     asked = []
-    with pytest.raises(InputError, match=r"would take about .* Fewer --ranks.* --time-limit"):
+    with pytest.raises(InputError, match=r"would take about .* fewer --ranks.* --time-limit"):
         exploitability(Bot(slowly), "3456789", time_limit=60)
     assert len(asked) < 200
 

@@ -10,6 +10,7 @@ import numpy as np
 import safetensors.numpy
 
 from crib_agents.players.formats.migrations import migrate_architecture
+from crib_agents.support.files import check_writable
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, check_version
 
@@ -37,6 +38,13 @@ class Model:
         if int.from_bytes(content[:8], "little") > MAX_HEADER:
             raise InputError("A model's code and settings may be at most 1 MB in all.")
         return content
+
+
+def check_model_name(path: Path | None) -> None:
+    """Before long work, that a model can be written there and then be known for one."""
+    if path and path.suffix.lower() == ".onnx":
+        raise InputError(f"{path} would be taken for an ONNX file. End it in .safetensors.")
+    check_writable(path)
 
 
 def read_model(path: Path) -> tuple[Model, str]:
