@@ -18,7 +18,7 @@ from crib_agents.players.value.player import ValuePlayer
 from crib_agents.solver.hands import span_cards
 from crib_agents.solver.strategy import Strategy
 from crib_env.cards import parse_ranks
-from crib_env.engine.rows import ACTIONS, PLAY_RANK, Array
+from crib_env.engine.rows import ACTIONS, DISCARD, PLAY_RANK, Array
 from crib_env.errors import InputError, check_choice, check_version
 
 TABLE_VERSION = 1  # Of the order of its entries.
@@ -53,17 +53,28 @@ class StrategyPlayer(Player):
         weights, own = self._weights(views)
         with np.errstate(divide="ignore"):
             moves = PLAY_RANK + choose(with_seed_bits(views), np.log(weights), weights > 0, 1.0)
-        if not own.all():
-            moves[~own] = self.partner.moves(views.compress(~own))
+        for player, rows in self._others(views, own):
+            moves[rows] = player.moves(views.compress(rows))
         return moves
 
     def action_probabilities(self, views: Array) -> Array:
         weights, own = self._weights(views)
         probabilities = np.zeros((len(views), ACTIONS))
         probabilities[own, PLAY_RANK:] = weights[own] / weights[own].sum(axis=1, keepdims=True)
-        if not own.all():
-            probabilities[~own] = self.partner.action_probabilities(views.compress(~own))
+        for player, rows in self._others(views, own):
+            probabilities[rows] = player.action_probabilities(views.compress(rows))
         return probabilities
+
+    def _others(self, views: Array, own: Array) -> list[tuple[Player, Array]]:
+        """Who makes the moves that the table does not, and which those are, bool[n]."""
+        partner, discards = self.partner, views["phase"] == DISCARD
+        # One that may keep notes cannot take over in the middle of a deal that it has not seen.
+        can_join = partner.gives_probabilities and not partner.has_memory
+        shares = (
+            (partner, discards),
+            (partner if can_join else Baseline("heuristic"), ~own & ~discards),
+        )
+        return [(player, rows) for player, rows in shares if rows.any()]
 
     def _weights(self, views: Array) -> tuple[Array, Array]:
         """float64[n, 13], and whether the table makes each move, bool[n]."""
