@@ -119,7 +119,7 @@ def test_a_record_gives_each_move_with_the_view_that_it_was_chosen_in():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "Cannot read"), (b"\xff", "not UTF-8"), (b"#" * 70_000, "at most"), (b"x", "Line 1")],
+    [(None, "Cannot read"), (b"\xff", "not UTF-8"), (b"#" * 70_000, "too large"), (b"x", "Line 1")],
     ids=range(4),
 )
 def test_a_file_that_is_no_record_is_named(tmp_path, content, cause):

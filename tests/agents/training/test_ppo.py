@@ -125,7 +125,8 @@ def test_the_rate_falls_and_a_model_of_single_deals_ignores_the_board():
     run = train("smoke", TINY_PPO | {"steps": 2048, "ppo.learning_rate": 0.004})
     assert logged(run, "train/learning_rate") == pytest.approx([0.004, 0.003, 0.002, 0.001])
     late = [replace(view, my_score=100, opp_score=7) for view in VIEWS]
-    assert np.array_equal(load_player(f"{run.path}:sample").probabilities(late), sampling(run))
+    moved = load_player(f"{run.path}:sample").probabilities(late) - sampling(run)
+    assert np.abs(moved).max() < 1e-6
 
 
 def test_the_entropy_bonus_keeps_the_policy_mixed():

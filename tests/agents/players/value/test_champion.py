@@ -159,8 +159,9 @@ def test_advise_names_a_mistake(crib, words, cause):
 
 
 def test_advice_is_best_first_and_from_the_askers_side(crib):
-    for role, is_dealer in (("--dealer", True), ("--pone", False)):
-        options = crib("advise", "5H 5C 2S 9D JC KH", role, "--json").json["options"]
+    for scores, is_ahead in (("90-60", True), ("60-90", False)):
+        words = "5H 5C 2S 9D JC KH", "--pone", "--scores", scores, "--json"
+        options = crib("advise", *words).json["options"]
         chances = [option["win_chance"] for option in options]
         assert chances == pytest.approx(sorted(chances, reverse=True), abs=1e-3)
-        assert (chances[0] > 0.5) == is_dealer
+        assert (chances[0] > 0.5) == is_ahead
