@@ -90,7 +90,7 @@ def sweep_page(result: Json) -> Page:
     page.table(sweep_table(result))
     for row in result["ranking"]:
         mean, error = scale * row[measure], scale * (row["plus_minus"] or 0)
-        means[row["settings"]] = Estimate(mean, mean - error, mean + error)
+        means[row["settings"]] = Estimate(mean, mean - error, mean + error).within(0, 100)
     for failure in result["failed"]:
         page.add("pre", f"{failure['run']} failed: {failure['message']}")
     if means:
