@@ -19,6 +19,15 @@ _PLAIN_SUITS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0
 _BETWEEN_CARDS = re.compile(r"[\s,\-\u2010-\u2015\u2212]+")
 _CARD = re.compile(r"(10|[0A2-9TJQK])([CDHS]?)")
 
+_RANK_NAMES = "ace two three four five six seven eight nine ten jack queen king"
+_RANK_WORDS = dict(zip(_RANK_NAMES.split(), RANKS, strict=True), deuce="2", trey="3", knave="J")
+_RANK_WORD = re.compile(rf"(?<![a-z])({'|'.join(_RANK_WORDS)})(e?s)?(?![a-z])", re.I | re.A)
+_SUIT_WORD = re.compile(
+    r"(?<=\w)[\s-]{0,9}(?:of[\s-]{1,9})?(?<![a-z])(club|diamond|heart|spade)s?(?![a-z])"
+    r"|(?<=\w)[\s-]{1,9}of[\s-]{1,9}([cdhs♣♦♥♠♧♢♡♤])(?![a-z])",
+    re.I | re.A,
+)
+
 
 def rank_of(card: str) -> int:
     """0 for an ace to 12 for a king."""
@@ -33,13 +42,14 @@ def pips_of(card: str) -> int:
 def parse_cards(cards: Cards, *, need_suits: bool = True) -> tuple[str, ...]:
     """Read cards as people type them: `parse_cards("5h, 10♦")` is `("5H", "TD")`.
 
+    Ranks and suits may be spelled out: "ten of hearts".
     With `need_suits=False` a card may be a bare rank, and comes back as one: "5".
     """
     try:
         text = cards if isinstance(cards, str) else " ".join(cards)
     except TypeError:
         raise InputError(f'Cards are written as text, like "5H TD", not {cards!r}.') from None
-    words = _BETWEEN_CARDS.split(unicodedata.normalize("NFKC", text))
+    words = _BETWEEN_CARDS.split(_abbreviated(unicodedata.normalize("NFKC", text)))
     parsed = tuple(card for word in words for card in _read_word(word))
     for card, copies in Counter(parsed).items():
         if len(card) == 1 and need_suits:
@@ -50,6 +60,17 @@ def parse_cards(cards: Cards, *, need_suits: bool = True) -> tuple[str, ...]:
         if copies > 4:
             raise InputError(f"There are {copies} cards of rank {rank}, and a deck has only four.")
     return parsed
+
+
+def _abbreviated(text: str) -> str:
+    """With a letter for each word, or "Jack" would read as J, AC and K."""
+
+    def rank(word: re.Match[str]) -> str:
+        if word[2]:
+            raise InputError(f'"{word[0]}" is not one card. Name each by itself, like "5 5 Jack".')
+        return _RANK_WORDS[word[1].lower()]
+
+    return _SUIT_WORD.sub(lambda word: (word[1] or word[2])[0], _RANK_WORD.sub(rank, text))
 
 
 def _read_word(word: str) -> Iterable[str]:
@@ -97,7 +118,7 @@ def parse_ranks(ranks: object) -> str:
         raise InputError(f'Write ranks as text, like "456T" or "all", not {ranks!r}.')
     if ranks.strip().lower() == "all":
         return RANKS
-    letters = re.sub(r"[\s,]", "", ranks.upper()).replace("10", "T")
+    letters = re.sub(r"[\s,]", "", _abbreviated(ranks).upper()).replace("10", "T")
     if strange := [letter for letter in letters if letter not in RANKS]:
         raise InputError(
             f'"{strange[0]}" is not a rank. List some of {RANKS}, like "456T", or "all".'

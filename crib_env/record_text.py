@@ -16,12 +16,12 @@ from crib_env.record import Record, apply_move
 from crib_env.rules import FULL_BOARD, Rules
 from crib_env.text_file import read_text
 
-VERSION = 1
+VERSION = 2  # Adds "scoring". A record without one is still written as version 1.
 MAX_SIZE = 1 << 16
 
 _TITLE = "cribbage record"
 _SEATS = ("A", "B")
-_TERMS = ("target", "stinkhole", "first dealer", "cut for deal", "muggins")
+_TERMS = ("target", "stinkhole", "scoring", "first dealer", "cut for deal", "muggins")
 _HEADER = (_TITLE, "a", "b", *_TERMS, "seed", "game number", "salt", "hash")
 _CARDS = {"a keeps": 4, "a discards": 2, "b keeps": 4, "b discards": 2, "starter": 1}
 _DEAL = ("deal", *_CARDS, "play", "claims")
@@ -30,10 +30,11 @@ _DEAL = ("deal", *_CARDS, "play", "claims")
 def write_record(record: Record) -> str:
     """Of a finished game."""
     header = {
-        _TITLE: VERSION,
+        _TITLE: VERSION if record.rules.scoring else 1,
         **{seat: _quoted(name) for seat, name in zip(_SEATS, record.names, strict=True)},
         "target": record.rules.target,
         "stinkhole": "yes" * record.rules.stinkhole,
+        "scoring": record.rules.scoring,
         "first dealer": _SEATS[record.dealer],
         "cut for deal": "yes" * record.cut,
         "muggins": " ".join(_SEATS[seat] for seat in record.muggins),
@@ -122,7 +123,7 @@ def _sections(text: str) -> list[_Section]:
         key, colon, value = whole.partition(":")
         key, line = " ".join(key.lower().split()), _Line(number, _value(value.strip()))
         with _at(line):
-            _need(bool(sections[0]) or key == _TITLE, f'a record begins "{_TITLE}: {VERSION}"')
+            _need(bool(sections[0]) or key == _TITLE, f'a record begins "{_TITLE}: 1"')
             _need(bool(colon), 'a line is written "key: value"')
             if key == _TITLE:
                 check_version("The record", _number(line.value), VERSION)
@@ -162,10 +163,14 @@ def _read_header(header: _Section) -> Record:
     def yes(key: str) -> bool:
         return bool(choice(key, value(key, "no"), ("no", "yes", "false", "true")))
 
+    rules = Rules(number("target", 1, FULL_BOARD) or FULL_BOARD, yes("stinkhole"))
+    if "scoring" in header:
+        with _at(header["scoring"]):
+            rules = replace(rules, scoring=value("scoring").lower())
     counters = value("muggins").replace(",", " ").split()
     return Record(
         names=(value("a", "A"), value("b", "B")),
-        rules=Rules(number("target", 1, FULL_BOARD) or FULL_BOARD, yes("stinkhole")),
+        rules=rules,
         dealer=choice("first dealer", value("first dealer"), ("a", "b")),
         cut=yes("cut for deal"),
         muggins=tuple(choice("muggins", seat, ("a", "b")) for seat in counters),

@@ -50,7 +50,7 @@ def own_rewards(reward: RewardFunction, before: Views, after: Views) -> Array:
 
 def prizes(reward: int, rules: Rules) -> Array:
     """float64[target]: what the winner is paid at the end, by the loser's score."""
-    scoring = {WIN: "games", MATCH: "casual"}.get(reward)
+    scoring = {WIN: "games", MATCH: rules.scoring or "casual"}.get(reward)
     paid = [rules.match_points(score, scoring) if scoring else 0 for score in range(rules.target)]
     return np.array(paid, np.float64)
 

@@ -38,7 +38,7 @@ from crib_env.moves import (
     play_move,
     why_illegal,
 )
-from crib_env.rules import FULL_BOARD, Rules
+from crib_env.rules import FULL_BOARD, SCORINGS, Rules
 
 _CARD_GRID = np.arange(len(DECK)).reshape(len(RANKS), len(SUITS))
 _PLACES = np.arange(8)  # Of the cards played in a deal.
@@ -72,12 +72,13 @@ class View:
     opp_score: int = 0
     target: int = FULL_BOARD
     stinkhole: bool = False
+    scoring: str | None = None
     seed: int = field(default=0, compare=False)
     episode_id: int = field(default=0, compare=False)
 
     @property
     def rules(self) -> Rules:
-        return Rules(self.target, self.stinkhole)
+        return Rules(self.target, self.stinkhole, self.scoring)
 
     def action(self, cards: Cards) -> int:
         """The number of the action that discards these two cards, or plays this one."""
@@ -104,6 +105,7 @@ class View:
             + " to move" * bool(self.legal),
             "scores": f"{self.my_score}-{self.opp_score} to {self.target}"
             + " stinkhole" * self.stinkhole,
+            "scoring": self.scoring,
             "hand": " ".join(cards_in(card_set(self.hand))),
             "discards": " ".join(cards_in(card_set(self.discards))),
             "starter": self.starter,
@@ -151,6 +153,11 @@ _FIELDS = (
     (("starter",), lambda card: card is None or _is_card(card), 'None, or a card like "5H"'),
     (("history",), _is_history, 'pairs of "mine" and a card, like ((True, "5H"),)'),
     (("dealer", "stinkhole"), _is_flag, "True or False"),
+    (
+        ("scoring",),
+        lambda scoring: isinstance(scoring, str | None) and scoring in SCORINGS,
+        listed(map(repr, SCORINGS)),
+    ),
     (("count", "my_score", "opp_score", "target"), _is_whole, "a whole number"),
     (("seed", "episode_id"), lambda number: number is None or _is_whole(number), "a whole number"),
 )
@@ -285,7 +292,7 @@ def unpack_views(rows: Array) -> list[View]:
 def _unpack(
     seed: int, episode_id: int, hand: int, kept: int, discards: int, pile: int, played: Array,
     my_score: int, opp_score: int, target: int, stinkhole: bool, dealer: bool, on_move: bool,
-    phase: int, starter: int, plays: int, mine: int, count: int,
+    phase: int, starter: int, plays: int, mine: int, count: int, scoring: int,
 ) -> View:  # fmt: skip
     held = cards_in(hand)
     cards = tuple(DECK[card] for card in played.tolist()[:plays])
@@ -305,6 +312,7 @@ def _unpack(
         opp_score=opp_score,
         target=target,
         stinkhole=stinkhole,
+        scoring=SCORINGS[scoring],
         seed=seed >> 64 - SEED_BITS,
         episode_id=episode_id,
     )
@@ -336,4 +344,5 @@ def _pack(view: View) -> tuple[object, ...]:
         len(played),
         sum(int(mine) << place for place, (mine, _) in enumerate(view.history)),
         view.count,
+        SCORINGS.index(view.scoring),
     )

@@ -15,7 +15,7 @@ from crib_env.engine.play import forced_action, hand_out, make_move, start
 from crib_env.engine.rows import DISCARD, END_OF_GAME, END_OF_PLAY, GAME, NONE, OVER, VIEW, Array
 from crib_env.engine.views import write_view
 from crib_env.errors import InputError, whole_number
-from crib_env.rules import Rules, check_rules
+from crib_env.rules import SCORINGS, Rules, check_rules
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class Batch:
     ) -> None:
         self.games = np.zeros(size, GAME)
         self.games["target"], self.games["stinkhole"] = rules.target, rules.stinkhole
+        self.games["scoring"] = SCORINGS.index(rules.scoring)
         self.games["until"] = END_OF_PLAY if ranks else until
         self.games["ranks"] = sum(1 << RANKS.index(rank) for rank in ranks or "")
         self.lock = RLock()

@@ -75,6 +75,7 @@ GAME = np.dtype(
         ("log_points", "i1", _LOG),
         ("pegged", "u1", 2),  # In this deal.
         ("totals", "u1", TOTALS_SHAPE),
+        ("scoring", "u1"),  # An index into `rules.SCORINGS`.
         ("ranks", "u2"),  # In the pegging game, a bit for each rank of its deck. Otherwise 0.
     ],
     align=True,
@@ -100,6 +101,7 @@ VIEW = np.dtype(
         ("plays", "i1"),
         ("mine", "u1"),  # Bit i is set if this seat played card i.
         ("count", "i1"),
+        ("scoring", "u1"),  # An index into `rules.SCORINGS`.
     ],
     align=True,
 )

@@ -15,7 +15,7 @@ def write_view(game: GameRow, seat: int, view: ViewRow) -> None:
     view.episode_id = game.id | np.uint64(seat)
     view.hand, view.kept, view.discards = game.hand[seat], game.kept[seat], game.discards[seat]
     view.my_score, view.opp_score = game.scores[seat], game.scores[seat ^ 1]
-    view.target, view.stinkhole = game.target, game.stinkhole
+    view.target, view.stinkhole, view.scoring = game.target, game.stinkhole, game.scoring
     view.dealer = game.dealer == seat
     view.on_move = (game.turn == seat) & (game.phase != OVER)
     view.phase, view.starter = game.phase, game.starter
@@ -83,7 +83,7 @@ def draw(key: Key, cards: int, wanted: int) -> int:
 @kernel
 def determinize(view: ViewRow, deal_key: Key, player_key: Key, game: GameRow) -> bool:
     """Fill `game` so that seat 0 sees `view`, drawing the unseen cards. False if none fit."""
-    game.target, game.stinkhole = view.target, view.stinkhole
+    game.target, game.stinkhole, game.scoring = view.target, view.stinkhole, view.scoring
     start(game, deal_key, player_key, 0 if view.dealer else 1)
     key, unseen, shown = fold_in(deal_key, 0), unseen_cards(view), their_played(view)
     possible, wanted = they_may_hold(view), 4 - size(shown)

@@ -65,7 +65,12 @@ class Comparison(Displayed):
     def to_dict(self) -> dict[str, Any]:
         """What `crib compare --json` prints."""
         matches = {side: match.to_dict() for side, match in self.matches.items()}
-        return {"version": VERSION, **asdict(self), "matches": matches}
+        return {
+            "version": VERSION,
+            **asdict(self),
+            "matches": matches,
+            "rules": self.rules.as_dict(),
+        }
 
     def summary(self) -> list[str | Table]:
         figures = self.to_dict()

@@ -53,7 +53,7 @@ class Result(Displayed):
         """What `crib eval --json` prints."""
         figures = asdict(self)
         del figures["errors"], figures["margins"]
-        return {"version": VERSION, **figures}
+        return {"version": VERSION, **figures, "rules": self.rules.as_dict()}
 
     def summary(self) -> list[str | Table]:
         figures = self.to_dict()

@@ -110,8 +110,8 @@ class RoundRobin:
         identities = {
             each.name: identity(each) or f"{each.name!a}:{secrets.token_hex(8)}" for each in players
         }
-        rules, ranks = conditions.rules, [conditions.ranks] if conditions.ranks else []
-        terms = conditions.seed, rules.target, rules.stinkhole, *ranks
+        terms = conditions.seed, *conditions.rules.as_dict().values()
+        terms += (conditions.ranks,) if conditions.ranks else ()
         self._pairings = []
         for a, b in combinations(players, 2):
             first, second = sorted((a, b), key=lambda player: identities[player.name])

@@ -73,7 +73,7 @@ class TournamentResult(Displayed):
             "matches": [match.to_dict() for match in self.matches],
             "games_per_match": self.games_per_match,
             "seed": self.seed,
-            "rules": asdict(self.rules),
+            "rules": self.rules.as_dict(),
             "versions": self.versions,
         }
 

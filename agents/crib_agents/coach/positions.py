@@ -85,4 +85,5 @@ def _before_play(
         opp_score=scores[1],
         target=rules.target,
         stinkhole=rules.stinkhole,
+        scoring=rules.scoring,
     )

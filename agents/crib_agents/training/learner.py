@@ -3,7 +3,6 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -75,7 +74,7 @@ class Learner(ABC):
         about = {
             "output": self.output,
             "settings": self.settings.model_dump(mode="json"),
-            "rules": asdict(task.rules),
+            "rules": task.rules.as_dict(),
             "episode": task.episode,
             "ranks": task.ranks,
         }

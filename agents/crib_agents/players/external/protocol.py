@@ -52,13 +52,17 @@ class _Request(BaseModel):
     opp_score: int
     target: int = FULL_BOARD
     stinkhole: bool = False
+    scoring: str | None = None
     seed: int | None = None
     episode_id: int = 0
 
 
 def write_request(view: View) -> str:
     history = [{"mine": mine, "card": card} for mine, card in view.history]
-    return json.dumps(vars(view) | {"history": history})
+    request = vars(view) | {"history": history}
+    if view.scoring is None:  # A bot from before scorings may refuse a key that it does not know.
+        del request["scoring"]
+    return json.dumps(request)
 
 
 def read_request(line: bytes) -> View:
