@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from crib_agents.solver.simd import LANES
 from crib_env.engine.batch import Batch
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import forced_action, make_move
@@ -40,7 +41,7 @@ def _laid(pile: int, age: int) -> int:
 
 def ending_points(keys: Array, rank_of: Array) -> Array:
     """int8[n, whether I played last, their card, my card]: my net points after each key."""
-    points = np.zeros((len(keys), 2, NO_CARD + 1, NO_CARD + 1), np.int8)
+    points = np.zeros((len(keys), 2, NO_CARD + 1, LANES), np.int8)
     _fill(keys, rank_of, Batch(1, Rules(), END_OF_PLAY).games, points)
     return points
 

@@ -25,6 +25,7 @@ from crib_agents.parallel.executor import cores
 from crib_agents.solver.deal import Deal
 from crib_agents.solver.endings import NO_CARD
 from crib_agents.solver.hands import HAND_OF, HANDS
+from crib_agents.solver.simd import LANES, add_row
 from crib_agents.solver.tree import PONE, NodeRow, Subtree, Tree
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import Array
@@ -42,11 +43,17 @@ _U = np.uint64  # numba tests a signed index for being negative, which doubles a
 
 
 class Walker:
-    """Walks a tree on `workers` threads. No two write one entry, so the result is the same."""
+    """Walks a tree on `workers` threads. No two write one entry, so the result is the same.
 
-    def __init__(self, tree: Tree, deal: Deal, workers: int | None = None) -> None:
+    With a `tremble`, the other seat slips into each action about that often, whatever its table.
+    """
+
+    def __init__(
+        self, tree: Tree, deal: Deal, workers: int | None = None, tremble: float = 0.0
+    ) -> None:
         workers = cores() if workers is None else whole_number("workers", workers, 1)
         self.tree, self.deal, self.flow = tree, deal, tree.table()
+        self._tremble = np.float32(tremble)
         self._pool = ThreadPoolExecutor(workers)
         self._map = self._pool.map if workers > 1 and tree.entries > _THREADS_PAY else map
 
@@ -64,7 +71,7 @@ class Walker:
 
         def down(part: Subtree) -> Array:
             arrays = tree.nodes, part.leaves, tree.endings, theirs, flow, is_reached, by_hand()
-            _go_down(seat, part.first, part.stop, *arrays)
+            _go_down(seat, part.first, part.stop, *arrays, self._tremble)
             return part.first + np.flatnonzero(is_reached[part.first : part.stop])
 
         top = down(tree.trunk)
@@ -97,7 +104,7 @@ def by_hand() -> Array:
 @kernel
 def _go_down(
     seat: int, first: int, stop: int, nodes: Array, leaves: Array, endings: Array, theirs: Array,
-    flow: Array, is_reached: Array, totals: Array,
+    flow: Array, is_reached: Array, totals: Array, tremble: np.float32,
 ) -> None:  # fmt: skip
     for at in range(first, stop):
         node = nodes[at]
@@ -109,16 +116,18 @@ def _go_down(
                 flow[entry] = 0
         else:
             spread_reach(node, theirs, flow, totals)
+            if tremble:
+                _add_slips(node, flow, totals, tremble)
         for leaf in range(node.first_leaf, node.first_leaf + node.leaves):
-            _pay(leaves[leaf], seat, endings, flow)
+            _pay(leaves[leaf], seat, endings, flow, totals)
 
 
 @kernel
 def _holds_any(node: NodeRow, seat: int, flow: Array) -> bool:
-    total = ZERO
-    for hand in hands(node, seat):
-        total += flow[node.block[seat] + hand]
-    return bool(total > 0)
+    for hand in hands(node, seat):  # noqa: SIM110 (numba has no `any` of a generator)
+        if flow[node.block[seat] + hand] > 0:
+            return True
+    return False
 
 
 @kernel
@@ -133,7 +142,18 @@ def spread_reach(node: NodeRow, table: Array, flow: Array, totals: Array) -> Non
 
 
 @kernel
-def _pay(leaf: NodeRow, seat: int, endings: Array, flow: Array) -> None:
+def _add_slips(node: NodeRow, flow: Array, totals: Array, tremble: np.float32) -> None:
+    for hand in hands(node, node.seat):
+        totals[hand] = 1
+    for entry in entries(node):
+        totals[hand_of(node, entry)] += tremble
+    for entry in entries(node):
+        hand = hand_of(node, entry)
+        flow[entry] = (flow[entry] + tremble * flow[node.block[node.seat] + hand]) / totals[hand]
+
+
+@kernel
+def _pay(leaf: NodeRow, seat: int, endings: Array, flow: Array, sums: Array) -> None:
     """For each pair of last cards, add: their reach × the ways to draw both × our net points."""
     net, left = endings[leaf.ending, np.int64(leaf.last == seat)], leaf.left
     lead, ways = np.int32(leaf.lead if seat == PONE else -leaf.lead), np.float32(leaf.ways)
@@ -148,12 +168,18 @@ def _pay(leaf: NodeRow, seat: int, endings: Array, flow: Array) -> None:
         for i in hands(leaf, seat):
             flow[mine + i] += reach * np.float32(left[i] * (lead + net[NO_CARD, i]))
     else:
+        total, ahead = ZERO, np.float32(lead)
+        for i in range(LANES):
+            sums[i] = 0
         for j in hands(leaf, seat ^ 1):
-            if flow[theirs + j]:
-                reach = ways * flow[theirs + j] * np.float32(left[j])
-                for i in hands(leaf, seat):
-                    unplayed = np.int32(left[i]) - np.int32(i == j)
-                    flow[mine + i] += reach * np.float32(unplayed * (lead + net[j, i]))
+            reach = flow[theirs + j] * np.float32(left[j])
+            add_row(sums, net[j], reach)
+            total += reach
+        for i in hands(leaf, seat):
+            # If they hold our rank, one card fewer is left for us.
+            same = flow[theirs + i] * np.float32(left[i]) if i < leaf.span[seat ^ 1] else ZERO
+            lacking = same * np.float32(net[i, i]) + same * ahead
+            flow[mine + i] += ways * (np.float32(left[i]) * (sums[i] + total * ahead) - lacking)
 
 
 @kernel

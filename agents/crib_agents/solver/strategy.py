@@ -13,6 +13,7 @@ from crib_env.engine.rows import PEG, Array
 from crib_env.engine.sets import card_rank, lowest, lowest_rank, of_rank, size
 from crib_env.errors import InputError
 
+TABLE_VERSION = 1  # Of the order of its entries.
 _INDEX = {"keys": "i8", "starts": "u4", "firsts": "u1", "spans": "u1"}
 _MOST_BYTES = 1 << 28  # Of the full deck's table.
 
@@ -29,14 +30,18 @@ class Strategy(NamedTuple):
 
     @classmethod
     def of(cls, tree: Tree, table: Array) -> "Strategy":
-        nodes = tree.nodes
+        return cls.at(tree.ranks, tree.nodes, table)
+
+    @classmethod
+    def at(cls, ranks: str, nodes: Array, table: Array) -> "Strategy":
+        """For some of a tree's nodes, NODE[n]."""
         seat, rows = nodes["seat"].astype(np.int64), np.arange(len(nodes))
         mine = np.where(seat, nodes["played_by"], ~nodes["played_by"] & (1 << nodes["plays"]) - 1)
         keys = _key(nodes["history"].astype(np.int64), mine.astype(np.int64), seat, nodes["count"])
         rows = rows[nodes["cards"][rows, seat] > 1]
         rows = rows[keys[rows].argsort()]
         shape = nodes["start"][rows], nodes["first"][rows], nodes["span"][rows, seat[rows]]
-        return cls(tree.ranks, keys[rows], *shape, table)
+        return cls(ranks, keys[rows], *shape, table)
 
     def weights(self, views: Array) -> Array:
         """float64[n, 13], by rank, for VIEW[n]. A row is all zero if the table has no say."""

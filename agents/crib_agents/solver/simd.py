@@ -1,0 +1,36 @@
+"""The one loop that is written in vector instructions. numba leaves a loop so short as it is."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+
+from crib_env.engine.rows import Array
+
+LANES = 16
+
+
+def _add_row_plainly(sums: Array, row: Array, scale: np.float32) -> None:
+    """What `add_row` does. `sums` is float32 and `row` is int8, and both are contiguous."""
+    sums[:LANES] += scale * row[:LANES]
+
+
+def _add_row_at_once(_typing: Any, sums: Any, row: Any, scale: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def start(place: int, kind: Any) -> Any:
+            array = context.make_array(signature.args[place])(context, builder, arguments[place])
+            return builder.bitcast(array.data, kind.as_pointer())
+
+        floats, small = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(8), LANES)
+        first = builder.insert_element(floats(None), arguments[2], ir.IntType(32)(0))
+        scales = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        terms = builder.fmul(scales, builder.sitofp(builder.load(start(1, small), align=1), floats))
+        totals = start(0, floats)
+        builder.store(builder.fadd(builder.load(totals, align=4), terms), totals, align=4)
+
+    return numba.void(sums, row, numba.float32), write
+
+
+add_row: Any = _add_row_plainly if numba.config.DISABLE_JIT else intrinsic(_add_row_at_once)
