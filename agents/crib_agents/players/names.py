@@ -9,6 +9,8 @@ from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
+from crib_agents.players.blueprint.blueprint_player import BlueprintPlayer
+from crib_agents.players.blueprint.contents import Contents
 from crib_agents.players.external.command import CommandPlayer
 from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, load_python_player
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
@@ -60,10 +62,14 @@ def model_player(
     """`code` is what the model needs, by name. It is run."""
     about, code = model.architecture, code or {}
     check_choice(
-        "The kind of model", about.get("kind", ""), ("policy", "value", "learner", "strategy")
+        "The kind of model",
+        about.get("kind", ""),
+        ("policy", "value", "learner", "strategy", "blueprint"),
     )
     if about["kind"] == "strategy":
         return strategy_player(model)
+    if about["kind"] == "blueprint":
+        return BlueprintPlayer(Contents.of(model), sample)
     if about["kind"] == "value":
         return ValuePlayer(model, sample)
     if sample:

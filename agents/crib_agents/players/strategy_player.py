@@ -16,12 +16,11 @@ from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.players.value.action_values import POINTS
 from crib_agents.players.value.player import ValuePlayer
 from crib_agents.solver.hands import span_cards
-from crib_agents.solver.strategy import Strategy
+from crib_agents.solver.strategy import TABLE_VERSION, Strategy
 from crib_env.cards import parse_ranks
 from crib_env.engine.rows import ACTIONS, DISCARD, PLAY_RANK, Array
 from crib_env.errors import InputError, check_choice, check_version
 
-TABLE_VERSION = 1  # Of the order of its entries.
 _PARTNERS = (*BASELINES, *(name for name, folder in SHIPPED.items() if name == folder.name))
 
 

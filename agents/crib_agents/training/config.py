@@ -249,4 +249,35 @@ class ValueConfig(Config):
         return [*super().players(), *filter(None, [self.value.start])]
 
 
-ALGORITHMS: dict[str, type[Config]] = {"ppo": PPOConfig, "value": ValueConfig}
+class BlueprintSection(Section):
+    ranks: Annotated[str, BeforeValidator(_as_text)] = "all"
+    iterations: Count = 50
+    tremble: Annotated[float, Field(gt=0, lt=1)] = 0.01
+    least_reach: Share = 1e-6
+    plays: Annotated[Count, Field(lt=1 << 16)] = 10_000
+
+
+class BlueprintConfig(Config):
+    algorithm: Annotated[Literal["blueprint"], AnyCase] = "blueprint"
+    steps: Count = 1_500_000
+    round_steps: Count = 500_000
+    opponents: Mix = {SELF: 1.0}
+    snapshots: Annotated[Whole, Field(ge=0)] = 0
+    blueprint: BlueprintSection = BlueprintSection()
+
+    def settings(self) -> dict[str, Any]:
+        return self.blueprint.model_dump()
+
+    @model_validator(mode="after")
+    def _plays_itself(self) -> Self:
+        parse_ranks(self.blueprint.ranks)
+        if self.players():
+            raise ValueError("the blueprint learner plays only itself, so opponents must be self")
+        return self
+
+
+ALGORITHMS: dict[str, type[Config]] = {
+    "ppo": PPOConfig,
+    "value": ValueConfig,
+    "blueprint": BlueprintConfig,
+}

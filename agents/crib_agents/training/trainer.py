@@ -21,6 +21,7 @@ from crib_agents.reports.runs import run_page
 from crib_agents.solver.growth import check_room
 from crib_agents.support.files import versions
 from crib_agents.support.user_code import is_code_name
+from crib_agents.training.blueprint_learner import BlueprintLearner
 from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import dump_config
@@ -35,7 +36,11 @@ from crib_agents.training.validation import closing_matches, validate
 from crib_agents.training.value import ValueLearner
 from crib_env.errors import InputError
 
-_LEARNERS: dict[str, type[Learner]] = {"ppo": PPOLearner, "value": ValueLearner}
+_LEARNERS: dict[str, type[Learner]] = {
+    "ppo": PPOLearner,
+    "value": ValueLearner,
+    "blueprint": BlueprintLearner,
+}
 
 
 class Trainer:

@@ -60,7 +60,7 @@ def read_model(path: Path) -> tuple[Model, str]:
     except (safetensors.SafetensorError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged: {error}.") from None
     # A user's own network may count in integers and mask with infinities, and a table is integers.
-    is_plain = about["architecture"].get("kind") not in ("learner", "strategy")
+    is_plain = about["architecture"].get("kind") not in ("learner", "strategy", "blueprint")
     for name, array in weights.items() if is_plain else ():
         if array.dtype != np.float32 or not np.isfinite(array).all():
             raise InputError(f"{path} is damaged: {name} is not all finite float32 numbers.")

@@ -53,7 +53,16 @@ class DealCounts(NamedTuple):
 
 
 def count_deals(player: Player, keys: Array, numbers: Array) -> DealCounts:
-    """Play the first deal of the games `numbers`, where the end of the board cuts nothing short."""
+    counts = DealCounts.empty()
+    _count(*logged_deals(player, keys, numbers), counts)
+    return counts
+
+
+def logged_deals(player: Player, keys: Array, numbers: Array) -> tuple[Array, Array]:
+    """Play the first deal of the games `numbers`, where the end of the board cuts nothing short.
+
+    Gives GAME[n], in which seat 1 deals, and int64[n, events, 3]: each one's kind, seat and points.
+    """
     batch = Batch(len(numbers), Rules(), END_OF_DEAL)
     batch.start(np.arange(len(numbers)), keys, numbers, Opening(dealer=1))
     events = np.zeros((len(numbers), _EVENTS, 3), np.int64)
@@ -62,9 +71,7 @@ def count_deals(player: Player, keys: Array, numbers: Array) -> DealCounts:
         while len(index := batch.in_phase(phase)):
             batch.move(index, player.moves(batch.views(index)))
             _copy_logs(batch.games, index, events, told)
-    counts = DealCounts.empty()
-    _count(batch.games, events, counts)
-    return counts
+    return batch.games, events
 
 
 @allocating_kernel
@@ -91,7 +98,7 @@ def _count(games: Array, events: Array, counts: DealCounts) -> None:
         for stinkhole in range(2):
             for role in range(2):
                 for need in range(1, game.scores[role] + 1):
-                    moments[role, need] = _moment_out(events[place], role, need, stinkhole == 1)
+                    moments[role, need] = moment_out(events[place], role, need, stinkhole == 1)
             for p in range(1, pone + 1):
                 for d in range(1, dealer + 1):
                     counts.races[stinkhole, p, d] += moments[0, p] <= moments[1, d]
@@ -103,7 +110,7 @@ def _count(games: Array, events: Array, counts: DealCounts) -> None:
 
 
 @kernel
-def _moment_out(events: Array, role: int, need: int, stinkhole: bool) -> int:
+def moment_out(events: Array, role: int, need: int, stinkhole: bool) -> int:
     """The event that takes a seat out. One left in the stinkhole is taken to go out last."""
     for moment in range(len(events)):
         kind, scorer, points = events[moment]

@@ -30,7 +30,7 @@ class ValuePlayer(Player):
     def __init__(self, model: Model, sample: bool = False) -> None:
         about = model.architecture
         check_version("its inputs", about.get("inputs_version"), INPUTS_VERSION)
-        self.name, self.settings = "model", read_settings(about.get("settings"))
+        self.name, self.settings = "model", read_settings(about.get("settings"), PlaySettings)
         self._temperature = self.settings.sampling_temperature * sample
         self._seed_bits = read_seed_bits(about)
         self.counts = DealCounts.from_weights(model.weights)

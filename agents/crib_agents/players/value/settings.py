@@ -1,11 +1,12 @@
 """The numbers by which a value model plays. Each model file holds its own."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from crib_env.errors import InputError
 
+_Settings = TypeVar("_Settings", bound=BaseModel)
 _Share = Annotated[float, Field(ge=0, lt=1)]
 _Positive = Annotated[float, Field(gt=0)]
 _ByCardsHeld = tuple[float, float, float]  # When the opponent has one, two and three cards left.
@@ -34,12 +35,12 @@ class PlaySettings(BaseModel):
     belief_pruning: _Share = 0.01  # The least likely hands are left out, up to this much in all.
 
 
-def read_settings(stored: object) -> PlaySettings:
+def read_settings(stored: object, kind: type[_Settings]) -> _Settings:
     """No default stands in for a missing number, or an edit to it would change the model."""
     try:
-        settings = PlaySettings.model_validate(stored)
+        settings = kind.model_validate(stored)
     except ValidationError:
         raise InputError("its settings are damaged") from None
-    if missing := PlaySettings.model_fields.keys() - settings.model_fields_set:
+    if missing := kind.model_fields.keys() - settings.model_fields_set:
         raise InputError(f"its setting {min(missing)} is missing")
     return settings

@@ -1,0 +1,1 @@
+"""A player that starts from a solved strategy, its blueprint, and searches from there."""

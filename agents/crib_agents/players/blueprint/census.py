@@ -1,0 +1,73 @@
+"""Counts of a player's own deals. Its board, and what it expects of opponents, come from them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crib_agents.players.base import Player
+from crib_agents.players.blueprint.cribs import THROWS, throw_number
+from crib_agents.players.blueprint.ranges import EVERY_HAND, MOST_HANDS, Habits, ways_to_hold
+from crib_agents.players.value.deal_counts import MOST, logged_deals, moment_out
+from crib_env.engine.kernel import allocating_kernel
+from crib_env.engine.points import is_flush, ranks_number
+from crib_env.engine.rows import FROM_HAND, Array
+from crib_env.engine.sets import CLUBS, FULL_DECK
+
+
+class Census(NamedTuple):
+    """float64 counts of deals. Where a role is an axis, pone comes first."""
+
+    totals: Array  # [96, 96]: by each role's points in the deal
+    # [stinkhole, role, 96, 96]: the role would go out with this need, when the other had so many.
+    outs: Array
+    shows: Array  # [role, 30]: by the points of its hand
+    keeps: Array  # [role, flush, 1820]: by the ranks kept
+    throws: Array  # [role, 91]: by the ranks thrown
+
+    @classmethod
+    def empty(cls) -> "Census":
+        shapes = (MOST, MOST), (2, 2, MOST, MOST), (2, 30), (2, 2, MOST_HANDS), (2, THROWS)
+        return cls(*map(np.zeros, shapes))
+
+    def habits(self, keep_floor: float, epsilon: float) -> Habits:
+        """Any hand is taken to be kept at least `keep_floor` times as readily as the average."""
+        flushes = 4 * (EVERY_HAND[4] & ~CLUBS == 0)
+        sets = np.stack([_sets(4) - flushes, flushes])
+        keeps = _readiness(self.keeps, sets) + keep_floor
+        return Habits(keeps, _readiness(self.throws, _sets(2)[:THROWS]), epsilon)
+
+
+def _readiness(counts: Array, sets: Array) -> Array:
+    """By role, how often each kind is seen, over how often it would be by chance."""
+    seen = np.array([role + sets / sets.mean() for role in counts])  # None is ever ruled out.
+    shares = np.array([role / role.sum() for role in seen])
+    return np.asarray(shares * sets.sum() / np.maximum(sets, 1))
+
+
+@allocating_kernel
+def _sets(cards: int) -> Array:
+    """int64[1820]: how many sets of cards have each hand of ranks."""
+    return np.array([ways_to_hold(hand, FULL_DECK) for hand in EVERY_HAND[cards]])
+
+
+def take_census(player: Player, keys: Array, numbers: Array) -> Census:
+    census = Census.empty()
+    _tally(*logged_deals(player, keys, numbers), census)
+    return census
+
+
+@allocating_kernel
+def _tally(games: Array, events: Array, census: Census) -> None:
+    for place, game in enumerate(games):
+        census.totals[game.scores[0], game.scores[1]] += 1
+        for role in range(2):
+            kept = game.kept[role]
+            census.keeps[role, int(is_flush(kept)), ranks_number(kept)] += 1
+            census.throws[role, throw_number(game.discards[role])] += 1
+            census.shows[role, game.totals[role, role, FROM_HAND, 0]] += 1
+            for stinkhole in range(2):
+                for need in range(1, game.scores[role] + 1):
+                    moment, others = moment_out(events[place], role, need, stinkhole == 1), 0
+                    for event in events[place, :moment]:
+                        others += event[2] * (event[1] != role)
+                    census.outs[stinkhole, role, need, others] += 1

@@ -1,0 +1,93 @@
+"""What a blueprint model's file holds: its tables, and the numbers by which it plays."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from crib_agents.players.blueprint.census import Census
+from crib_agents.players.blueprint.prospects import TOTALS, no_prospects
+from crib_agents.players.formats.model_file import Model
+from crib_agents.players.value.settings import read_settings
+from crib_agents.solver.strategy import TABLE_VERSION, Strategy
+from crib_env.cards import parse_ranks
+from crib_env.engine.rows import Array
+from crib_env.errors import InputError, check_version
+
+_Share = Annotated[float, Field(gt=0, lt=1)]
+_STRATEGY = {"keys": "i8", "starts": "u4", "firsts": "u1", "spans": "u1", "table": "u1"}
+
+
+class SearchSettings(BaseModel):
+    """The defaults are for new models only."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    # What a point counts for beside the chance to win, so that a decided game is still played well.
+    point_worth: _Share = 0.0001
+
+    # A card is played in proportion to (the blueprint's rate + floor) × exp(worth / temperature),
+    # and never if that comes to less than `least_rate`.
+    temperature: _Share = 0.001
+    floor: _Share = 0.01
+    least_rate: Annotated[float, Field(ge=0, lt=0.25)] = 0.02
+    sampling_temperature: _Share = 0.003  # Of `:sample`, for discards too.
+
+    # The opponent may be anyone: it may keep any hand, and slip into any card.
+    keep_floor: _Share = 0.03
+    epsilon: _Share = 0.03
+
+    # Until a seat needs no more than this, the lead is the blueprint's, and a discard is only
+    # worked out if its hand and crib are within `widest_gap` points of the best.
+    endgame: int = 30
+    widest_gap: Annotated[float, Field(ge=0)] = 3.0
+
+
+class Contents(NamedTuple):
+    strategy: Strategy
+    prospects: Array
+    census: Census
+    settings: SearchSettings
+
+    @classmethod
+    def empty(cls, ranks: str) -> "Contents":
+        """It knows nothing, and still plays: for points, against random cards."""
+        strategy = Strategy(ranks, *(np.zeros(0, kind) for kind in _STRATEGY.values()))
+        return cls(strategy, no_prospects(), Census.empty(), SearchSettings())
+
+    def to_model(self) -> Model:
+        architecture = {
+            "kind": "blueprint",
+            "table_version": TABLE_VERSION,
+            "ranks": self.strategy.ranks,
+            "settings": self.settings.model_dump(mode="json"),
+        }
+        weights = {f"strategy.{name}": getattr(self.strategy, name) for name in _STRATEGY}
+        weights |= {f"census.{name}": counts for name, counts in self.census._asdict().items()}
+        return Model(architecture, weights | {"prospects": self.prospects})
+
+    @classmethod
+    def of(cls, model: Model) -> "Contents":
+        """Compiled code trusts the shapes, so they are checked here."""
+        about, weights = model.architecture, model.weights
+        check_version("its table", about.get("table_version"), TABLE_VERSION)
+        ranks = parse_ranks(about.get("ranks"))
+        for name, blank in cls.empty(ranks).to_model().weights.items():
+            found = weights.get(name)
+            if found is None or not _is_like(found, blank):
+                raise InputError(f"{name} is missing or damaged")
+        strategy = Strategy(ranks, *(weights[f"strategy.{name}"] for name in _STRATEGY))
+        if len(set(map(len, strategy[1:5]))) > 1 or strategy.spans.max(initial=0) > len(ranks):
+            raise InputError("its table is damaged")
+        if not weights["prospects"][:, :, TOTALS].any(axis=(2, 3)).all():
+            raise InputError("prospects is damaged")
+        census = Census(*(weights[f"census.{name}"] for name in Census._fields))
+        settings = read_settings(about.get("settings"), SearchSettings)
+        return cls(strategy, weights["prospects"], census, settings)
+
+
+def _is_like(array: Array, blank: Array) -> bool:
+    """An empty `blank` stands for any length."""
+    fits = array.shape == blank.shape if blank.size else array.ndim == 1
+    is_count = array.dtype.kind != "f" or (np.isfinite(array) & (array >= 0)).all()
+    return bool(fits and array.dtype == blank.dtype and is_count)
