@@ -69,10 +69,10 @@ class BlueprintPlayer(Player):
         prospects = self.contents.prospects
         return keep_values(views, gaps, prospects, self.habits, self._payoffs_for(views))
 
-    def play_values(self, views: Array) -> Array:
+    def play_values(self, views: Array, least_weight: float = 0.0) -> Array:
         """float64[n, 13, 3], likewise."""
         payoffs, point_worth = self._payoffs_for(views), self.settings.point_worth
-        return search_values(views, self.blueprint, self.habits, payoffs, point_worth)
+        return search_values(views, self.blueprint, self.habits, payoffs, point_worth, least_weight)
 
     def utilities(self, values: Array) -> Array:
         return np.asarray(values[..., WORTH] + self.settings.point_worth * values[..., NET])
@@ -93,7 +93,8 @@ class BlueprintPlayer(Player):
         rows = has_choice & ((views["plays"] > 0) | self._is_endgame(views))
         if self.searches and rows.any():
             temperature = settings.sampling_temperature if self._sample else settings.temperature
-            logits = self.utilities(self.play_values(views.compress(rows))) / temperature
+            values = self.play_values(views.compress(rows), settings.least_weight)
+            logits = self.utilities(values) / temperature
             legal = priors[rows] > 0
             logits[legal] += np.log(priors[rows][legal])
             mixed = choice_probabilities(logits, legal, 1.0)

@@ -36,6 +36,7 @@ class SearchSettings(BaseModel):
     # The opponent may be anyone: it may keep any hand, and slip into any card.
     keep_floor: _Share = 0.03
     epsilon: _Share = 0.03
+    least_weight: Annotated[float, Field(ge=0, le=0.1)] = 0.004  # See `thin_range`.
 
     # Until a seat needs no more than this, the lead is the blueprint's, and a discard is only
     # worked out if its hand and crib are within `widest_gap` points of the best.

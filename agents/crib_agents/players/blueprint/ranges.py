@@ -77,11 +77,7 @@ def find_range(
         holdings[found].cards = cards
         found += _weigh(view, shown, possible, habits.keeps, holdings[found])
     _weigh_by_play(view, blueprint, habits.epsilon, holdings[:found], rates)
-    total = 0.0
-    for holding in holdings[:found]:
-        total += holding.weight
-    for holding in holdings[:found]:
-        holding.weight /= total
+    _normalise(holdings[:found])
     return found
 
 
@@ -167,3 +163,32 @@ def _card_at(view: ViewRow, place: int) -> tuple[int, bool]:
 def _before_card(line: Line, view: ViewRow, place: int) -> Line:
     fits = line.pips + pips(card_rank(view.played[place])) <= 31
     return line if fits else after_go(line, False)
+
+
+@kernel
+def thin_range(holdings: Array, least: float) -> int:
+    """Let a few of the hands that weigh under `least` stand for them all. Gives how many are left.
+
+    Each is drawn in proportion to its weight, evenly along the range, so no kind of hand is lost.
+    """
+    kept, owed = 0, least / 2
+    for at in range(len(holdings)):
+        holdings[kept] = holdings[at]
+        holding = holdings[kept]
+        if holding.weight < least:
+            owed += holding.weight
+            if owed < least:
+                continue
+            holding.weight, owed = least, owed - least
+        kept += 1
+    _normalise(holdings[:kept])
+    return kept
+
+
+@kernel
+def _normalise(holdings: Array) -> None:
+    total = 0.0
+    for holding in holdings:
+        total += holding.weight
+    for holding in holdings:
+        holding.weight /= total
