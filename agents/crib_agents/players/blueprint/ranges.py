@@ -147,8 +147,9 @@ def _weigh_by_play(
             for holding in holdings:
                 hand = _with_ranks(holding.cards, later)
                 play_rates(blueprint, turn, hand, rates)
-                slip = size(of_rank(hand, rank)) / size(hand & turn.playable)
-                holding.weight *= (1 - epsilon) * rates[rank] + epsilon * slip
+                # Of two cards of a rank, either might have been the one that was seen.
+                rate = rates[rank] / size(of_rank(hand, rank))
+                holding.weight *= (1 - epsilon) * rate + epsilon / size(hand & turn.playable)
             later ^= 1 << view.played[place]
         line = after_card(line, rank, mine)
 
