@@ -19,6 +19,16 @@ BRIEF = ("validations=1", "validation_games=20", "evaluation_games=20", "round_s
 TINY_RUN = {key: int(value) for key, value in (word.split("=") for word in BRIEF)} | {"steps": 1024}
 TINY_PPO = TINY_RUN | {"ppo.envs": 32}
 EXAMPLES = ROOT / "docs" / "examples"
+SCORING_SPY = """
+class Spy:
+    def discard(self, view):
+        with open("told", "a") as told:
+            print(view.scoring, file=told)
+        return view.hand[:2]
+
+    def play(self, view):
+        return view.legal[0]
+"""
 OWN_PARTS = """
 import os
 import numpy as np, torch

@@ -24,7 +24,9 @@ from crib_agents.arena.statistics import (
     Estimate,
     Tally,
     mean_margin,
+    mean_match_points,
     pair_margins,
+    pair_match_points,
     t_interval,
     without_luck,
 )
@@ -56,6 +58,9 @@ class Comparison(Displayed):
     plus_minus: float
     adjusted_difference: float | None  # With the luck of the cards taken out, if that was asked.
     adjusted_plus_minus: float | None
+    # A's net match points a game less B's. Without a scoring these two are not in the JSON.
+    match_points_difference: float | None = None
+    match_points_plus_minus: float | None = None
     matches: dict[str, Result | PeggingResult]  # By "a" and "b".
     seed: int
     rules: Rules
@@ -65,12 +70,10 @@ class Comparison(Displayed):
     def to_dict(self) -> dict[str, Any]:
         """What `crib compare --json` prints."""
         matches = {side: match.to_dict() for side, match in self.matches.items()}
-        return {
-            "version": VERSION,
-            **asdict(self),
-            "matches": matches,
-            "rules": self.rules.as_dict(),
-        }
+        figures = asdict(self)
+        if not self.rules.scoring:
+            del figures["match_points_difference"], figures["match_points_plus_minus"]
+        return {"version": VERSION, **figures, "matches": matches, "rules": self.rules.as_dict()}
 
     def summary(self) -> list[str | Table]:
         figures = self.to_dict()
@@ -104,7 +107,7 @@ def compare(
     adjust = not ranks and adjusts([*rivals, opponent], adjust)
     conditions = Conditions(seed, rules, adjust=adjust, ranks=ranks)
     matches = [Match((rival, opponent), conditions) for rival in rivals]
-    results, samples = list[Result | PeggingResult](), list[Array]()
+    results, samples, earned = list[Result | PeggingResult](), list[Array](), list[Array]()
     with Executor(workers, cluster) as executor:
         for match in matches:
             tally, rows = Tally(rules), []
@@ -112,6 +115,8 @@ def compare(
                 for block in blocks:
                     tally.add(block)
                     rows.append(pair_margins(block) if ranks else _samples(block))
+                    if rules.scoring:
+                        earned.append(pair_match_points(block, rules))
                     if progress:
                         progress(2 * pairs * len(results) + tally.games, 4 * pairs)
             if ranks:
@@ -122,6 +127,7 @@ def compare(
     plain, adjusted = (
         (mean_margin(samples[0] - samples[1]), None) if ranks else paired_difference(*samples)
     )
+    net = _match_points_difference(earned, rules) if earned else None
     return Comparison(
         a=rivals[0].name,
         b=rivals[1].name,
@@ -131,6 +137,8 @@ def compare(
         plus_minus=plain.plus_minus,
         adjusted_difference=adjusted.value if adjusted else None,
         adjusted_plus_minus=adjusted.plus_minus if adjusted else None,
+        match_points_difference=net.value if net else None,
+        match_points_plus_minus=net.plus_minus if net else None,
         matches=dict(zip(SIDES, results, strict=True)),
         seed=conditions.seed,
         rules=rules,
@@ -151,6 +159,13 @@ def paired_difference(a: Array, b: Array) -> tuple[Estimate, Estimate | None]:
     controls.add(gaps, luck)
     adjusted = without_luck(plain, controls)
     return plain, adjusted if abs(adjusted.value) <= 1 else plain
+
+
+def _match_points_difference(earned: list[Array], rules: Rules) -> Estimate:
+    """`earned` has the pairs of A's match, block by block, and then those of B's."""
+    a, b = np.concatenate(earned).reshape(2, -1)
+    gaps, counts = np.unique(a - b, return_counts=True)
+    return mean_match_points(gaps, counts, rules)
 
 
 def _samples(block: Block) -> Array:

@@ -35,6 +35,9 @@ class Result(Displayed):
     skunked_rate: float
     double_skunked_rate: float
     mean_margin: float
+    # A's match points less B's, a game. Without a scoring these two are not in the JSON.
+    net_match_points: float | None = None
+    match_points_plus_minus: float | None = None
     intervals: dict[str, list[float]]  # By the name of a figure above: [low, high].
     first_dealer: dict[str, dict[str, Any]]  # By "a" and "b": the rates, and their intervals.
     points_per_deal: PointsPerDeal
@@ -53,6 +56,8 @@ class Result(Displayed):
         """What `crib eval --json` prints."""
         figures = asdict(self)
         del figures["errors"], figures["margins"]
+        if not self.rules.scoring:
+            del figures["net_match_points"], figures["match_points_plus_minus"]
         return {"version": VERSION, **figures, "rules": self.rules.as_dict()}
 
     def summary(self) -> list[str | Table]:
@@ -71,7 +76,9 @@ class Result(Displayed):
 def summarise(players: tuple[Player, Player], tally: Tally, seed: int) -> Result:
     rates, margin = _rates(tally, None), tally.margin()
     rates["intervals"]["mean_margin"] = [margin.low, margin.high]
-    adjusted = tally.adjusted()
+    adjusted, net = tally.adjusted(), tally.net_match_points()
+    if net:
+        rates["intervals"]["net_match_points"] = [net.low, net.high]
     return Result(
         a=players[0].name,
         b=players[1].name,
@@ -81,6 +88,8 @@ def summarise(players: tuple[Player, Player], tally: Tally, seed: int) -> Result
         adjusted_plus_minus=adjusted.plus_minus if adjusted else None,
         adjusted_interval=[adjusted.low, adjusted.high] if adjusted else None,
         mean_margin=margin.value,
+        net_match_points=net.value if net else None,
+        match_points_plus_minus=net.plus_minus if net else None,
         **rates,
         first_dealer={side: _rates(tally, seat) for seat, side in enumerate(SIDES)},
         points_per_deal=points_per_deal(tally),

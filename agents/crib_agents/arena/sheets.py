@@ -65,7 +65,8 @@ def game_rows(a: str, b: str, block: Block, conditions: Conditions) -> Iterator[
 
 def match_row(match: dict[str, Any]) -> Row:
     row = {key: match[key] for key in ("a", "b", "games")}
-    for name in MARGINS if "ranks" in match else (*RATES, "mean_margin"):
+    scored = ["net_match_points"] * ("net_match_points" in match)
+    for name in MARGINS if "ranks" in match else (*RATES, "mean_margin", *scored):
         low, high = match["intervals"][name]
         row |= {name: match[name], f"{name}_low": low, f"{name}_high": high}
     return row

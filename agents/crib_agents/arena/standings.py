@@ -85,6 +85,7 @@ class TournamentResult(Displayed):
             wording.standings_table(figures),
             wording.cross_table(figures),
             wording.gap_table(figures),
+            *([wording.match_points_table(figures)] if self.rules.scoring else []),
         ]
 
 

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 from crib_agents.arena.block import Block
 from crib_agents.arena.control_variates import ControlVariates
 from crib_env.engine.rows import TOTALS_SHAPE, Array
-from crib_env.rules import FULL_BOARD, Rules
+from crib_env.rules import FULL_BOARD, MATCH_SCORING, Rules
 
 Z = 1.96
 _MADE_UP_MARGIN = 2  # Points, in one more pair: like players may go many without differing.
@@ -82,6 +82,29 @@ def mean_margin(margins: Array) -> Estimate:
     return t_interval(*np.unique(margins, return_counts=True), _MADE_UP_MARGIN**2)
 
 
+def _outcomes(block: Block, rules: Rules) -> Array:
+    """int64[pairs, 2]: each game's outcome for A."""
+    skunks = sum(block.scores.min(axis=2) < line for line in rules.skunk_lines)
+    return np.where(block.scores[..., 0] > block.scores[..., 1], 3 + skunks, 2 - skunks)
+
+
+def _net_worth(rules: Rules) -> Array:
+    """int64[6]: A's match points less B's, by outcome."""
+    assert rules.scoring
+    worth = np.array(MATCH_SCORING[rules.scoring])
+    return np.concatenate([-worth[::-1], worth])
+
+
+def pair_match_points(block: Block, rules: Rules) -> Array:
+    """float64[pairs]: A's match points less B's, as the mean of each pair's two games."""
+    return np.asarray(_net_worth(rules)[_outcomes(block, rules)].mean(axis=1))
+
+
+def mean_match_points(values: Array, counts: Array, rules: Rules) -> Estimate:
+    """Of pairs. It makes up two more, in each of which one plain game went the other way."""
+    return t_interval(values, counts, 2 * rules.match_points(rules.target - 1) ** 2)
+
+
 def without_luck(plain: Estimate, controls: ControlVariates) -> Estimate:
     """`plain`, moved and narrowed by the control variates; or as it is, if they do not help."""
     mean, share = controls.fit()
@@ -112,8 +135,7 @@ class Tally:
 
     def add(self, block: Block) -> None:
         margins = block.scores[..., 0] - block.scores[..., 1]
-        skunks = sum(block.scores.min(axis=2) < line for line in self.rules.skunk_lines)
-        outcomes = np.where(margins > 0, 3 + skunks, 2 - skunks)
+        outcomes = _outcomes(block, self.rules)
         np.add.at(self.outcomes, (outcomes[:, 0], outcomes[:, 1]), 1)
         np.add.at(self.margins, margins.sum(axis=1) + 2 * FULL_BOARD, 1)
         np.add.at(self.margins_by_dealer, (np.arange(2), margins + FULL_BOARD), 1)
@@ -141,6 +163,14 @@ class Tally:
         if not self.controls.size:
             return None
         return without_luck(self.rate("win_rate"), self.controls).within(0, 1)
+
+    def net_match_points(self) -> Estimate | None:
+        """A's match points less B's, a game, if the rules have a scoring."""
+        if not self.rules.scoring:
+            return None
+        worth = _net_worth(self.rules)
+        mean = mean_match_points(np.add.outer(worth, worth) / 2, self.outcomes, self.rules)
+        return mean.within(worth[0], worth[-1])
 
     def margin(self, first_dealer: int | None = None) -> Estimate:
         """A's mean margin, over all games or over those in which one seat dealt first."""

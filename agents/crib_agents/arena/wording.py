@@ -5,6 +5,7 @@ from typing import Any
 
 from crib_agents.support.display import Table
 from crib_env.cards import RANKS
+from crib_env.rules import MATCH_SCORING
 
 Json = dict[str, Any]
 
@@ -32,7 +33,10 @@ def _rate(rate: float, low: float, high: float) -> str:
 def _terms(result: Json) -> str:
     rules = result["rules"]
     stinkhole = " with stinkhole" * rules["stinkhole"]
-    return f"Games to {rules['target']}{stinkhole}; seed {result['seed']}; intervals are 95%."
+    game = f"Games to {rules['target']}{stinkhole}"
+    if scoring := rules.get("scoring"):
+        game += f", scored {'-'.join(map(str, MATCH_SCORING[scoring]))} ({scoring})"
+    return f"{game}; seed {result['seed']}; intervals are 95%."
 
 
 def ending_lines(match: Json) -> list[str]:
@@ -72,11 +76,14 @@ def match_lines(match: Json) -> list[str]:
     if match["adjusted_interval"]:
         adjusted = _rate(match["adjusted_win_rate"], *match["adjusted_interval"])
         lines.append(f"With the luck of the cards taken out: {adjusted}.")
-    return [
-        *lines,
+    lines += [
         f"A is {match['a']} and B is {match['b']}. {_terms(match)}",
         f"Mean margin for A: {match['mean_margin']:+.2f} points ({low:+.2f} to {high:+.2f}).",
     ]
+    if "net_match_points" in match:
+        net, (low, high) = match["net_match_points"], match["intervals"]["net_match_points"]
+        lines.append(f"Net match points for A: {net:+.3f} a game ({low:+.3f} to {high:+.3f}).")
+    return lines
 
 
 def match_tables(match: Json) -> list[Table]:
@@ -150,6 +157,16 @@ def gap_table(result: Json) -> Table:
     return _by_opponent("Elo above", result, cells)
 
 
+def match_points_table(result: Json) -> Table:
+    """For a tournament with a scoring."""
+    cells = {}
+    for match in result["matches"]:
+        net, error = match["net_match_points"], match["match_points_plus_minus"]
+        cells[match["a"], match["b"]] = _net_points(net, error)
+        cells[match["b"], match["a"]] = _net_points(-net, error)
+    return _by_opponent("Net match points a game against", result, cells)
+
+
 def _by_opponent(title: str, result: Json, cells: dict[tuple[str, str], str]) -> Table:
     names = [row["name"] for row in result["standings"]]
     return Table(
@@ -169,6 +186,9 @@ def comparison_lines(result: Json) -> list[str]:
     if result["adjusted_difference"] is not None:
         adjusted = points(result["adjusted_difference"], result["adjusted_plus_minus"])
         lines.append(f"With the luck of the cards taken out: {adjusted}.")
+    if "match_points_difference" in result:
+        net = _net_points(result["match_points_difference"], result["match_points_plus_minus"])
+        lines.append(f"In net match points a game: {net}.")
     return [*lines, f"Each played {result['games']:,} games, on the same deals. {_terms(result)}"]
 
 

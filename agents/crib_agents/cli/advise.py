@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from crib_agents.cli.common import AsJson, Stinkhole, Target, print_json, print_table, say
+from crib_agents.cli.common import AsJson, Scoring, Stinkhole, Target, print_json, print_table, say
 from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD, Rules
 
@@ -20,6 +20,7 @@ def advise(
     played: Annotated[str, typer.Option(help="In the play: both sides' cards, in order.")] = "",
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
+    scoring: Scoring = None,
     as_json: AsJson = False,
 ) -> None:
     """Rank a hand's 15 discards, or the cards that you can play, as the champion values them."""
@@ -27,7 +28,7 @@ def advise(
         raise InputError("Say whose crib it is, with one of --dealer and --pone.")
     if bool(starter) != bool(discards) or (played and not starter):
         raise InputError("Advice on the play needs --starter and --discards.")
-    seat = dealer, _parse_scores(scores), Rules(target, stinkhole)
+    seat = dealer, _parse_scores(scores), Rules(target, stinkhole, scoring)
 
     from crib_agents.coach.hints import hint, hint_table
     from crib_agents.coach.positions import discard_view, play_view

@@ -6,6 +6,7 @@ import typer
 from crib_agents.cli.common import (
     PLAYER_HELP,
     AsJson,
+    Scoring,
     Seed,
     Stinkhole,
     Target,
@@ -29,6 +30,7 @@ def collect(
     seed: Seed = 0,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
+    scoring: Scoring = None,
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
@@ -43,7 +45,7 @@ def collect(
             games,
             observation,
             seed=seed,
-            rules=Rules(target, stinkhole),
+            rules=Rules(target, stinkhole, scoring),
             workers=workers,
             progress=progress,
         )

@@ -39,6 +39,14 @@ Target = Annotated[int, typer.Option(help="The score that ends a game.")]
 Stinkhole = Annotated[
     bool, typer.Option("--stinkhole", help="Heels and gos score nothing one short of the target.")
 ]
+Scoring = Annotated[
+    str | None,
+    typer.Option(
+        parser=str.lower,
+        metavar="NAME",
+        help="What wins and skunks are worth: games (1-1-1), acc (2-3-3) or casual (1-2-3).",
+    ),
+]
 Episode = Annotated[
     str | None, typer.Option(help="game, or pegging for the play by itself. --ranks implies it.")
 ]

@@ -12,6 +12,7 @@ from crib_agents.cli.common import (
     MoveTime,
     PeggingRanks,
     Report,
+    Scoring,
     Seed,
     Stinkhole,
     Target,
@@ -35,6 +36,7 @@ def evaluate(
     seed: Seed = 0,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
+    scoring: Scoring = None,
     episode: Episode = None,
     ranks: PeggingRanks = None,
     adjust: Adjust = None,
@@ -67,7 +69,7 @@ def evaluate(
 
     if report and report == csv:
         raise InputError(f"--csv and --report are both {csv}. Give each a file of its own.")
-    if match.ranks_asked(episode, ranks, Rules(target, stinkhole)):
+    if match.ranks_asked(episode, ranks, Rules(target, stinkhole, scoring)):
         match.refuse_in_pegging(report=report)
     check_writable(report)
     with prints_to_stderr(), game_counter() as progress:
@@ -76,7 +78,7 @@ def evaluate(
             b,
             games,
             seed,
-            Rules(target, stinkhole),
+            Rules(target, stinkhole, scoring),
             episode=episode,
             ranks=ranks,
             adjust=adjust,

@@ -6,10 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crib_agents.cli.common import PLAYER_HELP, MoveTime, Stinkhole, Target, print_table, say
+from crib_agents.cli.common import (
+    PLAYER_HELP,
+    MoveTime,
+    Scoring,
+    Stinkhole,
+    Target,
+    print_table,
+    say,
+)
 from crib_agents.players import MOVE_TIME
-from crib_env.errors import InputError, check_choice, whole_number
-from crib_env.rules import FULL_BOARD, MATCH_SCORING, Rules
+from crib_env.errors import InputError, whole_number
+from crib_env.rules import FULL_BOARD, Rules
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -26,13 +34,14 @@ def play(
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
     muggins: Annotated[bool, typer.Option("--muggins", help="Count your own hands.")] = False,
-    match_to: Annotated[int, typer.Option(help="Play a match to this many points.")] = 0,
-    scoring: Annotated[str, typer.Option(help="For a match: games, acc or casual.")] = "casual",
+    match_to: Annotated[
+        int, typer.Option(help="Play a match to this many points, by default 1-2-3.")
+    ] = 0,
+    scoring: Scoring = None,
     move_time: MoveTime = MOVE_TIME,
 ) -> None:
     """Play a game yourself, in a browser or a terminal, with a coach."""
-    Rules(target, stinkhole)
-    check_choice("scoring", scoring.lower(), MATCH_SCORING)
+    Rules(target, stinkhole, scoring)
     whole_number("--match-to", match_to, 0, 99)
     whole_number("--port", port or 0, 0, 65535)
     if terminal and phone:
@@ -46,7 +55,7 @@ def play(
 
     history, opponents = History(home()), Opponents(player or "champion", Path("runs"), move_time)
     terms = {"target": target, "stinkhole": stinkhole, "muggins": muggins, "match_to": match_to}
-    setup = Setup.model_validate({"opponent": opponents.first, "scoring": scoring.lower(), **terms})
+    setup = Setup.model_validate({"opponent": opponents.first, "scoring": scoring, **terms})
     if terminal:
         from crib_agents.table.terminal import Terminal
 

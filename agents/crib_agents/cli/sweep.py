@@ -6,6 +6,7 @@ import typer
 from crib_agents.cli.common import (
     AsJson,
     Cluster,
+    Scoring,
     Stinkhole,
     Workers,
     print_result,
@@ -28,6 +29,7 @@ def sweep(
     ] = None,
     target: Annotated[int | None, typer.Option(help="The score that ends a game.")] = None,
     stinkhole: Stinkhole = False,
+    scoring: Scoring = None,
     workers: Workers = None,
     cluster: Cluster = None,
     as_json: AsJson = False,
@@ -35,7 +37,7 @@ def sweep(
     """Train a grid of settings and seeds, and rank the settings."""
     from crib_agents.training import sweeps
 
-    config, grid = split_config([*(words or []), *rule_settings(target, stinkhole)])
+    config, grid = split_config([*(words or []), *rule_settings(target, stinkhole, scoring)])
     with prints_to_stderr():
         done = sweeps.sweep(
             config or "quick", grid, seeds=seeds, out=out, workers=workers, cluster=cluster

@@ -10,6 +10,7 @@ from crib_agents.cli.common import (
     MoveTime,
     PeggingRanks,
     Report,
+    Scoring,
     Seed,
     Stinkhole,
     Target,
@@ -36,6 +37,7 @@ def tournament(
     seed: Seed = 0,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
+    scoring: Scoring = None,
     episode: Episode = None,
     ranks: PeggingRanks = None,
     report: Report = None,
@@ -48,7 +50,7 @@ def tournament(
     from crib_agents.arena import match, round_robin
     from crib_agents.arena.standings import TournamentResult
 
-    if match.ranks_asked(episode, ranks, Rules(target, stinkhole)):
+    if match.ranks_asked(episode, ranks, Rules(target, stinkhole, scoring)):
         match.refuse_in_pegging(report=report)
     check_writable(report)
     with prints_to_stderr(), game_counter() as progress:
@@ -56,7 +58,7 @@ def tournament(
             players,
             games,
             seed,
-            Rules(target, stinkhole),
+            Rules(target, stinkhole, scoring),
             episode=episode,
             ranks=ranks,
             out=out,

@@ -10,6 +10,7 @@ import typer
 
 from crib_agents.cli.common import (
     AsJson,
+    Scoring,
     command,
     print_result,
     prints_to_stderr,
@@ -38,12 +39,13 @@ def train(
     ] = None,
     target: Annotated[int | None, typer.Option(help="The same as rules.target=N.")] = None,
     stinkhole: Annotated[bool, typer.Option("--stinkhole", help="rules.stinkhole=true.")] = False,
+    scoring: Scoring = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a model, then evaluate it against the baselines."""
     from crib_agents.training import run as training
 
-    config, settings = split_config([*(words or []), *rule_settings(target, stinkhole)])
+    config, settings = split_config([*(words or []), *rule_settings(target, stinkhole, scoring)])
     with prints_to_stderr(), watching("train") as progress:
         run = training.train(config, settings, out=out, resume=resume, progress=progress)
     print_result(run, as_json)
@@ -51,8 +53,9 @@ def train(
         _suggest(run)
 
 
-def rule_settings(target: int | None, stinkhole: bool) -> list[str]:
-    return [f"rules.target={target}"] * (target is not None) + ["rules.stinkhole=true"] * stinkhole
+def rule_settings(target: int | None, stinkhole: bool, scoring: str | None = None) -> list[str]:
+    given = {"target": target, "stinkhole": "true" if stinkhole else None, "scoring": scoring}
+    return [f"rules.{key}={value}" for key, value in given.items() if value is not None]
 
 
 def split_config(words: list[str]) -> tuple[str | None, list[str]]:
@@ -105,5 +108,6 @@ def _suggest(run: "Run") -> None:
     rules = match["rules"]
     flags = ["--target", str(rules["target"])] * (rules["target"] != FULL_BOARD)
     flags += ["--stinkhole"] * rules["stinkhole"]
+    flags += ["--scoring", rules["scoring"]] if "scoring" in rules else []
     print(f"Play it: {command('play', str(run.path), *flags)}")
     print(f"Next: {command('eval', str(run.path), 'champion', '--games', '2000', *flags)}")

@@ -82,6 +82,10 @@ def _tournament_page(result: TournamentResult) -> Page:
     page.add("h2", "Gaps between players")
     page.add("p", "The row's Elo less the column's, with the 95% interval of that gap.")
     page.table(wording.gap_table(figures))
+    if result.rules.scoring:
+        page.add("h2", "Match points")
+        page.add("p", "The row's match points less the column's, a game, with 95% intervals.")
+        page.table(wording.match_points_table(figures))
     caption = "How often the row's player beat the column's, and in brackets skunked it."
     page.plot("Cross-table", caption, plots.heat_map(list(ratings), wording.head_to_head(figures)))
     margins = {name: tally.game_margins.tolist() for name, tally in result.tallies.items()}

@@ -45,7 +45,12 @@ def run_table(result: Json) -> Table:
         return Table(["Opponent", "net points a deal"], rows)
     rates = ("win_rate", "skunk_rate", "skunked_rate")
     rows = [[name, *(with_interval(match, rate) for rate in rates)] for name, match in matches]
-    return Table(["Opponent", "wins", "skunks", "is skunked"], rows)
+    headers = ["Opponent", "wins", "skunks", "is skunked"]
+    if "net_match_points" in result["evaluation"]["heuristic"]:
+        headers.append("net match points")
+        for row, (_, match) in zip(rows, matches, strict=True):
+            row.append(f"{match['net_match_points']:+.3f} ± {match['match_points_plus_minus']:.3f}")
+    return Table(headers, rows)
 
 
 def run_page(name: str, result: Json, config: str) -> Page:

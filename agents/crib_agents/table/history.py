@@ -22,7 +22,16 @@ CREATE TABLE games (
     counts TEXT
 )
 """
-_MIGRATIONS = [[_VERSION_1]]
+# Version 1 told no player the scoring, and gave a single game one that meant nothing.
+_VERSION_2 = [
+    "UPDATE games SET saved = json_set(saved, '$.scoring_told', json('false'))",
+    """
+    UPDATE games SET saved = json_set(saved, '$.setup.scoring', NULL)
+    WHERE json_extract(saved, '$.setup.match_to') = 0
+    AND json_extract(saved, '$.setup.scoring') = 'casual'
+    """,
+]
+_MIGRATIONS = [[_VERSION_1], _VERSION_2]
 
 
 class Stale(InputError):

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from crib_agents.players.base import Player
 from crib_env.game import Game
@@ -14,10 +14,14 @@ from crib_env.view import View
 
 PERSON, BOT = 0, 1
 Json = dict[str, Any]
+_USUAL_SCORING = "casual"
 
 
 class Setup(BaseModel):
-    """What a person chooses. With a `match_to` of 0, the game stands alone."""
+    """What a person chooses. With a `match_to` of 0, the game stands alone.
+
+    A match always has a scoring. A single game has one only if it is named.
+    """
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
@@ -26,11 +30,21 @@ class Setup(BaseModel):
     stinkhole: bool = False
     muggins: bool = False
     match_to: Annotated[int, Field(ge=0, le=99)] = 0
-    scoring: Literal["games", "acc", "casual"] = "casual"
+    scoring: Literal["games", "acc", "casual"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _score_a_match(cls, terms: Any) -> Any:
+        if isinstance(terms, dict) and terms.get("match_to") and terms.get("scoring") is None:
+            return terms | {"scoring": _USUAL_SCORING}
+        return terms
 
     def agrees_with(self, asked: "Setup") -> bool:
         """Whether a game on these terms is one that was asked for. A default asks for nothing."""
-        return asked.model_dump(exclude_defaults=True).items() <= self.model_dump().items()
+        wanted = asked.model_dump(exclude_defaults=True)
+        if asked.match_to and asked.scoring == _USUAL_SCORING:
+            del wanted["scoring"]
+        return wanted.items() <= self.model_dump().items()
 
 
 class Saved(BaseModel):
@@ -38,6 +52,7 @@ class Saved(BaseModel):
 
     setup: Setup
     opponent_name: str
+    scoring_told: bool = True  # A game from version 1 goes on under the rules that it began with.
     seed: int = Field(default_factory=lambda: secrets.randbits(128))
     salt: str = Field(default_factory=lambda: secrets.token_hex(8))
     dealer: int | None = None  # None means that they cut.
@@ -50,7 +65,8 @@ class Saved(BaseModel):
 class Sitting:
     def __init__(self, number: int, saved: Saved) -> None:
         self.number, self.saved, self.setup = number, saved.model_copy(), saved.setup
-        rules = Rules(self.setup.target, self.setup.stinkhole)
+        scoring = self.setup.scoring if saved.scoring_told else None
+        rules = Rules(self.setup.target, self.setup.stinkhole, scoring)
         muggins = (PERSON,) * self.setup.muggins
         self.game = Game(saved.seed, rules=rules, dealer=saved.dealer, muggins=muggins)
         self._blank = Record(

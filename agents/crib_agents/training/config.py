@@ -3,7 +3,15 @@
 from abc import abstractmethod
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_serializer,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from crib_agents.support.user_code import is_code_name, split_code_name
@@ -76,9 +84,15 @@ class OwnSettings(Section):
 class RulesSection(Section):
     target: Annotated[Whole, Field(ge=1, le=FULL_BOARD)] = FULL_BOARD
     stinkhole: bool = False
+    scoring: Annotated[Literal["games", "acc", "casual"] | None, AnyCase] = None
 
     def rules(self) -> Rules:
-        return Rules(self.target, self.stinkhole)
+        return Rules(self.target, self.stinkhole, self.scoring)
+
+    @model_serializer
+    def _as_stored(self) -> dict[str, Any]:
+        """A model holds its config, so a key that said nothing would change every hash."""
+        return self.rules().as_dict()
 
 
 class Config(Section):

@@ -1,7 +1,6 @@
 """Changes to a config. Each is a word such as `ppo.entropy=0.05`, typed or made from a mapping."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from os import PathLike, fspath
 from typing import Any
 
@@ -28,7 +27,7 @@ def as_words(overrides: Overrides) -> list[str]:
 def dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Each setting under its whole name, so that one in a section leaves the others alone."""
     for key, value in settings.items():
-        section = asdict(value) if isinstance(value, Rules) else value
+        section = value.as_dict() if isinstance(value, Rules) else value
         if key in _SECTIONS and isinstance(section, Mapping):
             yield from ((f"{key}.{name}", each) for name, each in section.items())
         else:

@@ -21,6 +21,7 @@ def validate(
     results, sampled = _play(best, sampling, config, "validation", workers)
     ranks = config.pegging_ranks()
     main, *more = ["mean_margin"] if ranks else ["win_rate", "skunk_rate", "skunked_rate"]
+    more += ["net_match_points"] if config.rules.scoring else []
     figures = {f"{key}/{name}": results[name][key] for name in results for key in (main, *more)}
     figures |= {f"sampled_{main}/{name}": match[main] for name, match in sampled.items()}
     judged = (

@@ -182,6 +182,19 @@ def test_a_whole_game_by_keyboard_with_animation(browser, servers):
     assert person.errors == []
 
 
+def test_the_form_gives_a_scoring_to_a_match_alone(browser, servers):
+    person = Person(browser, servers[0].url, (1280, 800))
+    for match_to, scoring in (("5", "acc"), ("0", None)):
+        person.page.select_option("[name=match_to]", match_to)
+        if scoring:
+            person.page.select_option("[name=scoring]", scoring)
+        with person.page.expect_response("**/api/games") as dealt:
+            person.press("#deal")
+        assert dealt.value.json()["setup"]["scoring"] == scoring
+        person.page.wait_for_selector('[data-state="discard"]')
+        person.press("#open-lobby")
+
+
 def test_a_double_click_plays_one_card(browser, servers):
     person = Person(browser, servers[0].url, (1280, 800))
     person.press("#deal")

@@ -19,7 +19,7 @@ from crib_env import score_hand
 from crib_env.errors import InputError
 from crib_env.record import check_deals, sealed
 from crib_env.record_text import read_record
-from helpers import DATA, first_move
+from helpers import DATA, SCORING_SPY, first_move
 
 
 class Table(TestClient):
@@ -215,9 +215,36 @@ def test_a_version_1_history_opens_and_a_newer_one_is_refused(crib):
     assert (row["opponent"], row["games"]) == ("greedy", 1)
     assert table.get("/api/games/1/record").text == (DATA / "record-v1.txt").read_text()
     assert table.finish(table.get("/api/table").json()["game"])["id"] == 2
-    sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 2").connection.close()
-    with pytest.raises(InputError, match="version 2"):
+    sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 3").connection.close()
+    with pytest.raises(InputError, match="version 3"):
         Table()
+
+
+@pytest.mark.parametrize(
+    ("setup", "told"),
+    [
+        ({}, None),
+        ({"scoring": "acc"}, "acc"),
+        ({"match_to": 5}, "casual"),
+        ({"match_to": 5, "scoring": "games"}, "games"),
+    ],
+)
+def test_the_opponent_and_the_record_are_told_the_scoring(crib, setup, told):
+    Path("spy.py").write_text(SCORING_SPY)
+    table = Table("py:spy.py:Spy")
+    game = table.start(table.host.opponents.first, target=31, **setup).json()
+    (table := Table("py:spy.py:Spy")).finish(game)
+    assert set(Path("told").read_text().split()) == {str(told)}
+    assert read_record(table.get("/api/games/1/record").text).rules.scoring == told
+
+
+def test_a_version_1_match_is_told_its_scoring_from_its_next_game(crib):
+    shutil.copytree(DATA / "home-v1", "home")
+    table = Table()
+    game = table.finish(table.get("/api/table").json()["game"])
+    assert table.host.current().game.view(1).scoring is None
+    assert table.then(game, "next").json()["setup"] == game["setup"]
+    assert table.host.current().game.view(1).scoring == "casual"
 
 
 def test_a_game_begun_elsewhere_does_not_take_over_the_page(table):

@@ -48,3 +48,14 @@ def test_leaving_saves_the_game(type_in, leave):
     assert "Going on" in resumed
     assert left[left.rindex("game to 121") :] == resumed[resumed.rindex("game to 121") :]
     assert "Going on" not in type_in("--target", 61)
+
+
+def test_a_scoring_reaches_a_game_and_a_match_goes_on_without_it_being_named(type_in, tmp_path):
+    def scoring(*flags):
+        type_in(*flags)
+        history = History(tmp_path / "home")
+        return history.latest(), history.load(history.latest()).game.view(1).scoring
+
+    assert scoring() == (1, None)
+    assert scoring("--scoring", "Casual") == (2, "casual")
+    assert scoring("--match-to", 7, "--scoring", "acc") == scoring("--match-to", 7) == (3, "acc")

@@ -10,7 +10,8 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from crib_agents import InputError, Policy, evaluate, exploitability, train
-from helpers import DATA, TINY_PPO, first_legal
+from crib_env import Rules
+from helpers import BRIEF, DATA, SCORING_SPY, TINY_PPO, first_legal
 
 pytestmark = pytest.mark.usefixtures("crib")
 
@@ -115,3 +116,21 @@ def test_a_run_in_the_pegging_game_learns_against_its_exact_exploitability(crib)
     assert logged[-1].value == pytest.approx(last)
     assert f"{last:.4f}" in Path("run/report.html").read_text(encoding="utf-8")
     assert "cannot play the pegging game" in crib("train", "pegging", "opponents=champion").refusal
+
+
+def test_a_run_plays_and_is_judged_by_its_scoring_and_stores_none_unasked(crib):
+    Path("spy.py").write_text(SCORING_SPY)
+    words = "train", *BRIEF, "steps=512", "ppo.envs=32", "opponents=py:spy.py:Spy"
+    ran = crib(*words, "--scoring", "acc", "--out", "scored")
+    assert set(Path("told").read_text().split()) == {"acc"}
+    assert ("net match points" in ran.out, ran.out.count("--scoring acc")) == (True, 2)
+    assert "net_match_points/greedy" in train(resume="scored").result["curve"][-1]
+    plain = train(None, TINY_PPO | {"rules": Rules()})
+    for name in ("config.yaml", "run.json", "result.json", "model.safetensors"):
+        assert b"scoring" not in (plain.path / name).read_bytes()
+    config = plain.path / "config.yaml"
+    config.write_text(config.read_text().replace("rules:\n", "rules:\n  scoring: games\n"))
+    resumed = crib("train", "--resume", plain.path, "steps=1536")
+    assert 'rules.scoring has changed from null to "games"' in resumed.err
+    assert "no scoring" in crib("train", "pegging", "--scoring", "acc").refusal
+    assert "rules.scoring" in crib("train", "--scoring", "abc").refusal

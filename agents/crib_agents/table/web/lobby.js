@@ -21,14 +21,16 @@ export function showLobby({ opponents, notice, game }, setup) {
       html("span", {}, name, html("small", {}, ABOUT.get(key) ?? "Your own")),
     );
   find("#opponents").replaceChildren(...opponents.map(option));
-  for (const [name, value] of Object.entries(setup)) {
+  for (const [name, value] of Object.entries({ ...setup, scoring: setup.scoring ?? "casual" })) {
     const field = form.elements[name];
     if (field.options && ![...field.options].some((each) => each.value === String(value)))
       field.add(new Option(value));
     field[field.type === "checkbox" ? "checked" : "value"] = value;
   }
+  // A single game has a scoring only if the command line gave it one.
+  const named = setup.scoring && !setup.match_to;
   form.onchange = () =>
-    (form.elements.scoring.parentElement.hidden = form.elements.match_to.value === "0");
+    (form.elements.scoring.parentElement.hidden = !named && form.elements.match_to.value === "0");
   form.onchange();
   find("#notice").textContent = notice ?? "";
   find("#resume").hidden = !game;
@@ -44,7 +46,7 @@ export function chosenSetup() {
     stinkhole: stinkhole.checked,
     muggins: muggins.checked,
     match_to: Number(match_to.value),
-    scoring: scoring.value,
+    scoring: scoring.parentElement.hidden ? null : scoring.value,
   };
 }
 
