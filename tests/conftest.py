@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from crib_agents.cli import main
+from crib_agents.players.shipped import SHIPPED, shipped_player
 
 # The tests run on every core already, and torch's idle threads would spin.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -37,6 +38,18 @@ class Ran(NamedTuple):
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CRIB_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def crown(monkeypatch):
+    """Makes `champion` mean a version, as a new release would."""
+
+    def patch(version):
+        monkeypatch.setitem(SHIPPED, "champion", SHIPPED[version])
+        shipped_player.cache_clear()
+
+    yield patch
+    shipped_player.cache_clear()
 
 
 @pytest.fixture

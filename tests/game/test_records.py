@@ -188,13 +188,15 @@ def test_a_stacked_deck_is_found_out(crib):
     assert (ran.status, "Deal 2 does not follow" in ran.out) == (1, True)
 
 
-def test_a_match_writes_records_that_replay_to_its_results(crib):
-    words = "eval", "champion", "random", "--games", 4, "--records", "games"
+def test_a_match_writes_records_that_replay_to_its_results(crib, crown):
+    crown("champion-v2")
+    words = "eval", "champion", "Champion=random", "--games", 4, "--records", "games"
     assert crib(*words, "--csv", "games.csv").status == 0
     rows = csv.DictReader(Path("games.csv").read_text().splitlines())
     for path, row in zip(sorted(Path("games").iterdir()), rows, strict=True):
         record = read_record(path.read_text())
         check_deals(record)
+        assert record.names == ("champion-v2", "Champion")
         assert record.game().scores == (int(row["a_score"]), int(row["b_score"]))
     assert "holds records already" in crib(*words).refusal
     good, poor = (crib("review", path, "--side", side, "--json").json for side in "AB")

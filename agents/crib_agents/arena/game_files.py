@@ -9,6 +9,8 @@ from typing import Any, Self
 from crib_agents.arena.block import Block, Conditions
 from crib_agents.arena.sheets import game_rows, sheet
 from crib_agents.players.base import Player
+from crib_agents.players.shipped import shipped_player
+from crib_agents.players.spelling import versioned
 from crib_agents.support.files import check_writable, write_whole
 from crib_env.errors import InputError
 from crib_env.record import Record
@@ -29,6 +31,7 @@ class GameFiles:
     ) -> None:
         self.errors: list[str] = []
         self._names, self._conditions = (players[0].name, players[1].name), conditions
+        self._lasting = _lasting_name(players[0]), _lasting_name(players[1])
         self._writers: list[Callable[[Block], None]] = []
         self._sheet = ExitStack()
         if records:
@@ -70,6 +73,15 @@ class GameFiles:
         rules, seed = self._conditions.rules, self._conditions.seed
         for row, choices in enumerate(block.moves or ()):
             number, dealer = block.numbers[row // 2], row % 2
-            record = Record(names=self._names, rules=rules, dealer=dealer, seed=seed, number=number)
+            record = Record(
+                names=self._lasting, rules=rules, dealer=dealer, seed=seed, number=number
+            )
             path = self._folder / f"game-{number:06}-{'ab'[dealer]}.txt"
             write_whole(path, write_record(record.with_choices(choices)))
+
+
+def _lasting_name(player: Player) -> str:
+    """A record has no hash to tell which champion it was. Any player may have that label."""
+    name = versioned(player.name)
+    is_champion = name != player.name and player.sha256 == shipped_player("champion").sha256
+    return name if is_champion else player.name

@@ -26,6 +26,20 @@ def split_label(name: str, suffix: str = "") -> tuple[str, str]:
     return name, name
 
 
+def newest_champion() -> str:
+    """The versioned name of the model that `champion` means today."""
+    return SHIPPED["champion"].name
+
+
+def versioned(name: str, champion: str | None = None) -> str:
+    """A player's name, with a version in place of `champion`: by default, the newest."""
+    player = split_label(name)[1]
+    place = player.removesuffix(":sample")
+    if place.strip().lower() != "champion":
+        return name
+    return f"{name.removesuffix(player)}{champion or newest_champion()}{player.removeprefix(place)}"
+
+
 def parse_address(name: str) -> Address:
     if name.startswith("cmd:"):
         return _command_address(name)

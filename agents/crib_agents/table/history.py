@@ -23,12 +23,17 @@ CREATE TABLE games (
 )
 """
 # Version 1 told no player the scoring, and gave a single game one that meant nothing.
+# Its `champion` was champion-v2.
 _VERSION_2 = [
     "UPDATE games SET saved = json_set(saved, '$.scoring_told', json('false'))",
     """
     UPDATE games SET saved = json_set(saved, '$.setup.scoring', NULL)
     WHERE json_extract(saved, '$.setup.match_to') = 0
     AND json_extract(saved, '$.setup.scoring') = 'casual'
+    """,
+    """
+    UPDATE games SET opponent = 'champion-v2', saved = json_set(saved, '$.champion', 'champion-v2')
+    WHERE opponent = 'champion'
     """,
 ]
 _MIGRATIONS = [[_VERSION_1], _VERSION_2]
@@ -62,11 +67,14 @@ class History(Database):
 
     def add(self, saved: Saved) -> int:
         query = "INSERT INTO games VALUES (NULL, ?, 0, ?, NULL) RETURNING id"
-        return int(self.run(query, saved.setup.opponent, saved.model_dump_json())[0][0])
+        return int(self.run(query, saved.opponent, saved.model_dump_json())[0][0])
 
     def latest(self, opponent: str | None = None) -> int | None:
-        """The number of the newest game, or of the newest against this key."""
-        [(number,)] = self.run("SELECT max(id) FROM games WHERE ifnull(opponent = ?, 1)", opponent)
+        """The number of the newest game, or of the newest against this key, or begun under it."""
+        keys = "opponent, json_extract(saved, '$.setup.opponent')"
+        [(number,)] = self.run(
+            f"SELECT max(id) FROM games WHERE ifnull(? IN ({keys}), 1)", opponent
+        )
         return None if number is None else int(number)
 
     def step(self, number: int) -> int:
@@ -90,7 +98,7 @@ class History(Database):
         names, totals = {}, defaultdict[str, Counter[str]](Counter)
         query = "SELECT opponent, saved, counts FROM games WHERE counts IS NOT NULL ORDER BY id"
         for key, saved, counts in self.run(query):
-            names[key] = json.loads(saved)["opponent_name"]
+            names[key] = Saved.model_validate_json(saved).shown_name
             totals[key].update(json.loads(counts))
         return [
             {

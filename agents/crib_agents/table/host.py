@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from crib_agents.players.spelling import newest_champion
 from crib_agents.table.history import History, Stale
 from crib_agents.table.opponents import Opponents
 from crib_agents.table.sitting import BOT, Saved, Setup, Sitting
@@ -21,7 +22,7 @@ class Host:
 
     def current(self) -> Sitting | None:
         if self._number and not (self._kept and self._kept.step == self.history.step(self._number)):
-            self._kept = self.history.load(self._number)
+            self._kept = self._load(self._number)
         return self._kept
 
     def expect(self, number: int, step: int | None = None) -> Sitting:
@@ -32,7 +33,7 @@ class Host:
         return sitting
 
     def finished(self, number: int) -> Sitting:
-        sitting = self.history.load(number)
+        sitting = self._load(number)
         if not sitting.over:
             raise InputError("That has to wait until the game is over.")
         return sitting
@@ -43,7 +44,10 @@ class Host:
         return self.begin(Saved(setup=setup, opponent_name=name))
 
     def begin(self, saved: Saved) -> Sitting:
-        self.opponents.player(saved.setup.opponent)
+        if saved.opponent == "champion":
+            name = self.opponents.player("champion").name
+            saved = saved.model_copy(update={"champion": newest_champion(), "opponent_name": name})
+        self.opponents.player(saved.opponent)
         self._number = self.history.add(saved)
         self._kept = Sitting(self._number, saved)
         return self.resume(self._kept)
@@ -61,9 +65,17 @@ class Host:
             sitting.move(move)
             self._let_bot_move(sitting)
 
+    def _load(self, number: int) -> Sitting:
+        """To one who names an earlier champion, a game begun while it was the newest is theirs."""
+        sitting = self.history.load(number)
+        if sitting.saved.champion == self.opponents.first:
+            setup = sitting.setup.model_copy(update={"opponent": self.opponents.first})
+            sitting.setup = sitting.saved.setup = setup
+        return sitting
+
     def _let_bot_move(self, sitting: Sitting) -> None:
         if sitting.game.turn == BOT and not sitting.over:
-            bot = self.opponents.player(sitting.setup.opponent)
+            bot = self.opponents.player(sitting.saved.opponent)
             try:
                 if self.bot_thread:
                     self.bot_thread.submit(sitting.let_bot_move, bot).result()

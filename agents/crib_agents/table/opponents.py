@@ -11,7 +11,7 @@ from crib_agents.players.baselines import BASELINES
 from crib_agents.players.formats.model_file import MODEL_NAME
 from crib_agents.players.names import load_player
 from crib_agents.players.shipped import SHIPPED
-from crib_agents.players.spelling import parse_address
+from crib_agents.players.spelling import newest_champion, parse_address
 from crib_env.errors import InputError
 
 _BUILT_IN = (*BASELINES, "champion")
@@ -28,6 +28,11 @@ class Opponents:
         keys = {_key(parse_address(name)): name for name in (*SHIPPED, *_BUILT_IN)}
         self.first = keys.get(key := _key(player.address), key)
         self._loaded[self.first] = player
+        # By key: these are not offered, but a saved game goes on against any of them.
+        self._versions = {folder.name: folder.name for folder in SHIPPED.values()}
+        sampling = [f"{name}:sample" for name in self._versions]
+        self._versions |= {_key(parse_address(name)): name for name in sampling}
+        self._recalled = dict[str, Player]()
 
     def names(self) -> dict[str, str]:
         """By key. The folder is read anew, so a run that has just ended is there."""
@@ -35,7 +40,15 @@ class Opponents:
         names |= {key: path.parent.name for key, path in self._models().items()}
         return names | {key: player.name for key, player in self._loaded.items()}
 
+    def has(self, key: str) -> bool:
+        return key in self._versions or key in self.names()
+
     def player(self, key: str) -> Player:
+        key = "champion" if key == newest_champion() else key
+        if key in self._versions and key not in self._loaded:
+            if key not in self._recalled:
+                self._recalled[key] = load_player(self._versions[key])
+            return self._recalled[key]
         if key not in self._loaded:
             if key not in (names := self.names()):
                 raise InputError("That opponent is not at this table.")

@@ -61,14 +61,14 @@ def make_app(host: Host, offered: Setup, insist: bool = False, token: str | None
     def table() -> Json:
         with lock:
             names, sitting, notice = host.opponents.names(), host.current(), None
-            if sitting and sitting.setup.opponent not in names:
-                notice = None if sitting.over else _AWAY.format(sitting.saved.opponent_name)
+            if sitting and not host.opponents.has(sitting.saved.opponent):
+                notice = None if sitting.over else _AWAY.format(sitting.saved.shown_name)
             elif sitting:
                 try:
                     host.resume(sitting)
                 except InputError as error:
                     notice = _told(error)
-            playable = sitting and sitting.setup.opponent in names and not notice
+            playable = sitting and host.opponents.has(sitting.saved.opponent) and not notice
             return {
                 "opponents": [{"key": key, "name": name} for key, name in names.items()],
                 "offered": offered.model_dump(),

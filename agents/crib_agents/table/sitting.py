@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from crib_agents.players.base import Player
+from crib_agents.players.spelling import newest_champion, versioned
 from crib_env.game import Game
 from crib_env.record import Record, apply_move, sealed
 from crib_env.rules import FULL_BOARD, Rules
@@ -52,6 +53,7 @@ class Saved(BaseModel):
 
     setup: Setup
     opponent_name: str
+    champion: str | None = None  # If the opponent is `champion`, the version that plays.
     scoring_told: bool = True  # A game from version 1 goes on under the rules that it began with.
     seed: int = Field(default_factory=lambda: secrets.randbits(128))
     salt: str = Field(default_factory=lambda: secrets.token_hex(8))
@@ -60,6 +62,20 @@ class Saved(BaseModel):
     again: bool = False  # These cards have been seen from the other seat.
     next_dealer: int | None = None  # If so, who deals when the match goes on.
     moves: list[str] = []
+
+    @property
+    def opponent(self) -> str:
+        """The key of the player that began it, whatever `champion` has come to mean."""
+        return self.champion or self.setup.opponent
+
+    @property
+    def lasting_name(self) -> str:
+        return versioned(self.opponent_name, self.champion) if self.champion else self.opponent_name
+
+    @property
+    def shown_name(self) -> str:
+        """A champion is named with its version once it is no longer the newest."""
+        return self.opponent_name if self.champion == newest_champion() else self.lasting_name
 
 
 class Sitting:
@@ -70,7 +86,7 @@ class Sitting:
         muggins = (PERSON,) * self.setup.muggins
         self.game = Game(saved.seed, rules=rules, dealer=saved.dealer, muggins=muggins)
         self._blank = Record(
-            names=("You", saved.opponent_name),
+            names=("You", saved.lasting_name),
             rules=rules,
             dealer=self.game.dealer,
             cut=saved.dealer is None,
@@ -154,7 +170,7 @@ class Sitting:
         """The next game of the match, which the loser deals; or a fresh start on the same terms."""
         fresh = Saved(setup=self.setup, opponent_name=self.saved.opponent_name)
         if 0 < max(self.match_points()) < self.setup.match_to:
-            fresh.match_points = self.match_points()
+            fresh.match_points, fresh.champion = self.match_points(), self.saved.champion
             fresh.dealer = self.saved.next_dealer if self.saved.again else self._loser()
         return fresh
 
@@ -173,7 +189,7 @@ class Sitting:
             "id": self.number,
             "step": self.step,
             "setup": self.setup.model_dump(),
-            "opponent": self.saved.opponent_name,
+            "opponent": self.saved.shown_name,
             "phase": self.game.phase,
             "legal": self.game.view(PERSON).legal,
             "showing": self.game.showing,

@@ -28,7 +28,7 @@ class Terminal:
         try:
             sitting: Sitting | None = self._host.current()
             if sitting and sitting.setup.agrees_with(setup) and not sitting.over:
-                print(f"Going on with your game against {sitting.saved.opponent_name}.")
+                print(f"Going on with your game against {sitting.saved.shown_name}.")
                 self._host.resume(sitting)
             elif sitting and sitting.setup == setup:
                 sitting = self._host.begin(sitting.following())
@@ -47,7 +47,7 @@ class Terminal:
         told = deals[-1] if len(deals) > 1 else 0
         while True:
             for event in sitting.events[told:]:
-                print(_announce(event, sitting.saved.opponent_name))
+                print(_announce(event, sitting.saved.shown_name))
             if sitting.over:
                 return
             told, view = len(sitting.events), sitting.game.view(PERSON)
@@ -85,7 +85,7 @@ class Terminal:
         print(f"\nThe seed was {record.seed}, with the salt {record.salt}. The record: {path}")
         if goal := sitting.setup.match_to:
             mine, theirs = sitting.match_points()
-            print(f"The match to {goal}: you {mine}, {sitting.saved.opponent_name} {theirs}.")
+            print(f"The match to {goal}: you {mine}, {sitting.saved.shown_name} {theirs}.")
             if max(mine, theirs) >= goal:
                 print(f"You {'win' if mine > theirs else 'lose'} the match.")
         while True:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crib_agents.players.spelling import newest_champion, versioned
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import load_config
 from crib_agents.training.overrides import Overrides, as_word, as_words, dotted
@@ -26,6 +27,7 @@ class Trial(NamedTuple):
     config: Config
     folder: Path
     command: str
+    champion: str | None = None  # The version that `champion` means in it.
 
 
 def axes_of(grid: Overrides) -> Axes:
@@ -71,7 +73,19 @@ def plan(
             raise InputError(f"A sweep may have at most {MAX_RUNS:,} runs.")
     if len({bool(trial.config.pegging_ranks()) for trial in trials.values()}) > 1:
         raise InputError("Runs of the pegging game cannot be ranked with others. Sweep them apart.")
-    return list(trials.values())
+    return _with_champions(list(trials.values()))
+
+
+def _with_champions(trials: list[Trial]) -> list[Trial]:
+    """Runs that are yet to begin meet the champion that the others met, since all are ranked."""
+    begun = [RunFolder(trial.folder).champion() for trial in trials]
+    met = (
+        champion
+        for trial, champion in zip(trials, begun, strict=True)
+        if champion and any(versioned(name) != name for name in trial.config.players())
+    )
+    usual = next(met, newest_champion())
+    return [trial._replace(champion=own or usual) for trial, own in zip(trials, begun, strict=True)]
 
 
 def _check_room(run: RunFolder, config: Config) -> None:

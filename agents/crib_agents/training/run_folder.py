@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
-from crib_agents.players.shipped import SHIPPED
-from crib_agents.players.spelling import split_label
+from crib_agents.players.shipped import SHIPPED, shipped_player
+from crib_agents.players.spelling import newest_champion, versioned
 from crib_agents.support.files import Busy, locked, versions, write_json, write_whole
 from crib_agents.support.user_code import Code, split_code_name
 from crib_agents.training.changes import changes_between
@@ -34,7 +34,9 @@ class RunFolder:
         self._result = path / RESULT_NAME
 
     @classmethod
-    def create(cls, out: Path | None, name: str, config: Config, command: str) -> "RunFolder":
+    def create(
+        cls, out: Path | None, name: str, config: Config, command: str, champion: str | None = None
+    ) -> "RunFolder":
         """Claim `out`, or a new folder in `runs/`. What exists is never overwritten."""
         path = first = out or Path("runs") / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
         for attempt in count(2):
@@ -44,7 +46,11 @@ class RunFolder:
                 raise InputError(f"{out} {_why_taken(out)}")
             path = first.with_name(f"{first.name}-{attempt}")
         packages = versions("torch", "stable-baselines3", "sb3-contrib")
-        about = {"command": command, "versions": packages, "champion": SHIPPED["champion"].name}
+        about = {
+            "command": command,
+            "versions": packages,
+            "champion": champion or newest_champion(),
+        }
         _write_json(path / _ABOUT_NAME, about)
         return cls(path)
 
@@ -61,12 +67,19 @@ class RunFolder:
 
     def player(self, name: str) -> str:
         """A player's name, in which `champion` is the version that it was when the run began."""
-        player = split_label(name)[1]
-        place = player.removesuffix(":sample")
-        if place.strip().lower() != "champion" or not (about := self._about()):
-            return name
-        version = about.get("champion", "champion-v1")  # The only one, if the key is absent.
-        return f"{name.removesuffix(player)}{version}{player.removeprefix(place)}"
+        return versioned(name, self.champion())
+
+    def champion(self) -> str | None:
+        """The version that `champion` means in this run, if anything in its folder tells."""
+        if about := self._about():
+            return str(about.get("champion", "champion-v1"))  # The only one, if the key is absent.
+        with suppress(InputError):  # run.json is lost, but a model has its opponents' hashes.
+            inputs = read_model(self.path / MODEL_NAME)[0].origin.get("inputs", {})
+            digests = [digest for name, digest in inputs.items() if versioned(name) != name]
+            for folder in SHIPPED.values():
+                if any(shipped_player(folder.name).sha256 in digest for digest in digests):
+                    return folder.name
+        return None
 
     def _about(self) -> dict[str, Any]:
         try:
@@ -82,7 +95,7 @@ class RunFolder:
             changes = changes_between(read_model(self.path / MODEL_NAME)[0].origin, origin)
             for change in changes:
                 logging.getLogger("crib_env").warning("Since %s was saved, %s.", self.path, change)
-            about = self._about() or {"champion": SHIPPED["champion"].name}
+            about = self._about() or {"champion": self.champion() or newest_champion()}
             known = about.get("changes", [])
             fresh = [{"steps": origin["steps"], "change": change} for change in changes]
             if fresh := [each for each in fresh if each not in known]:

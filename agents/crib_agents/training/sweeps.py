@@ -21,6 +21,7 @@ from crib_agents.parallel.executor import Executor
 from crib_agents.players.formats.model_file import MODEL_NAME, read_model
 from crib_agents.players.formats.trust import trust
 from crib_agents.players.names import load_player
+from crib_agents.players.spelling import versioned
 from crib_agents.reports.runs import sweep_line, sweep_page, sweep_table
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.extras import need_extra
@@ -126,9 +127,7 @@ def _tell_of_other_code(trial: Trial) -> None:
 
 
 def _inputs(trial: Trial, remote: bool) -> Inputs:
-    """A run goes on here with the players that it began with, but begins anew elsewhere."""
-    run = RunFolder(trial.folder)
-    inputs = Inputs(find_player=lambda name: load_player(name if remote else run.player(name)))
+    inputs = Inputs(find_player=lambda name: load_player(versioned(name, trial.champion)))
     packed = inputs.packed(trial.config, remote)
     trust(inputs.codes.values(), trial.folder)
     return packed
@@ -146,7 +145,7 @@ def _train(remote: bool, job: tuple[Trial, Inputs]) -> bytes | str | None:
 
             trainer = Trainer(trial.config, inputs, workers=1)
             if not folder.config_file.exists():
-                RunFolder.create(path, "", trial.config, trial.command)
+                RunFolder.create(path, "", trial.config, trial.command, trial.champion)
             with locked(path), closing(inputs):
                 for _ in trainer.train(folder):
                     pass

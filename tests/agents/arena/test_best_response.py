@@ -104,7 +104,7 @@ def test_a_slow_bot_is_offered_less_work_before_it_starts():
 def test_a_player_that_cannot_play_the_pegging_game_says_so(crib):
     assert (
         "cannot play the pegging game"
-        in crib("exploitability", "champion", "--ranks", "45").refusal
+        in crib("exploitability", "champion-v2", "--ranks", "45").refusal
     )
 
 

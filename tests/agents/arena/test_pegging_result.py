@@ -103,9 +103,9 @@ def test_a_tournament_ranks_by_net_points_and_keeps_its_games_apart(crib):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("eval champion random", "champion cannot play the pegging game"),
-        ("compare random champion", "champion cannot play the pegging game"),
-        ("tournament champion", "champion cannot play the pegging game"),
+        ("eval champion-v2 random", "champion-v2 cannot play the pegging game"),
+        ("compare random champion-v2", "champion-v2 cannot play the pegging game"),
+        ("tournament champion-v2", "champion-v2 cannot play the pegging game"),
         ("eval random random --episode game", 'for the episode "pegging" alone'),
         ("eval random random --episode deal", "episode must be"),
         ("eval random random --target 61", "no board"),

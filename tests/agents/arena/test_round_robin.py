@@ -82,3 +82,12 @@ def test_a_loaded_model_is_known_by_the_weights_that_it_holds(tmp_path):
 def test_a_mistake_in_the_entrants_is_named(players, cause):
     with pytest.raises(InputError, match=cause):
         tournament(players)
+
+
+def test_the_saved_games_of_a_champion_stay_with_its_version(tmp_path, crown):
+    crown("champion-v2")
+    first = tournament(["champion"], 4, out=tmp_path)
+    crown("champion-v1")
+    assert tournament(["champion"], 4, out=tmp_path).reused == 0
+    again = tournament({"champion": "champion-v2"}, 4, out=tmp_path)
+    assert (again, again.reused) == (first, 4)

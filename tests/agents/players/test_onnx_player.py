@@ -45,7 +45,7 @@ def test_an_exported_model_plays_as_it_did(crib):
     assert theirs.probabilities(VIEWS) == pytest.approx(ours.probabilities(VIEWS), abs=1e-6)
     assert crib("eval", "mine.onnx", "random", "--games", 4, "--no-adjust").status == 0
     assert "never overwritten" in crib("export", DATA / "run-v1", "--out", "mine.onnx").refusal
-    assert "more than one network" in crib("export", "champion", "--out", "c.onnx").refusal
+    assert "more than one network" in crib("export", "champion-v2", "--out", "c.onnx").refusal
 
 
 @pytest.mark.parametrize("options", [{}, {"rows": 1}, {"rows": 7}, {"masked": True}], ids=str)

@@ -46,7 +46,16 @@ def rising(_, masks):
 @pytest.mark.parametrize(
     "player",
     [
-        *("random", "greedy", "heuristic", "champion", "champion:sample", MODEL, f"{MODEL}:sample"),
+        *(
+            "random",
+            "greedy",
+            "heuristic",
+            "champion",
+            "champion-v2",
+            "champion-v2:sample",
+            MODEL,
+            f"{MODEL}:sample",
+        ),
         *(Policy(rising, output=output) for output in ("values", "logits", "probabilities")),
     ],
     ids=str,

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from fastapi.testclient import TestClient
 
+from crib_agents.players.base import Player
+from crib_agents.players.shipped import shipped_player
 from crib_agents.table.guards import MAX_BODY, lasting_token
 from crib_agents.table.history import History
 from crib_agents.table.host import Host
@@ -254,7 +256,8 @@ def test_a_game_begun_elsewhere_does_not_take_over_the_page(table):
     assert table.get(f"/api/games/1/hint?step={game['step']}").status_code == 409
 
 
-def test_a_label_does_not_make_a_player_a_built_in_one(crib):
+def test_a_label_does_not_make_a_player_a_built_in_one(crib, crown):
+    crown("champion-v2")
     assert Opponents("champion=random", Path("runs")).first == "random"
     assert Opponents("champion-v2", Path("runs")).first == "champion"
     assert Opponents("champion-v1", Path("runs")).first == "champion-v1"
@@ -283,3 +286,64 @@ def test_a_bot_with_memory_has_seen_the_whole_game_though_the_table_restarts(cri
     after = seen()
     assert 3 < len(before) < len(after)
     assert (before, after) == ([*range(len(before))], [*range(len(after))])
+
+
+@pytest.fixture
+def movers(monkeypatch):
+    """Gives the champions that have discarded since it was last called."""
+    hashes, discard = set(), Player.discard
+
+    def noting(player, view):
+        hashes.add(player.sha256)
+        return discard(player, view)
+
+    def since():
+        names = {shipped_player(name).sha256: name for name in ("champion-v1", "champion-v2")}
+        return {names[hashes.pop()] for _ in range(len(hashes))}
+
+    monkeypatch.setattr(Player, "discard", noting)
+    return since
+
+
+def test_a_saved_match_goes_on_against_the_champion_that_began_it(crib, crown, movers):
+    crown("champion-v2")
+    assert Table().start("champion", target=45, match_to=2, scoring="games").is_success
+    crown("champion-v1")
+    table = Table("champion")
+    game = table.finish(table.get("/api/table").json()["game"])
+    game = table.finish(table.then(game, "again").json())
+    while max(game["match_points"]) < 2:
+        game = table.finish(table.then(game, "next").json())
+    assert (game["opponent"], movers()) == ("champion-v2", {"champion-v2"})
+    game = table.finish(table.then(game, "next").json())
+    assert (game["opponent"], movers()) == ("champion", {"champion-v1"})
+    rows = table.get("/api/statistics").json()["opponents"]
+    assert [row["opponent"] for row in rows] == ["champion-v2", "champion"]
+    records = (read_record(table.get(f"/api/games/{n}/record").text) for n in (1, game["id"]))
+    assert [record.names[1] for record in records] == ["champion-v2", "champion-v1"]
+
+
+@pytest.mark.parametrize("name", ["champion:sample", "champion-v2", "Bob=champion"])
+def test_a_game_keeps_its_champion_however_it_was_named(crib, crown, movers, name):
+    crown("champion-v2")
+    table = Table(name)
+    table.start(table.host.opponents.first, target=45)
+    crown("champion-v1")
+    table = Table(name)
+    game = table.finish(table.get("/api/table").json()["game"])
+    assert movers() == {"champion-v2"}
+    if name == "champion-v2":
+        table.finish(table.then(game, "next").json())
+        assert movers() == {"champion-v2"}
+
+
+@pytest.mark.parametrize("sample", ["home-v1-champion", "home-v2"])
+def test_a_stored_match_against_the_champion_goes_on_against_v2(crib, crown, movers, sample):
+    shutil.copytree(DATA / sample, "home")
+    crown("champion-v1")
+    table = Table("champion")
+    [row] = table.get("/api/statistics").json()["opponents"]
+    assert (row["opponent"], row["games"]) == ("champion-v2", 1)
+    game = table.finish(table.get("/api/table").json()["game"])
+    table.finish(table.then(game, "next").json())
+    assert (table.host.current().game.rules.scoring, movers()) == ("acc", {"champion-v2"})

@@ -7,7 +7,7 @@ from crib_agents.table.history import History
 def type_in(crib, monkeypatch, tmp_path):
     """Plays at the terminal: first the given lines, and then `moves` legal ones."""
 
-    def run(*flags, lines=(), moves=0, after=(), leave=EOFError):
+    def run(*flags, player="greedy", lines=(), moves=0, after=(), leave=EOFError):
         script, endings, budget = list(lines), list(after), iter(range(moves))
 
         def answer(prompt):
@@ -22,7 +22,7 @@ def type_in(crib, monkeypatch, tmp_path):
             return ", ".join(cards).lower().replace("t", "10") or "29"
 
         monkeypatch.setattr("builtins.input", answer)
-        ran = crib("play", "greedy", "--terminal", *flags)
+        ran = crib("play", player, "--terminal", *flags)
         assert ran.status == 0
         return ran.out
 
@@ -59,3 +59,11 @@ def test_a_scoring_reaches_a_game_and_a_match_goes_on_without_it_being_named(typ
     assert scoring() == (1, None)
     assert scoring("--scoring", "Casual") == (2, "casual")
     assert scoring("--match-to", 7, "--scoring", "acc") == scoring("--match-to", 7) == (3, "acc")
+
+
+@pytest.mark.parametrize("name", ["champion", "champion-v2"])
+def test_a_game_against_an_earlier_champion_goes_on_under_either_name(type_in, crown, name):
+    crown("champion-v2")
+    type_in(player="champion", moves=1)
+    crown("champion-v1")
+    assert "Going on with your game against champion-v2" in type_in(player=name)

@@ -74,7 +74,7 @@ def test_ppo_starts_from_imitation():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"ppo.start": "champion"}, "give ppo.imitate"),
+        ({"ppo.start": "champion-v2"}, "give ppo.imitate"),
         ({"ppo.start": DATA / "run-v1", "observation": "cards"}, "give observation=features"),
         ({"ppo.start": DATA / "run-v1", **NETWORK}, "ppo.network must be as it was"),
         ({"ppo.imitate": "none.npz"}, "Cannot read none.npz"),

@@ -115,7 +115,9 @@ def test_a_run_in_the_pegging_game_learns_against_its_exact_exploitability(crib)
     logged = EventAccumulator("run/tensorboard").Reload().Scalars("exploitability")
     assert logged[-1].value == pytest.approx(last)
     assert f"{last:.4f}" in Path("run/report.html").read_text(encoding="utf-8")
-    assert "cannot play the pegging game" in crib("train", "pegging", "opponents=champion").refusal
+    assert (
+        "cannot play the pegging game" in crib("train", "pegging", "opponents=champion-v2").refusal
+    )
 
 
 def test_a_run_plays_and_is_judged_by_its_scoring_and_stores_none_unasked(crib):

@@ -10,6 +10,8 @@ import psutil
 import pytest
 
 from crib_agents import InputError, sweep
+from crib_agents.players.formats.model_file import read_model
+from crib_agents.players.shipped import shipped_player
 from helpers import BRIEF, CRIB, EXAMPLES, TINY_RUN, wait_until
 
 SWEEP = ("sweep", "smoke", *BRIEF, "steps=512", "ppo.envs=32")
@@ -77,3 +79,13 @@ def test_a_sweep_checks_every_config_before_it_starts(crib):
     with pytest.raises(InputError, match="no values"):
         sweep("smoke", {"ppo.policy_layers": []})
     assert not Path("runs").exists()
+
+
+def test_the_later_runs_of_a_sweep_meet_the_champion_that_its_first_met(crib, crown):
+    words = *SWEEP, "opponents=champion", "--workers", 1, "--out", "s"
+    for seeds, champion in enumerate(("champion-v2", "champion-v1"), 1):
+        crown(champion)
+        assert crib(*words, "--seeds", seeds).status == 0
+    met = read_model(Path("s/seed=1/model.safetensors"))[0].origin["inputs"]["champion"]
+    assert met.endswith(shipped_player("champion-v2").sha256)
+    assert json.loads(Path("s/seed=1/run.json").read_text())["champion"] == "champion-v2"

@@ -170,14 +170,14 @@ def test_a_view_made_by_hand_is_played_and_checked():
 
 
 def test_a_value_model_says_that_it_cannot_play():
-    champion = load_player("champion")
+    champion = load_player("champion-v2")
     for attempt in (
         lambda: champion.play(REPLY),
         lambda: champion.probabilities([REPLY]),
         lambda: champion.advise(REPLY),
         lambda: CribVecEnv(2, champion, **SMALL),
     ):
-        with pytest.raises(InputError, match="champion cannot play the pegging game"):
+        with pytest.raises(InputError, match="champion-v2 cannot play the pegging game"):
             attempt()
 
 

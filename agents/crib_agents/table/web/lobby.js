@@ -7,8 +7,8 @@ const ABOUT = new Map([
   ["greedy", "Easy"],
   ["heuristic", "Strong"],
   ["champion", "The best"],
-  ["champion-v1", "An earlier best"],
 ]);
+const about = (key) => ABOUT.get(key) ?? (key.startsWith("champion-v") ? "An earlier best" : "Your own");
 const form = find("#setup");
 
 export function showLobby({ opponents, notice, game }, setup) {
@@ -18,7 +18,7 @@ export function showLobby({ opponents, notice, game }, setup) {
       {},
       html("input", { type: "radio", name: "opponent", value: key, required: "" }),
       robot(key),
-      html("span", {}, name, html("small", {}, ABOUT.get(key) ?? "Your own")),
+      html("span", {}, name, html("small", {}, about(key))),
     );
   find("#opponents").replaceChildren(...opponents.map(option));
   for (const [name, value] of Object.entries({ ...setup, scoring: setup.scoring ?? "casual" })) {

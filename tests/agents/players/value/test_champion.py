@@ -23,7 +23,7 @@ from plain import DECK
 
 @pytest.fixture
 def champion():
-    return shipped_player("champion")
+    return shipped_player("champion-v2")
 
 
 def endgames(count):
@@ -66,7 +66,7 @@ def test_it_never_misses_a_card_that_wins_on_the_spot(champion):
             assert play(game.copy(), champion.play(view)).winner == seat
     assert chances >= 10
     game = play(pegging_game("KH 2C 3C 4C", "TD 5D JD AD", "9S", scores=(60, 119)), "KH")
-    assert load_player("champion:sample").play(game.view(1)) == "5D"
+    assert load_player("champion-v2:sample").play(game.view(1)) == "5D"
 
 
 def test_it_plays_to_the_board(champion):
