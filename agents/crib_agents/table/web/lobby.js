@@ -8,7 +8,8 @@ const ABOUT = new Map([
   ["heuristic", "Strong"],
   ["champion", "The best"],
 ]);
-const about = (key) => ABOUT.get(key) ?? (key.startsWith("champion-v") ? "An earlier best" : "Your own");
+const about = (key) =>
+  ABOUT.get(key) ?? (key.startsWith("champion-v") ? "An earlier best" : "Your own");
 const form = find("#setup");
 
 export function showLobby({ opponents, notice, game }, setup) {
