@@ -20,7 +20,7 @@ _SCORES = re.compile(rf"{_SCORE}\s*(?:[-\u2010-\u2015\u2212:,/ ]|to){_SCORE}\s*"
 _USUAL_THROWS = "K8Q7T9J6"  # Low cards matter most in the play, so none is ruled out.
 
 
-class Position(NamedTuple):
+class TypedPosition(NamedTuple):
     view: View
     bare: tuple[str, ...]  # The cards whose suits were left out, and had to be made up.
     assumed: tuple[str, ...] = ()  # In the play: a sentence for each thing that was not given.
@@ -42,7 +42,7 @@ def read_position(
     discards: Cards = "",
     played: Cards = "",
     rules: Rules = Rules(),
-) -> Position:
+) -> TypedPosition:
     """A discard; or with a `starter`, the play. A star in `scores` may stand for `dealer`."""
     points, starred = parse_scores(scores)
     if dealer is None and starred is None:
@@ -60,7 +60,7 @@ def read_position(
         return play_position(hand, discards, starter, played, *seat)
     if discards or played:
         raise InputError("Advice on the play needs --starter.")
-    return Position(*discard_view(hand, *seat))
+    return TypedPosition(*discard_view(hand, *seat))
 
 
 def parse_scores(text: str) -> tuple[tuple[int, int], bool | None]:
@@ -94,7 +94,7 @@ def play_position(
     dealer: bool,
     scores: tuple[int, int],
     rules: Rules,
-) -> Position:
+) -> TypedPosition:
     """`played` is both players' cards so far, in order. Suits and `discards` may be left out."""
     four, thrown, turned, laid = (
         parse_cards(cards, need_suits=False) for cards in (kept, discards, starter, played)
@@ -124,7 +124,7 @@ def play_position(
     suits = _Suits(known)
     view = _in_play(reading, thrown, turned[0], suits, _before_play((), dealer, scores, rules))
     Game.from_view(view)  # Refuses gos that no unseen cards could have made.
-    return Position(view, tuple(suits.made_up), tuple(assumed))
+    return TypedPosition(view, tuple(suits.made_up), tuple(assumed))
 
 
 def _mine(reading: Reading) -> list[bool]:
