@@ -13,7 +13,7 @@ play: .venv/has-base
 	$(BIN)/crib play $(ARGS)
 
 test: .venv/has-all $(if $(shell command -v npm),node_modules/.ready)
-	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/has-all node_modules/.ready
 	$(BIN)/ruff check .

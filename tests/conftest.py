@@ -18,6 +18,14 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and would pass that on to the commands under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# These begin first, or one process would be left with a long file while the other is idle.
+SLOW_FILES = "kills cluster browser learner docs exploits sweeps value best_response"
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"test_{name}.py": place for place, name in enumerate(SLOW_FILES.split())}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
+
 
 class Ran(NamedTuple):
     status: int

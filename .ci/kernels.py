@@ -1,0 +1,25 @@
+"""Fills numba's cache by using each part once, briefly. It needs only the base install."""
+
+from crib_agents.support.files import versions
+
+
+def main() -> None:
+    versions()  # It is cached, and the package may be reinstalled meanwhile.
+
+    import crib_env
+    from crib_agents import evaluate, exploitability, solve
+    from crib_agents.coach.hints import warm_up
+
+    for name in ("champion", "champion-v2:sample"):
+        evaluate(name, "greedy", 4, workers=1)
+    warm_up()
+    for observation, reward in (("cards", "win"), ("features", "skill")):
+        env = crib_env.vector_env(2, observation=observation, reward=reward)
+        env.step(env.reset(seed=0).action_mask.argmax(1))
+    solved = solve("56T", tolerance=0.5, workers=1)
+    exploitability(solved.player, "56T", workers=1)
+    evaluate(solved.player, "heuristic", 4, ranks="56T", workers=1)
+
+
+if __name__ == "__main__":
+    main()
