@@ -26,7 +26,7 @@ class Strategy(NamedTuple):
     starts: Array
     firsts: Array
     spans: Array
-    table: Array  # uint16[entries]: weights. A decision point that has none is left open.
+    table: Array  # uint16 or uint8[entries]: weights. A decision point with none is left open.
 
     @classmethod
     def of(cls, tree: Tree, table: Array) -> "Strategy":
@@ -50,17 +50,19 @@ class Strategy(NamedTuple):
         _look_up(views, *self[1:], *orders, weights)
         return weights
 
-    def arrays(self) -> dict[str, Array]:
-        """For a file. Most of the table is zero."""
-        packed = np.frombuffer(zlib.compress(self.table.data, 1), np.uint8)
+    def arrays(self, effort: int = 1) -> dict[str, Array]:
+        """For a file. Most of the table is zero. `effort` is zlib's level."""
+        packed = np.frombuffer(zlib.compress(self.table.data, effort), np.uint8)
         return {name: getattr(self, name) for name in _INDEX} | {"table": packed}
 
     @classmethod
-    def from_arrays(cls, ranks: str, arrays: Mapping[str, Array]) -> "Strategy":
+    def from_arrays(
+        cls, ranks: str, arrays: Mapping[str, Array], kind: type = np.uint16
+    ) -> "Strategy":
         try:
             keys, starts, firsts, spans = (arrays[k].astype(t).ravel() for k, t in _INDEX.items())
             content = zlib.decompressobj().decompress(arrays["table"].data, _MOST_BYTES)
-            table = np.frombuffer(content, np.uint16)
+            table: Array = np.frombuffer(content, kind)
         except (KeyError, ValueError, zlib.error):
             raise InputError("its table is damaged") from None
         if not 0 < len(keys) == len(starts) == len(firsts) == len(spans) or spans.max() > len(

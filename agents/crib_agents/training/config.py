@@ -267,7 +267,7 @@ class BlueprintSection(Section):
     ranks: Annotated[str, BeforeValidator(_as_text)] = "all"
     iterations: Count = 50
     tremble: Annotated[float, Field(gt=0, lt=1)] = 0.01
-    least_reach: Share = 1e-6
+    least_reach: Share = 1e-7
     plays: Annotated[Count, Field(lt=1 << 16)] = 10_000
 
 

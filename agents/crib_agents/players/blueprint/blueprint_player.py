@@ -81,7 +81,8 @@ class BlueprintPlayer(Player):
         return self.payoffs(bool(views["stinkhole"][0]), SCORINGS[views["scoring"][0]])
 
     def _discard_rates(self, views: Array) -> Array:
-        gaps = np.where(self._is_endgame(views), np.inf, self.settings.widest_gap)
+        needs = views["target"] - np.maximum(views["my_score"], views["opp_score"])
+        gaps = np.where(needs <= self.settings.endgame, np.inf, self.settings.widest_gap)
         utilities = self.utilities(self.discard_values(views, gaps))
         temperature = self.settings.sampling_temperature * self._sample
         return choice_probabilities(utilities, utilities > -np.inf, temperature)
@@ -89,8 +90,7 @@ class BlueprintPlayer(Player):
     def _play_rates(self, views: Array) -> Array:
         settings = self.settings
         rates, priors = blueprint_rates(views, self.blueprint, settings.floor)
-        has_choice = np.count_nonzero(priors, axis=1) > 1
-        rows = has_choice & ((views["plays"] > 0) | self._is_endgame(views))
+        rows = np.count_nonzero(priors, axis=1) > 1
         if self.searches and rows.any():
             temperature = settings.sampling_temperature if self._sample else settings.temperature
             values = self.play_values(views.compress(rows), settings.least_weight)
@@ -101,7 +101,3 @@ class BlueprintPlayer(Player):
             mixed[mixed < settings.least_rate] = 0
             rates[rows] = mixed / mixed.sum(axis=1, keepdims=True)
         return rates
-
-    def _is_endgame(self, views: Array) -> Array:
-        needs = views["target"] - np.maximum(views["my_score"], views["opp_score"])
-        return np.asarray(needs <= self.settings.endgame)

@@ -15,7 +15,7 @@ from crib_env.engine.rows import Array
 from crib_env.errors import InputError, check_version
 
 _Share = Annotated[float, Field(gt=0, lt=1)]
-_STRATEGY = {"keys": "i8", "starts": "u4", "firsts": "u1", "spans": "u1", "table": "u1"}
+_EFFORT = 6
 
 
 class SearchSettings(BaseModel):
@@ -36,10 +36,10 @@ class SearchSettings(BaseModel):
     # The opponent may be anyone: it may keep any hand, and slip into any card.
     keep_floor: _Share = 0.03
     epsilon: _Share = 0.03
-    least_weight: Annotated[float, Field(ge=0, le=0.1)] = 0.004  # See `thin_range`.
+    least_weight: Annotated[float, Field(ge=0, le=0.1)] = 0.002  # See `thin_range`.
 
-    # Until a seat needs no more than this, the lead is the blueprint's, and a discard is only
-    # worked out if its hand and crib are within `widest_gap` points of the best.
+    # Until a seat needs no more than this, a discard is only worked out if its hand and crib are
+    # within `widest_gap` points of the best.
     endgame: int = 30
     widest_gap: Annotated[float, Field(ge=0)] = 3.0
 
@@ -53,7 +53,10 @@ class Contents(NamedTuple):
     @classmethod
     def empty(cls, ranks: str) -> "Contents":
         """It knows nothing, and still plays: for points, against random cards."""
-        strategy = Strategy(ranks, *(np.zeros(0, kind) for kind in _STRATEGY.values()))
+        index = (
+            np.zeros(1, kind) for kind in ("i8", "u4", "u1", "u1", "u1")
+        )  # No node's key is 0.
+        strategy = Strategy(ranks, *index)
         return cls(strategy, no_prospects(), Census.empty(), SearchSettings())
 
     def to_model(self) -> Model:
@@ -63,9 +66,11 @@ class Contents(NamedTuple):
             "ranks": self.strategy.ranks,
             "settings": self.settings.model_dump(mode="json"),
         }
-        weights = {f"strategy.{name}": getattr(self.strategy, name) for name in _STRATEGY}
-        weights |= {f"census.{name}": counts for name, counts in self.census._asdict().items()}
-        return Model(architecture, weights | {"prospects": self.prospects})
+        return Model(architecture, self.strategy.arrays(_EFFORT) | self._counts())
+
+    def _counts(self) -> dict[str, Array]:
+        census = {f"census.{name}": counts for name, counts in self.census._asdict().items()}
+        return census | {"prospects": self.prospects}
 
     @classmethod
     def of(cls, model: Model) -> "Contents":
@@ -73,13 +78,11 @@ class Contents(NamedTuple):
         about, weights = model.architecture, model.weights
         check_version("its table", about.get("table_version"), TABLE_VERSION)
         ranks = parse_ranks(about.get("ranks"))
-        for name, blank in cls.empty(ranks).to_model().weights.items():
+        for name, blank in cls.empty(ranks)._counts().items():
             found = weights.get(name)
             if found is None or not _is_like(found, blank):
                 raise InputError(f"{name} is missing or damaged")
-        strategy = Strategy(ranks, *(weights[f"strategy.{name}"] for name in _STRATEGY))
-        if len(set(map(len, strategy[1:5]))) > 1 or strategy.spans.max(initial=0) > len(ranks):
-            raise InputError("its table is damaged")
+        strategy = Strategy.from_arrays(ranks, weights, np.uint8)
         if not weights["prospects"][:, :, TOTALS].any(axis=(2, 3)).all():
             raise InputError("prospects is damaged")
         census = Census(*(weights[f"census.{name}"] for name in Census._fields))
@@ -88,7 +91,5 @@ class Contents(NamedTuple):
 
 
 def _is_like(array: Array, blank: Array) -> bool:
-    """An empty `blank` stands for any length."""
-    fits = array.shape == blank.shape if blank.size else array.ndim == 1
-    is_count = array.dtype.kind != "f" or (np.isfinite(array) & (array >= 0)).all()
-    return bool(fits and array.dtype == blank.dtype and is_count)
+    fits = array.shape == blank.shape and array.dtype == blank.dtype
+    return bool(fits and array.min() >= 0 and array.max() < np.inf)
