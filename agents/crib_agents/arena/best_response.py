@@ -18,11 +18,10 @@ from crib_agents.arena.statistics import Estimate, t_interval
 from crib_agents.arena.turns import forgetting, take_turns
 from crib_agents.parallel.executor import Executor, Local, cores
 from crib_agents.players import MOVE_TIME, TIME_LIMIT
-from crib_agents.players.base import Player
+from crib_agents.players.base import Player, check_plays_pegging
 from crib_agents.players.formats.model_file import check_model_name
 from crib_agents.players.names import load_player
 from crib_agents.players.strategy_player import StrategyPlayer
-from crib_agents.players.value.player import check_plays_pegging
 from crib_agents.solver.deal import deal_of
 from crib_agents.solver.growth import build_tree
 from crib_agents.solver.passes import Walker

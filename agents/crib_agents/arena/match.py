@@ -18,11 +18,10 @@ from crib_agents.arena.stopping import Bounds, Stopping
 from crib_agents.arena.turns import PlayerFailed, own_errors
 from crib_agents.parallel.executor import Executor, Local
 from crib_agents.players import MOVE_TIME
-from crib_agents.players.base import Player
+from crib_agents.players.base import Player, check_plays_pegging
 from crib_agents.players.baselines import Baseline
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.names import load_player
-from crib_agents.players.value.player import check_plays_pegging
 from crib_env.errors import InputError, check_choice, listed, whole_number
 from crib_env.rules import Rules, pegging_ranks
 

@@ -32,7 +32,7 @@ def advise(
         raise InputError("Say whose crib it is, with only one of --dealer and --pone.")
     rules = Rules(target, stinkhole, scoring)
 
-    from crib_agents.coach.hints import hint, hint_table
+    from crib_agents.coach.hints import hint, hint_table, opponent_reading, reading_lines
     from crib_agents.coach.positions import read_position
 
     view, bare, assumed = position = read_position(
@@ -45,13 +45,16 @@ def advise(
         rules=rules,
     )
     options = position.as_typed(hint(view, bare))
+    reading = opponent_reading(view) if starter else None
     if as_json:
-        notes = {"assumed": assumed} if assumed else {}
+        notes = {key: x for key, x in (("opponent", reading), ("assumed", assumed)) if x}
         print_json({"options": options, "suited": not bare, **notes})
     else:
         role = "dealer" if view.dealer else "pone"
         print(f"As {role} at {view.my_score}-{view.opp_score}, best first:")
         print_table(*hint_table(options))
+        for line in reading_lines(reading) if reading else ():
+            print(line)
     for sentence in assumed:
         say(sentence)
     if bare and not starter:

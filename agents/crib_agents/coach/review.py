@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from crib_agents.players.shipped import shipped_player, win_chance
-from crib_agents.players.value.advice import Option
+from crib_agents.players.advice import Option
+from crib_agents.players.shipped import coach, win_chance
 from crib_env.cards import parse_cards
 from crib_env.errors import InputError
 from crib_env.game import Game
@@ -29,7 +29,7 @@ def review(record: Record, seat: int = 0) -> Json:
         if view.phase == "show":
             choice = _judge_claim(game, view, int(move))
         else:
-            options = shipped_player("champion").advise(view)
+            options = coach().advise(view)
             choice = _judge(options, parse_cards(move))
             if game.turn == seat:
                 curve.append({"deal": deal, "chance": options[0].win_chance})

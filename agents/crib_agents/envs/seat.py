@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from crib_agents.envs.mix import OpponentMix
-from crib_agents.players.base import Player
+from crib_agents.players.base import Player, check_plays_pegging
 from crib_agents.players.names import load_player
-from crib_agents.players.value.player import check_plays_pegging
 from crib_env.engine.rows import NONE, Array
 from crib_env.envs.episodes import Episodes
 from crib_env.envs.options import Options, ResetOptions

@@ -10,6 +10,7 @@ import numpy as np
 from crib_agents.players.address import Address
 from crib_env.checks import check_on_move, checked_rows
 from crib_env.engine.rows import ACTIONS, OVER, PEG, Array
+from crib_env.errors import InputError
 from crib_env.moves import as_actions, cards_moved, check_phase, check_turn
 from crib_env.view import View, Views, pack_views
 
@@ -25,6 +26,7 @@ class Player(ABC):
     address: Address | None = None  # If it was loaded by name.
     threadsafe = True
     slow = False  # True if it gains little from a large batch.
+    needs_whole_deal = False  # True if it cannot do without the discards, starter and board.
     has_memory = False  # True if its moves may depend on the views that it was shown before.
 
     @property
@@ -95,6 +97,15 @@ class Player(ABC):
 
     def __repr__(self) -> str:
         return f"<Player {self.name}>"
+
+
+def check_plays_pegging(player: Player) -> None:
+    """Refuse a player that needs more than the pegging game shows it."""
+    if player.needs_whole_deal:
+        raise InputError(
+            f"{player.name} cannot play the pegging game: it needs the discards, the starter and "
+            "the board. Choose another player, such as heuristic."
+        )
 
 
 def _live_rows(views: Iterable[View]) -> tuple[Array, Array | None]:

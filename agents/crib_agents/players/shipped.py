@@ -2,7 +2,11 @@
 
 from functools import cache
 from pathlib import Path
+from typing import cast
 
+from crib_agents.players.blueprint.blueprint_player import BlueprintPlayer
+from crib_agents.players.blueprint.contents import Contents
+from crib_agents.players.blueprint.payoffs import WIN
 from crib_agents.players.formats.model_file import MODEL_NAME, read_model
 from crib_agents.players.value.player import ValuePlayer
 from crib_env.errors import InputError, whole_number
@@ -10,19 +14,26 @@ from crib_env.rules import Rules, check_rules
 
 _FOLDER = Path(__file__).parents[1] / "models"
 SHIPPED = {
-    "champion": _FOLDER / "champion-v2",
+    "champion": _FOLDER / "champion-v3",
     "champion-v1": _FOLDER / "champion-v1",
     "champion-v2": _FOLDER / "champion-v2",
+    "champion-v3": _FOLDER / "champion-v3",
 }
 
 
 @cache
-def shipped_player(name: str) -> ValuePlayer:
+def shipped_player(name: str) -> ValuePlayer | BlueprintPlayer:
     """One for the whole process."""
     model, sha256 = read_model(SHIPPED[name] / MODEL_NAME)
-    player = ValuePlayer(model)
+    is_value = model.architecture["kind"] == "value"
+    player = ValuePlayer(model) if is_value else BlueprintPlayer(Contents.of(model))
     player.name, player.sha256 = name, sha256
     return player
+
+
+def coach() -> BlueprintPlayer:
+    """The model that gives hints and reviews."""
+    return cast(BlueprintPlayer, shipped_player("champion-v3"))
 
 
 def win_chance(my_score: int, opp_score: int, dealer: bool, *, rules: Rules = Rules()) -> float:
@@ -37,5 +48,5 @@ def win_chance(my_score: int, opp_score: int, dealer: bool, *, rules: Rules = Ru
         raise InputError(f"Only one player can reach {rules.target}.")
     if dealer not in (False, True):
         raise InputError(f"dealer must be True or False, not {dealer!r}.")
-    table = shipped_player("champion").board.before_deal
-    return float(table[int(rules.stinkhole), int(dealer), mine, theirs])
+    table = coach().payoffs(rules.stinkhole).before_deal[..., WIN]
+    return float(1 - table[theirs, mine] if dealer else table[mine, theirs])

@@ -25,10 +25,12 @@ _PARTNERS = (*BASELINES, *(name for name, folder in SHIPPED.items() if name == f
 
 
 class BoardLimits(NamedTuple):
-    """For a partner that is a value model."""
+    """For a partner that is a champion."""
 
     endgame: int  # It makes every play once either side needs no more than this.
-    most_cost: float  # Or if the table's card would cost more on the board, in points.
+    most_cost: (
+        float  # Or, for a value model, if the table's card costs more on the board, in points.
+    )
 
 
 class StrategyPlayer(Player):
@@ -87,12 +89,14 @@ class StrategyPlayer(Player):
 
     def _suits_the_board(self, views: Array, ranks: Array) -> Array:
         """bool[n]: whether to play these `ranks`, where the partner would play others."""
-        assert self.board and isinstance(self.partner, ValuePlayer)
+        assert self.board
+        needs = views["target"] - np.maximum(views["my_score"], views["opp_score"])
+        if not isinstance(self.partner, ValuePlayer):
+            return np.asarray(needs > self.board.endgame)
         values, rows = self.partner.play_values(views), np.arange(len(views))
         utilities = np.where(values.legal, values.utilities(), -np.inf)
         # What the board adds to a card's points, as the partner sees it.
         worth, usual = utilities - values.values[..., POINTS], utilities.argmax(axis=1)
-        needs = views["target"] - np.maximum(views["my_score"], views["opp_score"])
         is_cheap = worth[rows, usual] - worth[rows, ranks] < self.board.most_cost
         return np.asarray((ranks != usual) & is_cheap & (needs > self.board.endgame))
 
@@ -129,7 +133,7 @@ def strategy_player(model: Model) -> StrategyPlayer:
         board = TypeAdapter(BoardLimits | None).validate_python(about.get("board"))
     except ValidationError:
         raise InputError("its limits on the board are damaged") from None
-    return StrategyPlayer(strategy, partner, board if isinstance(partner, ValuePlayer) else None)
+    return StrategyPlayer(strategy, partner, board if name in SHIPPED else None)
 
 
 def _frozen_name(player: Player) -> str | None:

@@ -3,21 +3,15 @@
 from typing import Any
 
 import numba
-import numpy as np
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba.extending import intrinsic
-
-from crib_env.engine.rows import Array
 
 LANES = 16
 
 
-def _add_row_plainly(sums: Array, row: Array, scale: np.float32) -> None:
-    """What `add_row` does. `sums` is float32 and `row` is int8, and both are contiguous."""
-    sums[:LANES] += scale * row[:LANES]
+def _add_row(_typing: Any, sums: Any, row: Any, scale: Any) -> Any:
+    """sums[:LANES] += scale * row[:LANES], for contiguous float32 `sums` and int8 `row`."""
 
-
-def _add_row_at_once(_typing: Any, sums: Any, row: Any, scale: Any) -> Any:
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def start(place: int, kind: Any) -> Any:
             array = context.make_array(signature.args[place])(context, builder, arguments[place])
@@ -33,4 +27,4 @@ def _add_row_at_once(_typing: Any, sums: Any, row: Any, scale: Any) -> Any:
     return numba.void(sums, row, numba.float32), write
 
 
-add_row: Any = _add_row_plainly if numba.config.DISABLE_JIT else intrinsic(_add_row_at_once)
+add_row: Any = intrinsic(_add_row)

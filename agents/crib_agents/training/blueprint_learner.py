@@ -61,7 +61,8 @@ class BlueprintLearner(Learner):
             settings.least_reach,
             self._threads,
         )
-        keeps, key = BlueprintPlayer(before).habits.keeps, stream_keys(round.seed, "training")[1]
+        habits, key = BlueprintPlayer(before).habits, stream_keys(round.seed, "training")[1]
+        keeps = habits.keeps + habits.keep_floors[-1]
         with ThreadPoolExecutor(self._threads) as pool:
             prospects = sample_prospects(
                 Blueprint.of(strategy), keeps, settings.plays, key, pool.map

@@ -12,11 +12,10 @@ import numpy as np
 import torch
 from stable_baselines3.common.utils import set_random_seed
 
-from crib_agents.players.base import Player
+from crib_agents.players.base import Player, check_plays_pegging
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.formats.trust import PPO_LEARNER
 from crib_agents.players.names import model_player
-from crib_agents.players.value.player import check_plays_pegging
 from crib_agents.reports.runs import run_page
 from crib_agents.solver.growth import check_room
 from crib_agents.support.files import versions

@@ -9,7 +9,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from crib_agents.players.blueprint.blueprint_player import BlueprintPlayer
 from crib_agents.players.formats.model_file import Model
+from crib_agents.players.shipped import shipped_player
+from crib_agents.players.spelling import versioned
 from crib_agents.players.value import discards, pegging
 from crib_agents.players.value.deal_counts import DealCounts, count_deals
 from crib_agents.players.value.player import ValuePlayer, value_model
@@ -166,6 +169,8 @@ def _optimizers(networks: Any, settings: ValueSection) -> dict[str, torch.optim.
 
 def _start(task: Task) -> ValuePlayer | None:
     player = task.inputs.player(name) if (name := task.settings.start) else None
+    if isinstance(player, BlueprintPlayer) and name and versioned(name) != name:
+        player = shipped_player("champion-v2")  # The newest champion that has networks.
     if player is None or isinstance(player, ValuePlayer):
         return player
     raise InputError(f"value.start must be a model of the value learner, and {name} is not.")

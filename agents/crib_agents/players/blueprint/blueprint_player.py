@@ -1,38 +1,43 @@
 """A blueprint model, as a player."""
 
 from copy import copy
-from functools import cache, partial
 from typing import Self
 
 import numpy as np
 
-from crib_agents.players.base import Player
+from crib_agents.players.advice import OpponentHand, Option, ranked_options
+from crib_agents.players.base import Player, check_plays_pegging
 from crib_agents.players.blueprint.contents import Contents
 from crib_agents.players.blueprint.keeping import keep_values
 from crib_agents.players.blueprint.lookahead import search_values
 from crib_agents.players.blueprint.lookup import Blueprint, blueprint_rates
-from crib_agents.players.blueprint.payoffs import NET, WORTH, Payoffs, make_payoffs
+from crib_agents.players.blueprint.payoffs import NET, WIN, WORTH, Payoffs, make_payoffs
+from crib_agents.players.blueprint.ranges import HOLDING, MOST_HANDS, find_range
 from crib_agents.players.sampling import choice_probabilities, choose, with_seed_bits
+from crib_env.cards import cards_in
+from crib_env.checks import check_on_move
 from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, Array
-from crib_env.errors import InputError
-from crib_env.rules import SCORINGS
+from crib_env.moves import check_phase
+from crib_env.rules import MATCH_SCORING, SCORINGS
+from crib_env.view import View, in_pegging_game, pack_views
 
 
 class BlueprintPlayer(Player):
     """It mixes its cards where the blueprint does. With `sample` it mixes more, discards too."""
 
-    def __init__(self, contents: Contents, sample: bool = False) -> None:
-        self.name, self.contents, self.settings = "model", contents, contents.settings
-        self.blueprint = Blueprint.of(contents.strategy)
-        self.habits = contents.census.habits(self.settings.keep_floor, self.settings.epsilon)
-        self.payoffs = cache(partial(make_payoffs, contents.census))
-        self.searches = self.slow = True
-        self._sample = sample
+    needs_whole_deal = True
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """The cache of payoffs cannot be pickled."""
-        state = {name: value for name, value in vars(self).items() if name != "payoffs"}
-        return type(self), (self.contents,), state
+    def __init__(self, contents: Contents, sample: bool = False) -> None:
+        self.name, self.contents, self.settings = "model", contents, (settings := contents.settings)
+        self.blueprint = Blueprint.of(contents.strategy)
+        doubts = map(settings.at_every_need, (settings.keep_floors, settings.epsilons))
+        self.habits = contents.census.habits(*doubts)
+        self._sampling_temperature = settings.sampling_temperature * sample
+        self._temperatures = (
+            settings.at_every_need(settings.temperatures) + self._sampling_temperature
+        )
+        self._payoffs: dict[tuple[bool, str | None], Payoffs] = {}
+        self.searches = self.slow = True
 
     def without_search(self) -> Self:
         twin = copy(self)
@@ -46,7 +51,7 @@ class BlueprintPlayer(Player):
 
     def action_probabilities(self, views: Array) -> Array:
         if ((views["phase"] == PEG) & (views["starter"] == NONE)).any():
-            raise InputError(self.why_not_pegging())
+            check_plays_pegging(self)
         probabilities = np.zeros((len(views), ACTIONS))
         kinds = (views["scoring"] * 2 + views["stinkhole"]) * 2 + (views["phase"] == DISCARD)
         for kind in np.unique(kinds):
@@ -58,11 +63,39 @@ class BlueprintPlayer(Player):
                 probabilities[rows, PLAY_RANK:] = self._play_rates(asked)
         return probabilities
 
-    def why_not_pegging(self) -> str:
-        return (
-            f"{self.name} cannot play the pegging game: its search needs the discards, the "
-            "starter and the board. Choose another player, such as heuristic."
+    def advise(self, view: View) -> list[Option]:
+        """Every legal move with its values, and how often it is made. The best is first."""
+        views = self._asked(view)
+        rates = self.action_probabilities(views)[0]
+        if view.phase == "discard":
+            values = self.discard_values(views, np.full(1, np.inf))[0]
+            is_open, rates = np.ones(PLAY_RANK, bool), rates[:PLAY_RANK]
+        else:
+            values, rates = self.play_values(views)[0], rates[PLAY_RANK:]
+            is_open = blueprint_rates(views, self.blueprint, self.settings.floor)[1][0] > 0
+        match_points = None
+        if view.scoring:
+            match_points = (2 * values[:, WORTH] - 1) * MATCH_SCORING[view.scoring][0]
+        figures = values[:, NET], values[:, WIN], rates, match_points
+        return ranked_options(view, is_open, self.utilities(values), *figures)
+
+    def opponent_hands(self, view: View) -> list[OpponentHand]:
+        """In the play, every hand of ranks that the opponent may still hold, likeliest first."""
+        check_phase(view.phase, "peg", "read the opponent's play")
+        holdings = np.empty(MOST_HANDS, HOLDING)
+        found = find_range(
+            self._asked(view)[0], self.blueprint, self.habits, holdings, np.empty(13)
         )
+        hands = [
+            OpponentHand(tuple(card[0] for card in cards_in(cards)), weight)
+            for cards, weight in holdings[:found][["cards", "weight"]].tolist()
+        ]
+        return sorted(hands, key=lambda hand: -hand.probability)
+
+    def payoffs(self, stinkhole: bool, scoring: str | None = None) -> Payoffs:
+        if (rules := (stinkhole, scoring)) not in self._payoffs:
+            self._payoffs[rules] = make_payoffs(self.contents.census, *rules)
+        return self._payoffs[rules]
 
     def discard_values(self, views: Array, gaps: Array) -> Array:
         """float64[n, 15, 3], for VIEW[n] that share their rules."""
@@ -77,27 +110,36 @@ class BlueprintPlayer(Player):
     def utilities(self, values: Array) -> Array:
         return np.asarray(values[..., WORTH] + self.settings.point_worth * values[..., NET])
 
+    def _asked(self, view: View) -> Array:
+        check_on_move(view)
+        if in_pegging_game(view):
+            check_plays_pegging(self)
+        return pack_views([view])
+
     def _payoffs_for(self, views: Array) -> Payoffs:
         return self.payoffs(bool(views["stinkhole"][0]), SCORINGS[views["scoring"][0]])
 
     def _discard_rates(self, views: Array) -> Array:
-        needs = views["target"] - np.maximum(views["my_score"], views["opp_score"])
-        gaps = np.where(needs <= self.settings.endgame, np.inf, self.settings.widest_gap)
+        gaps = np.where(_needs(views) <= self.settings.endgame, np.inf, self.settings.widest_gap)
         utilities = self.utilities(self.discard_values(views, gaps))
-        temperature = self.settings.sampling_temperature * self._sample
-        return choice_probabilities(utilities, utilities > -np.inf, temperature)
+        return choice_probabilities(utilities, utilities > -np.inf, self._sampling_temperature)
 
     def _play_rates(self, views: Array) -> Array:
         settings = self.settings
         rates, priors = blueprint_rates(views, self.blueprint, settings.floor)
         rows = np.count_nonzero(priors, axis=1) > 1
         if self.searches and rows.any():
-            temperature = settings.sampling_temperature if self._sample else settings.temperature
-            values = self.play_values(views.compress(rows), settings.least_weight)
-            logits = self.utilities(values) / temperature
+            asked = views.compress(rows)
+            values = self.play_values(asked, settings.least_weight)
+            logits = self.utilities(values) / self._temperatures[_needs(asked), None]
             legal = priors[rows] > 0
             logits[legal] += np.log(priors[rows][legal])
             mixed = choice_probabilities(logits, legal, 1.0)
             mixed[mixed < settings.least_rate] = 0
             rates[rows] = mixed / mixed.sum(axis=1, keepdims=True)
         return rates
+
+
+def _needs(views: Array) -> Array:
+    """int[n]: what the leader needs to win."""
+    return np.asarray(views["target"] - np.maximum(views["my_score"], views["opp_score"]))

@@ -29,12 +29,11 @@ class Census(NamedTuple):
         shapes = (MOST, MOST), (2, 2, MOST, MOST), (2, 30), (2, 2, MOST_HANDS), (2, THROWS)
         return cls(*map(np.zeros, shapes))
 
-    def habits(self, keep_floor: float, epsilon: float) -> Habits:
-        """Any hand is taken to be kept at least `keep_floor` times as readily as the average."""
+    def habits(self, keep_floors: Array, epsilons: Array) -> Habits:
         flushes = 4 * (EVERY_HAND[4] & ~CLUBS == 0)
         sets = np.stack([_sets(4) - flushes, flushes])
-        keeps = _readiness(self.keeps, sets) + keep_floor
-        return Habits(keeps, _readiness(self.throws, _sets(2)[:THROWS]), epsilon)
+        throws = _readiness(self.throws, _sets(2)[:THROWS])
+        return Habits(_readiness(self.keeps, sets), throws, keep_floors, epsilons)
 
 
 def _readiness(counts: Array, sets: Array) -> Array:

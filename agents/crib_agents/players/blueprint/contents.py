@@ -13,8 +13,10 @@ from crib_agents.solver.strategy import TABLE_VERSION, Strategy
 from crib_env.cards import parse_ranks
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, check_version
+from crib_env.rules import FULL_BOARD
 
 _Share = Annotated[float, Field(gt=0, lt=1)]
+_ByNeed = tuple[_Share, _Share, _Share, _Share]
 _EFFORT = 6
 
 
@@ -26,22 +28,30 @@ class SearchSettings(BaseModel):
     # What a point counts for beside the chance to win, so that a decided game is still played well.
     point_worth: _Share = 0.0001
 
+    # Near the end all play for the board, as no blueprint does. So three settings are given at each
+    # of these `needs`, and go in straight lines between. The lesser of the two needs counts.
+    needs: tuple[int, int, int, int] = (8, 20, 32, 60)
+
     # A card is played in proportion to (the blueprint's rate + floor) × exp(worth / temperature),
     # and never if that comes to less than `least_rate`.
-    temperature: _Share = 0.001
+    temperatures: _ByNeed = (0.0007, 0.0015, 0.003, 0.008)
     floor: _Share = 0.01
     least_rate: Annotated[float, Field(ge=0, lt=0.25)] = 0.02
-    sampling_temperature: _Share = 0.003  # Of `:sample`, for discards too.
+    sampling_temperature: _Share = 0.003  # `:sample` adds it, and uses it for discards too.
 
     # The opponent may be anyone: it may keep any hand, and slip into any card.
-    keep_floor: _Share = 0.03
-    epsilon: _Share = 0.03
+    keep_floors: _ByNeed = (0.6, 0.08, 0.03, 0.03)  # The average hand is kept at a rate of 1.
+    epsilons: _ByNeed = (0.5, 0.4, 0.1, 0.05)
     least_weight: Annotated[float, Field(ge=0, le=0.1)] = 0.002  # See `thin_range`.
 
     # Until a seat needs no more than this, a discard is only worked out if its hand and crib are
     # within `widest_gap` points of the best.
     endgame: int = 30
     widest_gap: Annotated[float, Field(ge=0)] = 3.0
+
+    def at_every_need(self, setting: _ByNeed) -> Array:
+        """float64[122]"""
+        return np.asarray(np.interp(np.arange(FULL_BOARD + 1), self.needs, setting))
 
 
 class Contents(NamedTuple):

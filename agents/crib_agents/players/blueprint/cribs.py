@@ -25,7 +25,8 @@ def _crib_points() -> Array:
     """int8[throw, starter's rank, the other throw]."""
     pairs = hands_of(2, 13)
     fours = np.concatenate(np.broadcast_arrays(pairs[:, None], pairs[None]), axis=2)
-    return RANK_POINTS[PLACE[np.arange(4), np.sort(fours)].sum(axis=2)].swapaxes(1, 2).copy()
+    rows = PLACE[np.arange(4), np.sort(fours)].sum(axis=2)
+    return np.ascontiguousarray(RANK_POINTS[rows].swapaxes(1, 2))
 
 
 _CRIB_POINTS = _crib_points()

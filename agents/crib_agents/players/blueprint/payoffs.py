@@ -61,10 +61,10 @@ def _work_back(totals: Array, outs: Array, values: Array) -> None:
             d = both - p
             for part in range(2):
                 value = 0.0
-                for y in range(min(d, MOST) if p < MOST else 0):
-                    value += outs[0, p, y] * values[0, d - y, part]
-                for x in range(min(p, MOST) if d < MOST else 0):
-                    value += outs[1, d, x] * values[p - x, 0, part]
+                for losers in range(min(d, MOST) if p < MOST else 0):
+                    value += outs[0, p, losers] * values[0, d - losers, part]
+                for losers in range(min(p, MOST) if d < MOST else 0):
+                    value += outs[1, d, losers] * values[p - losers, 0, part]
                 for x, y in zip(pone_points, dealer_points):  # noqa: B905 (numba has no `strict`)
                     if x < p and y < d:
                         value -= totals[x, y] * values[d - y, p - x, part]

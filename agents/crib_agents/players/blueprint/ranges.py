@@ -47,7 +47,10 @@ class Habits(NamedTuple):
 
     keeps: Array  # float64[role, flush, 1820]: how readily it keeps four cards of these ranks
     throws: Array  # float64[role, 91]: how readily it throws two
-    epsilon: float  # How often it plays a card at random.
+    # Both float64[122], by the lesser of the two needs: what is added to each of `keeps`, and how
+    # often it plays a card at random.
+    keep_floors: Array
+    epsilons: Array
 
 
 def _every_hand() -> Array:
@@ -73,21 +76,25 @@ def find_range(
     """
     shown, possible = their_played(view), they_may_hold(view)
     held, found = 4 - size(shown), 0
+    need = view.target - max(view.my_score, view.opp_score)
+    keeps, floor = habits.keeps[int(not view.dealer)], habits.keep_floors[need]
     for cards in EVERY_HAND[held, : HANDS[13, held]]:
         holdings[found].cards = cards
-        found += _weigh(view, shown, possible, habits.keeps, holdings[found])
-    _weigh_by_play(view, blueprint, habits.epsilon, holdings[:found], rates)
+        found += _weigh(view, shown, possible, keeps, floor, holdings[found])
+    _weigh_by_play(view, blueprint, habits.epsilons[need], holdings[:found], rates)
     _normalise(holdings[:found])
     return found
 
 
 @kernel
-def _weigh(view: ViewRow, shown: int, possible: int, keeps: Array, holding: ViewRow) -> bool:
+def _weigh(
+    view: ViewRow, shown: int, possible: int, keeps: Array, floor: float, holding: ViewRow
+) -> bool:
     """By the ways to hold it and how readily it is kept. False if it cannot be held."""
     ways, cards = ways_to_hold(holding.cards, possible), holding.cards
     if not ways:
         return False
-    role, suit = int(not view.dealer), card_suit(view.starter)
+    suit = card_suit(view.starter)
     row, nobs = ranks_number(_with_ranks(shown, cards)), 1 << 4 * JACK + suit
     nobs_ways = ways if shown & nobs else ways - ways_to_hold(cards, possible & ~nobs)
     holding.points, holding.flush_points, flushes = RANK_POINTS[row, card_rank(view.starter)], 4, 0
@@ -99,9 +106,10 @@ def _weigh(view: ViewRow, shown: int, possible: int, keeps: Array, holding: View
                 nobs_ways -= has_nobs
                 if each == suit and shown:  # Before a card is shown, a flush is taken to be four.
                     holding.flush_points = 5 + has_nobs
-    holding.weight = (ways - flushes) * keeps[role, 0, row] + flushes * keeps[role, 1, row]
-    holding.nobs = nobs_ways * keeps[role, 0, row] / holding.weight
-    holding.flush = flushes * keeps[role, 1, row] / holding.weight
+    mixed, suited = keeps[0, row] + floor, keeps[1, row] + floor
+    holding.weight = (ways - flushes) * mixed + flushes * suited
+    holding.nobs = nobs_ways * mixed / holding.weight
+    holding.flush = flushes * suited / holding.weight
     return True
 
 

@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from crib_agents.players.base import Player
+from crib_agents.players.advice import Option, ranked_options
+from crib_agents.players.base import Player, check_plays_pegging
 from crib_agents.players.formats.model_file import Model
 from crib_agents.players.formats.network import Network
 from crib_agents.players.sampling import choice_probabilities, read_seed_bits, with_seed_bits
 from crib_agents.players.value import discards, pegging
-from crib_agents.players.value.action_values import ActionValues
-from crib_agents.players.value.advice import Option, options
+from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_agents.players.value.beliefs import keep_rates
 from crib_agents.players.value.board import make_board
 from crib_agents.players.value.deal_counts import DealCounts
@@ -20,13 +20,15 @@ from crib_agents.players.value.search import Search
 from crib_agents.players.value.settings import PlaySettings, read_settings
 from crib_env.checks import check_on_move
 from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, SEED_BITS, Array
-from crib_env.errors import InputError, check_version
+from crib_env.errors import check_version
 from crib_env.view import View, in_pegging_game, pack_views
 
 INPUTS_VERSION = 1
 
 
 class ValuePlayer(Player):
+    needs_whole_deal = True
+
     def __init__(self, model: Model, sample: bool = False) -> None:
         about = model.architecture
         check_version("its inputs", about.get("inputs_version"), INPUTS_VERSION)
@@ -60,7 +62,12 @@ class ValuePlayer(Player):
         if in_pegging_game(view):
             check_plays_pegging(self)
         value_function = self.discard_values if view.phase == "discard" else self.search_plays
-        return options(view, value_function(pack_views([view])))
+        estimates = value_function(pack_views([view]))
+        legal, utilities, [values] = estimates.legal, estimates.utilities(), estimates.values
+        [rates] = choice_probabilities(utilities, legal, self._temperature)
+        return ranked_options(
+            view, legal[0], utilities[0], values[:, POINTS], values[:, CHANCE], rates
+        )
 
     def discard_values(self, views: Array) -> ActionValues:
         return discards.discard_values(views, self.board, self._discards, self.settings.point_worth)
@@ -98,15 +105,6 @@ class ValuePlayer(Player):
             yield discarding, asked, self.discard_values(asked), slice(0, PLAY_RANK)
         if len(asked := views.compress(~discarding)):
             yield ~discarding, asked, self.search_plays(asked), slice(PLAY_RANK, ACTIONS)
-
-
-def check_plays_pegging(player: Player) -> None:
-    """Refuse a player that needs more than the pegging game shows it."""
-    if isinstance(player, ValuePlayer):
-        raise InputError(
-            f"{player.name} cannot play the pegging game: a value model needs the discards, the "
-            "starter and the board. Choose another player, such as heuristic."
-        )
 
 
 def value_model(weights: dict[str, Array], counts: DealCounts, searches: bool = False) -> Model:

@@ -19,7 +19,7 @@ export function showHint(options, take) {
       ? [
           option.hand_mean.toFixed(1),
           `${option.hand_min}–${option.hand_max}`,
-          option.crib_mean.toFixed(1),
+          option.crib_real.toFixed(1),
         ]
       : [];
     return [button, ...kept, signed(option.points, 2), percent(option.win_chance)];

@@ -1,30 +1,22 @@
-"""Every legal move with its values, in cards."""
+"""What a discard leaves in the hand, and gives to the crib."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
-from crib_env.cards import DECK, JACK, card_set, cards_in, rank_of
+from crib_agents.players.blueprint.cribs import (
+    COUNTS,
+    THROWS,
+    add_crib,
+    crib_by_ranks,
+    their_throws,
+)
+from crib_env.cards import DECK, JACK, card_set
 from crib_env.engine.kernel import kernel
 from crib_env.engine.points import ranks_number, show_points, suit_points
-from crib_env.engine.rows import PLAY_RANK
+from crib_env.engine.rows import Array
 from crib_env.engine.sets import FULL_DECK, of_rank, of_suit, size, without_lowest
 from crib_env.engine.tables import RANK_POINTS
-from crib_env.view import View
-
-
-@dataclass(frozen=True)
-class Option:
-    """A move: the two `cards` to discard, or the one to play.
-
-    `points` is the mean of own points less the opponent's: for a discard, from the own hand,
-    the crib and the play; for a card, from the rest of the play.
-    """
-
-    cards: tuple[str, ...]
-    points: float
-    win_chance: float
 
 
 @dataclass(frozen=True)
@@ -36,18 +28,6 @@ class Keep:
     hand_min: int
     hand_max: int
     crib_mean: float
-
-
-def options(view: View, estimates: ActionValues) -> list[Option]:
-    """Best first, from the values of this view alone."""
-    if view.phase == "discard":
-        moves = [(action, view.cards(action)) for action in range(PLAY_RANK)]
-    else:
-        moves = [(rank_of(card), (card,)) for card in cards_in(card_set(view.legal))]
-    legal, utilities, values = estimates.legal[0], estimates.utilities()[0], estimates.values[0]
-    moves.sort(key=lambda move: (-legal[move[0]], -utilities[move[0]]))
-    chances = np.clip(values[:, CHANCE], 0, 1)
-    return [Option(cards, float(values[at, POINTS]), float(chances[at])) for at, cards in moves]
 
 
 def what_is_kept(
@@ -64,6 +44,22 @@ def what_is_kept(
         shows = np.array([show_points(kept, starter, False) for starter in starters])
     crib = _mean_crib(card_set(thrown), FULL_DECK ^ card_set(hand), not bare)
     return Keep(keep, float(shows.mean()), int(shows.min()), int(shows.max()), crib)
+
+
+def real_crib(
+    hand: tuple[str, ...], thrown: tuple[str, ...], readiness: Array, suited: bool = True
+) -> float:
+    """The crib's mean, if the opponent throws by `readiness`, a row of `Habits.throws`."""
+    two, unseen = card_set(thrown), FULL_DECK ^ card_set(hand)
+    throws, by_ranks, spread = np.empty(THROWS), np.empty(COUNTS), np.zeros(COUNTS)
+    for starter in (number for number, card in enumerate(DECK) if card not in hand):
+        their_throws(unseen ^ 1 << starter, readiness, throws)
+        crib_by_ranks(two, starter // 4, throws, by_ranks)
+        if suited:
+            add_crib(two, starter, unseen ^ 1 << starter, by_ranks, spread)
+        else:
+            spread += by_ranks
+    return float(np.average(np.arange(COUNTS), weights=spread))
 
 
 @kernel
