@@ -1,63 +1,73 @@
 """What each part of the champion adds: it plays copies of itself that each lack one."""
 
 import argparse
+from collections.abc import Callable
+
+import numpy as np
 
 from crib_agents import evaluate
-from crib_agents.players.formats.model_file import MODEL_NAME, read_model
-from crib_agents.players.shipped import SHIPPED, shipped_player
-from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
-from crib_agents.players.value.beliefs import ValueFunction
-from crib_agents.players.value.player import ValuePlayer
+from crib_agents.players.base import Player
+from crib_agents.players.blueprint.blueprint_player import BlueprintPlayer
+from crib_agents.players.blueprint.contents import Contents
+from crib_agents.players.shipped import coach
+from crib_env import Rules
 from crib_env.engine.rows import Array
 
 
-def without_network(player: ValuePlayer, name: str) -> ValuePlayer:
-    """Its moves are then valued by what can be computed, with no learned remainder."""
-    weights = player.weights.items()
-    return player.with_networks({key: part * (not key.startswith(name)) for key, part in weights})
+class Misinformed(Player):
+    """The player, with its views changed before it sees them."""
+
+    def __init__(self, player: Player, **fields: int) -> None:
+        self.name, self.slow, self._player, self._fields = "misinformed", True, player, fields
+
+    def moves(self, views: Array) -> Array:
+        views = views.copy()
+        for name, value in self._fields.items():
+            views[name] = value
+        return self._player.moves(views)
 
 
-class WithoutBoard(ValuePlayer):
-    """It plays for points, as if the score were always 0-0."""
-
-    def discard_values(self, views: Array) -> ActionValues:
-        return values_at_start(super().discard_values, views)
-
-    def play_values(self, views: Array) -> ActionValues:
-        return values_at_start(super().play_values, views)
+def changed(change: Callable[[Contents], Contents]) -> BlueprintPlayer:
+    return BlueprintPlayer(change(coach().contents))
 
 
-def values_at_start(value_function: ValueFunction, views: Array) -> ActionValues:
-    views = views.copy()
-    views["my_score"] = views["opp_score"] = 0
-    estimates = value_function(views)
-    estimates.values[..., CHANCE] = estimates.stakes[:, None] * estimates.values[..., POINTS]
-    return estimates
+def all_hands_peg_alike(contents: Contents) -> Contents:
+    keeps = contents.census.keeps.sum(axis=1)
+    usual = np.einsum("rh,rhtxy->rtxy", keeps / keeps.sum(axis=1)[:, None], contents.prospects)
+    alike = np.broadcast_to(usual[:, None].round(), contents.prospects.shape)
+    return contents._replace(prospects=np.ascontiguousarray(alike, np.uint16))
+
+
+def random_throws(contents: Contents) -> Contents:
+    return contents._replace(census=contents.census._replace(throws=0 * contents.census.throws))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=20_000, help="a fifth of it for the search")
-    games = parser.parse_args().games
-    champion = shipped_player("champion")
-    plain, blind = (
-        champion.without_search(),
-        WithoutBoard(read_model(SHIPPED["champion"] / MODEL_NAME)[0]),
-    )
-    # The search builds on the other parts, so each of those is measured without it on both sides.
+    parser.add_argument("--games", type=int, default=20_000, help="a fifth of it with the search")
+    games, champion = parser.parse_args().games, coach()
+    plain = champion.without_search()
+    # The discard does not depend on the search, so its parts are measured without it.
     matches = [
         ("the search", champion, plain, games // 5),
-        ("the learned pegging", plain, without_network(plain, "pegging"), games),
-        ("the learned discard", plain, without_network(plain, "discards"), games),
-        ("the board", plain, blind.without_search(), games),
+        ("the board", champion, Misinformed(champion, my_score=0, opp_score=0), games // 5),
+        ("each hand's pegging", plain, changed(all_hands_peg_alike).without_search(), games),
+        ("real throws", plain, changed(random_throws).without_search(), games),
     ]
     print("| Part | Games | With it, wins against a copy without it |\n|---|---|---|")
     for part, whole, lacking, played in matches:
         result = evaluate(whole, lacking, played, seed=7, adjust=False)
         low, high = result.intervals["win_rate"]
-        print(
-            f"| {part} | {played:,} | {result.win_rate:.1%} ({low:.1%} to {high:.1%}) |", flush=True
-        )
+        rate = f"{result.win_rate:.1%} ({low:.1%} to {high:.1%})"
+        print(f"| {part} | {played:,} | {rate} |", flush=True)
+
+    print("\n| Scoring | Games | Net match points a game, against a copy that is not told |")
+    print("|---|---|---|")
+    for scoring in ("acc", "casual"):
+        untold, rules = Misinformed(champion, scoring=0), Rules(scoring=scoring)
+        figures = evaluate(champion, untold, games, 7, rules, adjust=False).to_dict()
+        net = f"{figures['net_match_points']:+.4f} ± {figures['match_points_plus_minus']:.4f}"
+        print(f"| `{scoring}` | {games:,} | {net} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import argparse
 
 import numpy as np
 
-from crib_agents.players.shipped import shipped_player
-from crib_agents.players.value.action_values import CHANCE
+from crib_agents.players.blueprint.payoffs import WIN
+from crib_agents.players.shipped import coach
 from crib_env import Rules
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
@@ -16,17 +16,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=8_000)
     everyone = np.arange(parser.parse_args().games)
-    champion, batch, said = shipped_player("champion"), Batch(len(everyone), Rules()), []
+    champion, batch, said = coach(), Batch(len(everyone), Rules()), []
     batch.start(everyone, stream_keys(7, "evaluation"), everyone, Opening())
-    phases = (DISCARD, champion.discard_values, 0), (PEG, champion.search_plays, PLAY_RANK)
     while (batch.games["winner"] < 0).any():
-        for phase, value_function, first_action in phases:
+        for phase in (DISCARD, PEG):
             if len(index := batch.in_phase(phase)):
-                estimates = value_function(views := batch.views(index))
-                choices = estimates.choose(views)
-                chances = estimates.values[np.arange(len(index)), choices, CHANCE].clip(0, 1)
+                moves = champion.moves(views := batch.views(index))
+                if phase == DISCARD:
+                    values = champion.discard_values(views, np.full(len(views), np.inf))
+                else:
+                    values = champion.play_values(views)
+                chances = values[np.arange(len(index)), moves - PLAY_RANK * (phase == PEG), WIN]
                 said.append((index, batch.games["turn"][index], chances))
-                batch.move(index, first_action + choices)
+                batch.move(index, moves)
     games, seats, chances = map(np.concatenate, zip(*said, strict=True))
     won, tenths = batch.games["winner"][games] == seats, np.minimum(10 * chances, 9).astype(int)
     print("| Tenth | Moves | Stated | Won |\n|---|---|---|---|")

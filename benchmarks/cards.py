@@ -12,9 +12,9 @@ from crib_agents import benchmark, train
 from crib_agents.support.files import write_json
 from crib_agents.training.config_file import shipped_configs
 
-PLAYERS = "champion-v2", "champion-v1", "heuristic", "greedy", "random"
-# `champion` makes champion-v2, `exploit` needs a player to beat, and `pegging` has no discards.
-CONFIGS = [name for name in shipped_configs() if name not in ("champion", "exploit", "pegging")]
+PLAYERS = "champion-v3", "champion-v2", "champion-v1", "heuristic", "greedy", "random"
+# Two make champions, `exploit` needs a player to beat, and `pegging` has no discards.
+CONFIGS = sorted(shipped_configs().keys() - {"champion", "champion-v3", "exploit", "pegging"})
 
 
 def card_of(name: str, folder: Path, workers: int | None) -> Any:

@@ -1,4 +1,4 @@
-"""Imitation of the champion followed by PPO, against `quick`, given the same processor time.
+"""Imitation of champion-v2 followed by PPO, against `quick`, given the same processor time.
 
 The time of the imitator includes collecting its games. Each pair then plays the same new deals.
 """
@@ -17,7 +17,7 @@ BRIEF = {"validations": 1, "validation_games": 4, "evaluation_games": 4}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seeds", type=int, nargs="*", default=[0, 1, 2])
-    evaluate("champion", "heuristic", 4, adjust=False)  # So that neither pays for compiling.
+    evaluate("champion-v2", "heuristic", 4, adjust=False)  # So that neither pays for compiling.
     for seed in parser.parse_args().seeds:
         with TemporaryDirectory() as name:
             folder, settings = Path(name), BRIEF | {"seed": seed}
@@ -25,7 +25,9 @@ def main() -> None:
             began = time.process_time()
             quick = train("quick", settings, out=folder / "quick")
             between = time.process_time()
-            collect("champion", "champion", GAMES, seed=seed, workers=1).save(folder / "data.npz")
+            collect("champion-v2", "champion-v2", GAMES, seed=seed, workers=1).save(
+                folder / "data.npz"
+            )
             ppo = {"imitate": folder / "data.npz", "learning_rate": LEARNING_RATE}
             imitator = train("quick", settings | {"steps": STEPS, "ppo": ppo}, out=folder / "both")
             seconds = time.process_time() - between, between - began

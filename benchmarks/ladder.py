@@ -58,7 +58,9 @@ def main() -> None:
     champions = sorted({folder.name for folder in SHIPPED.values()})
     players = {name: name for name in (*BASELINES, *champions)}
     seconds = {name: saved(SHIPPED[name], "result.json", [])["seconds"] for name in champions}
-    for name in sorted(shipped_configs().keys() - {"champion", "exploit", "pegging"}):
+    for name in sorted(
+        shipped_configs().keys() - {"champion", "champion-v3", "exploit", "pegging"}
+    ):
         players[name] = str(asked.out / name)
         seconds[name] = saved(asked.out / name, "result.json", ["train"], name)["seconds"]
     entrants = [f"{name}={player}" for name, player in players.items()]

@@ -48,6 +48,8 @@ def races() -> Iterator[Race]:
     one = partial(load.match_games, "heuristic", "heuristic", 131072)
     two = partial(one, workers=2)
     yield Race("eval on two threads, games/s", two, "one thread, games/s", one, 1.7)
+    v3, v2 = (partial(load.match_games, f"champion-v{n}", "heuristic", 256) for n in (3, 2))
+    yield Race("champion against heuristic, games/s", v3, "champion-v2 games/s", v2, 0.25, 1)
     alone, both = load.cfr_updates()
     yield Race("CFR, decision points/s", alone, "OpenSpiel CFR+", load.liars_dice(), 200)
     yield Race("CFR on two threads, points/s", both, "one thread", alone, 1.6)
@@ -69,11 +71,6 @@ def rows() -> Iterator[Figures]:
         turns = [(speed(race.ours), speed(race.peer)) for _ in range(race.repeats + 1)]
         ours, peer = np.max(turns, axis=0).tolist()
         yield row(race.name, ours, race.peer_name, peer, ours / peer, race.target)
-    load.match_games("champion", "heuristic", 8)
-    games = speed(partial(load.match_games, "champion", "heuristic", 512))
-    yield row(
-        "champion against heuristic, games/s", games, "the least allowed", 100, games / 100, 1
-    )
     for name, ms in load.waits().items():
         yield row(f"{name}, ms", ms, "the most allowed", 100, 100 / ms, 1)
 
