@@ -60,6 +60,7 @@ def test_version_2_of_a_run_and_the_files_made_from_it_open(crib):
 def test_each_champion_is_frozen():
     assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
     assert shipped_player("champion-v2").sha256.startswith("5503d5071531c8f7")
+    assert shipped_player("champion-v3").sha256.startswith("3caf87d5721d0e93")
 
 
 @pytest.mark.parametrize(
