@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from crib_env.checks import checked_numbers
-from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.kernel import kernel
 from crib_env.engine.play import forced_action, is_legal, make_move, skip_play
 from crib_env.engine.points import value_discards
 from crib_env.engine.rows import (
@@ -14,7 +14,6 @@ from crib_env.engine.rows import (
     LAST_CARD,
     NONE,
     OVER,
-    PLAY_RANK,
     PLAYED,
     PONE_HAND,
     Array,
@@ -64,8 +63,21 @@ def first_illegal(games: Array, index: Array, actions: Array) -> int:
     return NONE
 
 
-@allocating_kernel
-def move_and_pay(
+@kernel
+def charge_discards(
+    games: Array, accounts: Array, index: Array, moves: Array, values: Array
+) -> None:
+    """For `skill`, before `moves` are made. `values` is room to work in, float64[15]."""
+    for i, place in enumerate(index):
+        game, account, move = games[place], accounts[place], moves[i]
+        if move != NONE and game.phase == DISCARD:
+            best = value_discards(game.hand[game.turn], game.turn == game.dealer, values)
+            account.earned[game.turn] -= values[best] - values[move]
+            account.owed[1 - game.turn] += values[best] - values[move]
+
+
+@kernel
+def move_all(
     games: Array,
     accounts: Array,
     index: Array,
@@ -74,31 +86,33 @@ def move_and_pay(
     prize: Array,
     skip_forced: bool,
 ) -> None:
-    """Make `moves`, int64[n], in the games of `index`, and credit ACCOUNT[size]. NONE forfeits."""
-    values = np.empty(PLAY_RANK)
+    """Make `moves`, int64[n], in the games of `index`, and credit ACCOUNT[size]."""
     for i, place in enumerate(index):
-        game, account, move = games[place], accounts[place], moves[i]
-        if move == NONE:
-            game.phase, game.winner = OVER, 1 - game.turn
-            _transfer(account, game.winner, FORFEIT[reward])
-            _settle(account)
-        while move != NONE:
-            if reward == SKILL and game.phase == DISCARD:
-                best = value_discards(game.hand[game.turn], game.turn == game.dealer, values)
-                account.earned[game.turn] -= values[best] - values[move]
-                account.owed[1 - game.turn] += values[best] - values[move]
-            lead = game.scores[0] - game.scores[1]
-            make_move(game, move)
-            skip_play(game)
-            if reward == POINTS:
-                _transfer(account, 0, game.scores[0] - game.scores[1] - lead)
-            elif reward == SKILL:
-                _pay_skill(game, account)
-            elif game.phase == OVER and game.winner != NONE:
-                _transfer(account, game.winner, prize[game.scores[1 - game.winner]])
-            # Each seat plays its own first card, or a pegging game could end within a reset.
-            first_card = game.ranks != 0 and game.plays < 2
-            move = forced_action(game) if skip_forced and not first_card else NONE
+        move_and_pay(games[place], accounts[place], moves[i], reward, prize, skip_forced)
+
+
+@kernel
+def move_and_pay(
+    game: GameRow, account: GameRow, move: int, reward: int, prize: Array, skip_forced: bool
+) -> None:
+    """A `move` of NONE forfeits."""
+    if move == NONE:
+        game.phase, game.winner = OVER, 1 - game.turn
+        _transfer(account, 1 - game.turn, FORFEIT[reward])
+        _settle(account)
+    while move != NONE:
+        lead = game.scores[0] - game.scores[1]
+        make_move(game, move)
+        skip_play(game)
+        if reward == POINTS:
+            _transfer(account, 0, game.scores[0] - game.scores[1] - lead)
+        elif reward == SKILL:
+            _pay_skill(game, account)
+        elif game.phase == OVER and game.winner != NONE:
+            _transfer(account, game.winner, prize[game.scores[1 - game.winner]])
+        # Each seat plays its own first card, or a pegging game could end within a reset.
+        first_card = game.ranks != 0 and game.plays < 2
+        move = forced_action(game) if skip_forced and not first_card else NONE
 
 
 @kernel

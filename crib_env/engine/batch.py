@@ -12,7 +12,17 @@ from crib_env.engine.chance import fold_in
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.pegging_game import deal_fours, hand_out_fours
 from crib_env.engine.play import forced_action, hand_out, make_move, start
-from crib_env.engine.rows import DISCARD, END_OF_GAME, END_OF_PLAY, GAME, NONE, OVER, VIEW, Array
+from crib_env.engine.rows import (
+    DISCARD,
+    END_OF_GAME,
+    END_OF_PLAY,
+    GAME,
+    NONE,
+    OVER,
+    VIEW,
+    Array,
+    GameRow,
+)
 from crib_env.engine.views import write_view
 from crib_env.errors import InputError, whole_number
 from crib_env.rules import SCORINGS, Rules, check_rules
@@ -72,7 +82,7 @@ class Batch:
         self.games["scoring"] = SCORINGS.index(rules.scoring)
         self.games["until"] = END_OF_PLAY if ranks else until
         self.games["ranks"] = sum(1 << RANKS.index(rank) for rank in ranks or "")
-        self.lock = RLock()
+        self.lock, self._pegging = RLock(), bool(ranks)
         self._stacks: dict[int, tuple[tuple[int, int, int], ...]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -91,9 +101,16 @@ class Batch:
     def start(self, index: Array, keys: Array, numbers: Array, opening: Opening) -> None:
         """Begin the games `numbers`, int64[n]. `keys` is uint64[2], or [n, 2] for n streams."""
         _start(self.games, index, keys.reshape(-1, 2), numbers, opening.dealer, *opening.scores)
+        if self._pegging:
+            _deal_fours(self.games, index)
         if self._stacks or opening.stack:
             self._stacks.update(dict.fromkeys(index.tolist(), opening.stack))
             self.restack()
+
+    @property
+    def stacked(self) -> bool:
+        """Whether any game has a stacked deal, now or to come."""
+        return bool(self._stacks)
 
     def stack_fours(self, place: int, pone_four: int, dealer_four: int) -> None:
         """Swap these sets of cards in for the hands of a pegging game that has just begun."""
@@ -115,10 +132,14 @@ class Batch:
 
     def views(self, index: Array, seat: int = NONE) -> Array:
         """VIEW[n] for `seat`, or with no seat for whoever is to move."""
+        with self.lock:
+            return self.unlocked_views(index, seat)
+
+    def unlocked_views(self, index: Array, seat: int = NONE) -> Array:
+        """Likewise, for a thread that works for the one that holds the lock."""
         # np.zeros walks the fields of the dtype, which takes a tenth of a single game's step.
         views = np.frombuffer(bytearray(len(index) * VIEW.itemsize), VIEW)
-        with self.lock:
-            _write_views(self.games, index, seat, views)
+        _write_views(self.games, index, seat, views)
         return views
 
     def forced_actions(self, index: Array) -> Array:
@@ -138,13 +159,23 @@ def _start(
     games: Array, index: Array, keys: Array, numbers: Array, dealer: int, first: int, second: int
 ) -> None:
     for i, place in enumerate(index):
-        game, stream = games[place], min(i, len(keys) - 1)
-        # Each dealer has its own seeds, or the two games of a pair would share their luck.
-        player_key = fold_in(fold_in(keys[stream, 1], numbers[i]), dealer + 1)
-        start(game, fold_in(keys[stream, 0], numbers[i]), player_key, dealer)
-        game.scores[0], game.scores[1] = first, second
-        if game.ranks:
-            deal_fours(game)
+        start_numbered(games[place], keys[min(i, len(keys) - 1)], numbers[i], dealer, first, second)
+
+
+@kernel
+def start_numbered(
+    game: GameRow, keys: Array, number: int, dealer: int, first: int, second: int
+) -> None:
+    """Begin game `number` of the stream that has these `keys`, uint64[2], at these scores."""
+    # Each dealer has its own seeds, or the two games of a pair would share their luck.
+    start(game, fold_in(keys[0], number), fold_in(fold_in(keys[1], number), dealer + 1), dealer)
+    game.scores[0], game.scores[1] = first, second
+
+
+@kernel
+def _deal_fours(games: Array, index: Array) -> None:
+    for place in index:
+        deal_fours(games[place])
 
 
 @kernel

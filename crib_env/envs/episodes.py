@@ -1,27 +1,36 @@
 """A batch of episodes: the core that every environment is a face on."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any
 
 import numpy as np
 
 from crib_env.cards import RANKS, SUITS
 from crib_env.engine.batch import Batch, Opening
-from crib_env.engine.rows import NONE, OVER, Array
+from crib_env.engine.rows import NONE, OVER, PLAY_RANK, Array
 from crib_env.envs.options import EPISODES, Options, ResetOptions
 from crib_env.envs.outcomes import outcomes_of
 from crib_env.envs.streams import Seed, Streams
+from crib_env.envs.threads import Answer, in_parts
 from crib_env.errors import IllegalMove, InputError, whole_number
 from crib_env.moves import why_illegal
 from crib_env.observations.masks import action_masks, allowed
 from crib_env.observations.registry import find_observation
-from crib_env.observations.version_1 import CARD, CARDS
+from crib_env.observations.version_1 import (
+    CARD,
+    CARDS,
+    BuiltIn,
+    blank_observations,
+    write_observations,
+)
 from crib_env.render import render
 from crib_env.rewards import (
     ACCOUNT,
+    SKILL,
+    charge_discards,
     first_illegal,
-    move_and_pay,
+    move_all,
     own_rewards,
     pay_out,
     prizes,
@@ -38,17 +47,17 @@ class Episodes:
     An environment holds `batch.lock` through each reset and step, so that threads take turns.
     """
 
-    def __init__(self, size: int, options: Options) -> None:
-        self.options = options
+    def __init__(self, size: int, options: Options, threads: int = 1) -> None:
+        self.options, self._threads = options, whole_number("threads", threads, 1)
         self.everyone = np.arange(whole_number("num_envs", size, 1))
         self.batch = Batch(size, options.rules, EPISODES[options.episode], options.ranks)
         self.streams = Streams(size)
         self.started = False
-        self._observation = find_observation(options.observation)
-        self._opening = options.opening(None)
-        self._accounts = np.zeros(size, ACCOUNT)
-        self._reward = reward_number(options.reward)
-        self._prizes = prizes(self._reward, options.rules)
+        self.observation = find_observation(options.observation)
+        self.opening = options.opening(None)
+        self.accounts = np.zeros(size, ACCOUNT)
+        self.reward = reward_number(options.reward)
+        self.prizes = prizes(self.reward, options.rules)
         self._warned = False
 
     def reset(self, seed: Seed, options: ResetOptions, index: Array | None = None) -> None:
@@ -56,14 +65,14 @@ class Episodes:
         index = self.everyone if index is None else index
         if not self.started and len(index) < len(self.everyone):
             raise InputError("The first reset() must begin every game, so it takes no reset_mask.")
-        opening = self._opening if options is None else self.options.opening(options)
+        opening = self.opening if options is None else self.options.opening(options)
         self.streams.seed(seed, index)
         self.restart(index, opening)
         self.started = True
 
     def restart(self, index: Array, opening: Opening | None = None) -> None:
-        self.streams.deal(self.batch, index, opening or self._opening)
-        self._accounts.put(index, _NEW_ACCOUNT)
+        self.streams.deal(self.batch, index, opening or self.opening)
+        self.accounts.put(index, _NEW_ACCOUNT)
 
     def as_actions(self, actions: Any) -> Array:
         """A user's actions as a fresh int64[size]."""
@@ -80,26 +89,27 @@ class Episodes:
 
         If one action raises, none is taken. `reply` makes seat 1's moves within the step.
         """
-        moves, reward, before = self._moves(index, actions), self.options.reward, []
+        moves, reward, before = self.checked(index, actions), self.options.reward, []
         if callable(reward) and len(index):
             before = [self.views(seat, index) for seat in ((0,) if reply else (0, 1))]
-        self.move(index, moves)
+        self.in_parts(lambda part: self.move(index[part], moves[part]), index)
         if reply:
             reply()
         paid = np.empty((len(self.everyone), 2))
-        pay_out(self._accounts, paid)
+        pay_out(self.accounts, paid)
         if callable(reward):
             for seat, views in enumerate(before):
                 paid[index, seat] += own_rewards(reward, views, self.views(seat, index))
         return paid
 
-    def _moves(self, index: Array, actions: Array) -> Array:
+    def checked(self, index: Array, actions: Array) -> Array:
         """The actions, with NONE for each that forfeits."""
         self._check_started()
         games = self.batch.games
-        at = first_illegal(games, index, actions)
-        if at == NONE:
+        found = self.in_parts(lambda part: first_illegal(games, index[part], actions[part]), index)
+        if max(found) == NONE:
             return actions
+        at = first_illegal(games, index, actions)
         if (over := games["phase"][index] == OVER).any():
             at = int(over.argmax())
         where = f"Game {index[at]}: " if len(games) > 1 else ""
@@ -114,8 +124,18 @@ class Episodes:
     def move(self, index: Array, moves: Array) -> None:
         """Make moves, int64[n], that are known to be legal."""
         games, skip_forced = self.batch.games, bool(self.options.skip_forced)
-        move_and_pay(games, self._accounts, index, moves, self._reward, self._prizes, skip_forced)
+        self.charge(index, moves)
+        move_all(games, self.accounts, index, moves, self.reward, self.prizes, skip_forced)
         self.batch.restack()
+
+    def charge(self, index: Array, moves: Array) -> None:
+        """Call before moving: charges for what the moves give up, if the reward asks for it."""
+        if self.reward == SKILL:
+            charge_discards(self.batch.games, self.accounts, index, moves, np.empty(PLAY_RANK))
+
+    def in_parts(self, work: Callable[[slice], Answer], rows: Sized) -> list[Answer]:
+        """Share `rows` among the threads. Stacked deals are swapped in by one thread alone."""
+        return in_parts(work, len(rows), 1 if self.batch.stacked else self._threads)
 
     def done(self) -> Array:
         """bool[size]."""
@@ -137,7 +157,18 @@ class Episodes:
     def observe(self, index: Array, seat: int = NONE) -> tuple[Array, Array]:
         """Observations and masks for `seat`, or with no seat for whoever is to move."""
         self._check_started()
-        return self._observation.observe(self.batch.views(index, seat))
+        if self._threads == 1 or not isinstance(self.observation, BuiltIn):
+            return self.observation.observe(self.batch.views(index, seat))
+        vectors, masks = blank_observations(len(index), self.observation.size)
+
+        def write(part: slice) -> None:
+            write_observations(
+                self.batch.unlocked_views(index[part], seat), vectors[part], masks[part]
+            )
+
+        with self.batch.lock:
+            self.in_parts(write, index)
+        return vectors, masks
 
     def masks(self, seat: int = NONE) -> Array:
         """int8[size, 28]."""

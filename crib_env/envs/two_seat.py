@@ -1,38 +1,38 @@
 """Many games with both seats, for your own self-play."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from crib_env.engine.rows import ACTIONS, GAME, NONE, Array
 from crib_env.envs.episodes import Episodes
+from crib_env.envs.one_pass import Step, fits_one_pass, step_in_one_pass
 from crib_env.envs.options import Options, ResetOptions, state_space
 from crib_env.envs.outcomes import outcomes_of
 from crib_env.envs.streams import Seed
+from crib_env.errors import check_choice
+from crib_env.observations.version_1 import blank_observations
 from crib_env.view import Views
 
-
-class Step(NamedTuple):
-    """Fresh arrays. Where `done` is true, the first three describe the next game."""
-
-    observation: Array  # float32[n, size], for the seat to move
-    action_mask: Array  # int8[n, 28]
-    seat: Array  # int64[n], the seat to move
-    rewards: Array  # float32[n, 2], by seat
-    done: Array  # bool[n]
+__all__ = ["Step", "TwoSeatVectorEnv", "vector_env"]
 
 
 class TwoSeatVectorEnv:
     """Each step is one move in every game. A finished game restarts in the same step."""
 
-    def __init__(self, num_envs: int, **options: Any) -> None:
-        self._episodes = Episodes(num_envs, Options.parse(options))
+    def __init__(
+        self, num_envs: int, *, threads: int = 1, copy: bool = True, **options: Any
+    ) -> None:
+        self._episodes = Episodes(num_envs, Options.parse(options, ("threads", "copy")), threads)
+        check_choice("copy", copy, (False, True))
         self.num_envs = num_envs
         self.single_observation_space = self._episodes.options.observation_space()
         self.single_action_space = spaces.Discrete(ACTIONS)
         self.single_state_space = state_space()
-        self._ended = np.zeros(0, np.int64), np.zeros(0, GAME)  # In the last step: where, and how.
+        self._reused = None if copy else self._blank_step()
+        # Which games ended in the last step, and how.
+        self._done, self._ended = np.zeros(num_envs, bool), np.zeros(num_envs, GAME)
 
     def reset(self, seed: Seed = None, options: ResetOptions = None) -> Step:
         with self._episodes.batch.lock:
@@ -43,7 +43,17 @@ class TwoSeatVectorEnv:
         """`actions` is int[n], each for the seat to move."""
         episodes = self._episodes
         with episodes.batch.lock:
-            return self._report(episodes.step(episodes.everyone, episodes.as_actions(actions)))
+            actions = episodes.as_actions(actions)
+            if not fits_one_pass(episodes):
+                return self._report(episodes.step(episodes.everyone, actions))
+            moves, step = (
+                episodes.checked(episodes.everyone, actions),
+                self._reused or self._blank_step(),
+            )
+            step_in_one_pass(episodes, moves, step, self._ended)
+            self._done = step.done.copy()
+            episodes.show()
+            return step
 
     def views(self) -> Views:
         """The view of the seat to move in each game. Later steps do not change them."""
@@ -55,9 +65,9 @@ class TwoSeatVectorEnv:
         `scores` is int16[n, 2], by seat, and `winner` and `skunks` are int64[n]. The other rows
         hold zeros, with a `winner` of -1.
         """
-        (index, ended), games = self._ended, np.zeros(self.num_envs, GAME)
+        games = np.zeros(self.num_envs, GAME)
         games["winner"], games["target"] = NONE, self._episodes.options.rules.target
-        games[index] = ended
+        games[self._done] = self._ended[self._done]
         return outcomes_of(games, self._episodes.options.rules)
 
     def state(self) -> Array:
@@ -71,11 +81,18 @@ class TwoSeatVectorEnv:
     def close(self) -> None:
         """There is nothing to release."""
 
+    def _blank_step(self) -> Step:
+        size = self.num_envs
+        seen = blank_observations(size, self._episodes.observation.size)
+        rewards = np.empty((size, 2), np.float32)
+        return Step(*seen, np.empty(size, np.int64), rewards, np.empty(size, bool))
+
     def _report(self, rewards: Array) -> Step:
         episodes = self._episodes
         done = episodes.done()
         index = done.nonzero()[0]
-        self._ended = index, episodes.batch.games.take(index)
+        self._done = done.copy()
+        self._ended.put(index, episodes.batch.games.take(index))
         episodes.restart(index)
         episodes.show()
         seats = episodes.batch.games["turn"].astype(np.int64)
@@ -83,5 +100,9 @@ class TwoSeatVectorEnv:
 
 
 def vector_env(num_envs: int, **options: Any) -> TwoSeatVectorEnv:
-    """`num_envs` games, stepped together."""
+    """`num_envs` games, stepped together.
+
+    `threads` share the work, and the games stay the same. With `copy=False` a step may write over
+    the arrays of the last one, which is faster.
+    """
     return TwoSeatVectorEnv(num_envs, **options)

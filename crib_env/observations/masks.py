@@ -20,7 +20,8 @@ def action_masks(views: Array) -> Array:
 @kernel
 def write_mask(view: ViewRow, mask: Array) -> None:
     if view.on_move and view.phase == DISCARD:
-        mask[:PLAY_RANK] = 1
+        for action in range(PLAY_RANK):
+            mask[action] = 1
     elif view.phase == OVER:
         mask[0] = 1  # A softmax over no action would be NaN.
     cards = legal_cards(view)

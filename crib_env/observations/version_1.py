@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.kernel import kernel
 from crib_env.engine.points import peg_options, pegs, value_discards
 from crib_env.engine.rows import ACTIONS, NONE, PEG, PLAY_RANK, Array, ViewRow
 from crib_env.engine.sets import card_rank, card_suit, lowest, lowest_rank, size, without_lowest
@@ -63,17 +63,17 @@ FEATURE_SEGMENTS = (
 ) = accumulate((each.size for each in CARD_SEGMENTS + FEATURE_SEGMENTS), initial=0)  # fmt: skip
 
 
-class _Compiled(Observation):
+class BuiltIn(Observation):
     """It needs no checks, and writes its masks in the same pass."""
 
     def observe(self, rows: Array) -> tuple[Array, Array]:
         return _vectors_and_masks(self.size, rows)
 
 
-def _observation(name: str, segments: tuple[Segment, ...]) -> Observation:
+def _observation(name: str, segments: tuple[Segment, ...]) -> BuiltIn:
     limits = np.array([(segment.low, segment.high) for segment in segments], np.float32)
     low, high = np.repeat(limits, [segment.size for segment in segments], axis=0).T
-    return _Compiled(name, len(low), partial(_vectors, len(low)), version=1, low=low, high=high)
+    return BuiltIn(name, len(low), partial(_vectors, len(low)), version=1, low=low, high=high)
 
 
 def _vectors(width: int, views: Views) -> Array:
@@ -81,28 +81,54 @@ def _vectors(width: int, views: Views) -> Array:
 
 
 def _vectors_and_masks(width: int, rows: Array) -> tuple[Array, Array]:
-    vectors = np.empty((len(rows), width), np.float32)
-    masks = np.zeros((len(rows), ACTIONS), np.int8)
-    _observe(rows, vectors, masks)
+    vectors, masks = blank_observations(len(rows), width)
+    write_observations(rows, vectors, masks)
     return vectors, masks
+
+
+def blank_observations(rows: int, width: int) -> tuple[Array, Array]:
+    """Room for observations, float32[rows, width], and their masks, int8[rows, 28]."""
+    return np.empty((rows, width), np.float32), np.empty((rows, ACTIONS), np.int8)
+
+
+def write_observations(rows: Array, vectors: Array, masks: Array) -> None:
+    """The width of `vectors` says which observation is meant."""
+    _observe(rows, vectors, masks, room_for_features(vectors))
+
+
+def room_for_features(vectors: Array) -> Array | None:
+    """float64[15] to work in. For `cards` it is None, so that numba leaves the features out."""
+    return np.empty(PLAY_RANK) if vectors.shape[1] > DISCARD_VALUE else None
 
 
 CARDS = _observation("cards", CARD_SEGMENTS)
 FEATURES = _observation("features", CARD_SEGMENTS + FEATURE_SEGMENTS)
 
 
-@allocating_kernel
-def _observe(views: Array, vectors: Array, masks: Array) -> None:
-    values = np.empty(PLAY_RANK)
+@kernel
+def _observe(views: Array, vectors: Array, masks: Array, values: Array | None) -> None:
     for i in range(len(views)):
-        vector = vectors[i]
-        vector[:] = 0  # Row by row, so that the writes below find it in the cache.
-        _write_cards(views[i], vector)
-        if len(vector) > DISCARD_VALUE:
-            if size(views[i].hand) == 6:
-                _write_discard_values(views[i], vector, values)
-            write_play_features(views[i], vector, 0)
-        write_mask(views[i], masks[i])
+        clear(vectors[i])  # Row by row, so that the writes below find it in the cache.
+        write_observation(views[i], vectors[i], masks[i], values)
+
+
+@kernel
+def clear(row: Array) -> None:
+    for at in range(len(row)):
+        row[at] = 0
+
+
+@kernel
+def write_observation(view: ViewRow, vector: Array, mask: Array, values: Array | None) -> None:
+    """`vector` must be clear."""
+    _write_cards(view, vector)
+    if values is not None:
+        if size(view.hand) == 6:
+            _write_discard_values(view, vector, values)
+        write_play_features(view, vector, 0)
+    for action in range(ACTIONS):
+        mask[action] = 0
+    write_mask(view, mask)
 
 
 @kernel
@@ -125,7 +151,7 @@ def _write_cards(view: ViewRow, vector: Array) -> None:
 
 @kernel
 def _write_card(card: int, vector: Array, at: int) -> None:
-    vector[at + card_rank(card)] = vector[at + 13 + card_suit(card)] = 1
+    vector[np.uint64(at + card_rank(card))] = vector[np.uint64(at + 13 + card_suit(card))] = 1
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Seat 0's episodes, with seat 1 played for it: the core of the one-seat environments."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -25,8 +26,8 @@ class Seat:
 
     opponent: object  # A player, a mix, or a tuple with a player for each game.
 
-    def __init__(self, size: int, opponent: object, options: Options) -> None:
-        self.episodes = Episodes(size, options)
+    def __init__(self, size: int, opponent: object, options: Options, threads: int = 1) -> None:
+        self.episodes = Episodes(size, options, threads)
         self.everyone = self.episodes.everyone
         self.opponents: tuple[Player, ...] = ()  # By game.
         self._seating: list[tuple[Player, int, int]] = []  # Who plays the games from first to stop.
@@ -125,12 +126,20 @@ class Seat:
             player.forget(episode_ids)
 
     def _let_opponents_move(self) -> None:
-        batch, self._interrupted = self.episodes.batch, True
+        self._interrupted = True
         for player, first, stop in self._seating:
-            while len(index := batch.waiting_for(1, first, stop)):
-                self.episodes.move(index, player.moves(batch.views(index)))
+            places = range(first, stop)
+            if player.threadsafe and not player.has_memory:
+                self.episodes.in_parts(partial(self._reply, player, places), places)
+            else:
+                self._reply(player, places, slice(None))
         self._interrupted = False
         self.episodes.show(0)
+
+    def _reply(self, player: Player, places: range, part: slice) -> None:
+        batch, own = self.episodes.batch, places[part]
+        while len(index := batch.waiting_for(1, own.start, own.stop)):
+            self.episodes.move(index, player.moves(batch.unlocked_views(index)))
 
 
 def _runs(opponents: tuple[Player, ...]) -> Iterator[tuple[Player, int, int]]:

@@ -16,7 +16,13 @@ from crib_env.envs.streams import Seed
 from crib_env.errors import IllegalMove, InputError, whole_number
 from crib_env.view import Views
 
-_OWN_ARGUMENTS = ("opponent", "autoreset_mode", "max_episode_steps", "mask_in_observation")
+_OWN_ARGUMENTS = (
+    "opponent",
+    "autoreset_mode",
+    "max_episode_steps",
+    "mask_in_observation",
+    "threads",
+)
 
 
 class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
@@ -30,10 +36,11 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
         *,
         max_episode_steps: int | None = None,
         mask_in_observation: bool = False,
+        threads: int = 1,
         **options: Any,
     ) -> None:
         chosen = Options.parse(options, _OWN_ARGUMENTS)
-        super().__init__(Seat(num_envs, opponent, chosen), mask_in_observation)
+        super().__init__(Seat(num_envs, opponent, chosen, threads), mask_in_observation)
         if max_episode_steps is not None:
             whole_number("max_episode_steps", max_episode_steps, 1)
         self._max_steps, self._steps = max_episode_steps, np.zeros(num_envs, np.int64)

@@ -19,9 +19,11 @@ from crib_env.view import Views
 class CribVecEnv(VecEnv):
     """`num_envs` games against `opponent`. It has masks and episode statistics built in."""
 
-    def __init__(self, num_envs: int, opponent: object = "heuristic", **options: Any) -> None:
-        chosen = Options.parse(options, ("opponent",))
-        self._seat = Seat(num_envs, opponent, chosen)
+    def __init__(
+        self, num_envs: int, opponent: object = "heuristic", *, threads: int = 1, **options: Any
+    ) -> None:
+        chosen = Options.parse(options, ("opponent", "threads"))
+        self._seat = Seat(num_envs, opponent, chosen, threads)
         self.render_mode = chosen.render_mode
         super().__init__(num_envs, chosen.observation_space(), spaces.Discrete(ACTIONS))
         self.metadata = dict(METADATA)
