@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from crib_env.engine.kernel import kernel
+from crib_env.engine.kernel import INTERPRETED, kernel
 
 FULL_DECK = (1 << 52) - 1
 CLUBS = FULL_DECK // 15
@@ -19,7 +19,9 @@ def _count_bits(_typing: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _context, builder, _types, args: builder.ctpop(args[0])
 
 
-_popcount: Any = intrinsic(_count_bits)
+_popcount: Any = (
+    (lambda bits: int(bits % 2**64).bit_count()) if INTERPRETED else intrinsic(_count_bits)
+)
 
 
 @kernel

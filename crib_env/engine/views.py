@@ -21,7 +21,8 @@ def write_view(game: GameRow, seat: int, view: ViewRow) -> None:
     view.phase, view.starter = game.phase, game.starter
     view.pile, view.count, view.plays = game.pile, game.count, game.plays
     view.mine = game.played_by if seat else ~game.played_by & (1 << game.plays) - 1
-    view.played.view(np.int64)[0] = game.played.view(np.int64)[0]  # All eight at once.
+    for place in range(8):
+        view.played[place] = game.played[place]
     if game.ranks:  # The pegging game names the opponent's suits from the highest down.
         for place in range(view.plays):
             view.played[place] ^= 3 * (~view.mine >> place & 1)

@@ -13,7 +13,7 @@ import numpy as np
 
 from crib_agents.players.baselines import heuristic_move
 from crib_env.engine.chance import Key, deal_cards, fold_in, pick
-from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.kernel import allocating_kernel, kernel, large_kernel
 from crib_env.engine.play import discard, forced_action, hand_out, make_move, playable
 from crib_env.engine.rows import (
     ACTIONS,
@@ -86,7 +86,7 @@ def luck_of_sampling(games: Array, actions: Array, probabilities: Array, board: 
             surprise = (1.0 if action == actions[i] else 0.0) - probabilities[i, action]
             if surprise != 0:
                 trial[0] = game
-                make_move(trial[0], action)
+                _apply(trial[0], action)
                 luck[i] += surprise * _worth(trial[0], scratch)
     return luck
 
@@ -148,7 +148,7 @@ def _six(game: GameRow, seat: int) -> int:
     return int(game.hand[seat] | game.kept[seat] | game.discards[seat])
 
 
-@kernel
+@large_kernel
 def _rebuild(game: GameRow, six: int, starter: int, scratch: _Scratch) -> bool:
     """Make `rebuilt` this position, had the heuristic opposed with `six`. False if it cannot."""
     scratch.rebuilt[0] = game
@@ -162,7 +162,7 @@ def _rebuild(game: GameRow, six: int, starter: int, scratch: _Scratch) -> bool:
             twin.log_size = 0
             discard(twin, game.discards[me])
         else:
-            make_move(twin, _heuristic(twin, scratch))
+            _apply(twin, _heuristic(twin, scratch))
     if game.kept[1 - me] & ~game.hand[1 - me] & twin.discards[1 - me]:
         return False
     for place in range(game.plays):
@@ -171,34 +171,39 @@ def _rebuild(game: GameRow, six: int, starter: int, scratch: _Scratch) -> bool:
         card = game.played[place]
         if not playable(twin, twin.turn) >> card & 1:
             return False
-        make_move(twin, PLAY_CARD + card if twin.turn == me else _heuristic(twin, scratch))
+        _apply(twin, PLAY_CARD + card if twin.turn == me else _heuristic(twin, scratch))
         if twin.played[place] != card:
             return False
     twin.scores[0], twin.scores[1], twin.target = game.scores[0], game.scores[1], game.target
     return bool(twin.turn == me and twin.pile == game.pile)
 
 
-@kernel
+@large_kernel
 def _gain(move: int, usual: int, scratch: _Scratch) -> float:
     trial, rebuilt = scratch.trial, scratch.rebuilt
     trial[0] = rebuilt[0]
-    make_move(trial[0], move)
-    make_move(rebuilt[0], usual)
+    _apply(trial[0], move)
+    _apply(rebuilt[0], usual)
     return _worth(trial[0], scratch) - _worth(rebuilt[0], scratch)
 
 
-@kernel
+@large_kernel
 def _worth(game: GameRow, scratch: _Scratch) -> float:
     """Plays the deal out."""
     while game.phase != OVER:
-        make_move(game, _heuristic(game, scratch))
+        _apply(game, _heuristic(game, scratch))
     return chance_after_deal(game, scratch.board)
 
 
-@kernel
+@large_kernel
 def _heuristic(game: GameRow, scratch: _Scratch) -> int:
     move = forced_action(game)
     if move != NONE:
         return move
     write_view(game, game.turn, scratch.views[0])
     return heuristic_move(scratch.views[0], scratch.values)
+
+
+@large_kernel
+def _apply(game: GameRow, move: int) -> None:
+    make_move(game, move)

@@ -6,6 +6,8 @@ import numba
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba.extending import intrinsic
 
+from crib_env.engine.kernel import INTERPRETED
+
 LANES = 16
 
 
@@ -27,4 +29,8 @@ def _add_row(_typing: Any, sums: Any, row: Any, scale: Any) -> Any:
     return numba.void(sums, row, numba.float32), write
 
 
-add_row: Any = intrinsic(_add_row)
+def _add_row_plainly(sums: Any, row: Any, scale: Any) -> None:
+    sums[:LANES] += scale * row[:LANES]
+
+
+add_row: Any = _add_row_plainly if INTERPRETED else intrinsic(_add_row)

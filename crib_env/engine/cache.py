@@ -1,0 +1,94 @@
+"""Compiled code on disk, in files that are named for all that went into them.
+
+numba's own cache misses an edit to a callee or a constant. It also writes an index before the code
+that the index names, so a compile that is cut off can leave it naming old code.
+"""
+
+import hashlib
+import logging
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+_IMPORT = re.compile(rb"^from (crib_\w+)([\w.]*) import (.*)", re.MULTILINE)
+
+
+class KernelCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = _stamp(Path(function.__code__.co_filename))
+        self._cache_file = _Files(self._cache_path, function, stamp)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        found = super().load_overload(sig, target_context)
+        if found is None:
+            _tell_of_compiling()
+        return found
+
+
+class _Files(IndexDataCacheFile):
+    """One whole file for each signature, and no index."""
+
+    def __init__(self, folder: str, function: Callable[..., Any], stamp: str) -> None:
+        module = Path(function.__code__.co_filename).stem
+        self._cache_path = folder
+        self._name = f"{module}.{function.__name__}.{sys.implementation.cache_tag}"
+        self._stamped = f"{self._name}.{stamp}"
+
+    def load(self, key: Any) -> Any:
+        with suppress(OSError):
+            return self._load_data(self._file(key))
+
+    def save(self, key: Any, data: Any) -> None:
+        with suppress(OSError):  # On a full disk it is compiled again at the next start.
+            for path in Path(self._cache_path).glob(f"{self._name}.*.nbc"):
+                if not path.name.startswith(self._stamped):
+                    path.unlink(missing_ok=True)
+            self._save_data(self._file(key), data)
+
+    def _file(self, key: Any) -> str:
+        return f"{self._stamped}.{_hash(repr(key).encode())}.nbc"
+
+
+@cache
+def _tell_of_compiling() -> None:
+    logging.getLogger("crib_env").info("Compiling. This takes some seconds, the first time only.")
+
+
+def sources_of(path: Path) -> set[Path]:
+    """A file, and each of ours that it imports, however indirectly."""
+    found, waiting = set(), {path}
+    while waiting:
+        found |= waiting
+        waiting = {imported for each in waiting for imported in _read(each)[1]} - found
+    return found
+
+
+@cache
+def _stamp(path: Path) -> str:
+    digests = sorted(_read(source)[0] for source in sources_of(path))
+    return _hash(repr((digests, numba.__version__, np.__version__)).encode())
+
+
+@cache
+def _read(path: Path) -> tuple[str, list[Path]]:
+    """Its hash, and the files that it imports. Parsing them would slow every start."""
+    source, imported = path.read_bytes(), []
+    for package, rest, names in _IMPORT.findall(source):
+        if top := sys.modules.get(package.decode()):
+            module = Path(top.__path__[0], *rest.decode().split("."))
+            inner = (module / f"{name.decode()}.py" for name in re.findall(rb"\w+", names))
+            imported += [module.with_suffix(".py"), module / "__init__.py", *inner]
+    return _hash(source), [each for each in imported if each.is_file()]
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
