@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+import gymnasium
 import numpy as np
 import pettingzoo
 
@@ -36,6 +37,15 @@ def races() -> Iterator[Race]:
     act, own_loop = load.act_and_own_loop()
     yield Race("player.act(env.views()), moves/s", act, "the env's own loop", own_loop, 0.8)
     yield Race("the limit: filling arrays, rows/s", load.fill_rows, *moves, None)
+    reusing = load.replay(partial(crib_env.vector_env, load.ENVS, copy=False), load.STEPS)
+    yield Race("two-seat env alone, moves/s", reusing, "filling arrays", load.fill_rows, 0.5)
+    one_seat = partial(gymnasium.make_vec, "Cribbage-v0")
+    for name, make in (
+        ("two-seat", partial(crib_env.vector_env, copy=False)),
+        ("one-seat", one_seat),
+    ):
+        one, two = (load.replay(partial(make, 32_768, threads=n), 50) for n in (1, 2))
+        yield Race(f"{name} env on two threads, steps/s", two, "one thread", one, 1.6)
     randoms = partial(load.match_games, "random", "random", 32768)
     yield Race("eval random random, games/s", randoms, *games, 100)
     yield Race("eval heuristic heuristic, games/s", heuristics, *games, 25)
@@ -82,7 +92,9 @@ def main() -> None:
         print(json.dumps(list(rows())))
         return
     for each in rows():
-        line = "{name:38}{value:>11,.0f}  {peer:20}{peer_value:>8,.0f}{ratio:>8.1f}×".format(**each)
+        line = "{name:38}{value:>11,.0f}  {peer:20}{peer_value:>11,.0f}{ratio:>8.2f}×".format(
+            **each
+        )
         if target := each["target"]:
             line += f"  target {target}×" + "  SHORT" * (each["ratio"] < target)
         print(line, flush=True)

@@ -85,6 +85,23 @@ def one_seat_moves() -> int:
     return 2 * (ENVS * STEPS - endings)
 
 
+def replay(make: Callable[[], Any], steps: int) -> Work:
+    """Random moves that were chosen beforehand, so that only the environment is timed."""
+    env, actions = make(), list[Array]()
+    env.reset(seed=0)
+    for step in range(steps):
+        actions.append(random_actions(crib_env.encode(env.views())[1], step))
+        env.step(actions[-1])
+
+    def work() -> int:
+        env.reset(seed=0)
+        for each in actions:
+            env.step(each)
+        return int(steps * env.num_envs)
+
+    return work
+
+
 def act_and_own_loop(name: str = "heuristic", batches: int = 20) -> tuple[Work, Work]:
     """One player choosing in the same positions: from outside, and as an environment asks it."""
     player, env, own = load_player(name), crib_env.vector_env(ENVS), Episodes(ENVS, Options())

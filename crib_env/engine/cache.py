@@ -4,6 +4,8 @@ numba's own cache misses an edit to a callee or a constant. It also writes an in
 that the index names, so a compile that is cut off can leave it naming old code.
 """
 
+# mypy: allow-untyped-calls
+
 import hashlib
 import logging
 import re

@@ -5,6 +5,8 @@ for C, though most of ours are only ever inlined into another. Here that is done
 functions that Python calls, which halves the time of a first start.
 """
 
+# mypy: allow-untyped-calls
+
 import gc
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +15,8 @@ from numba.core import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
+
+_NARROW = types.int8, types.int16, types.int32, types.uint8, types.uint16, types.uint32
 
 
 class Kernel(CPUDispatcher):
@@ -52,7 +56,7 @@ class _Callee(CPUDispatcher):
 def _general(kind: Any) -> Any:
     """Or a function would be compiled again for each constant and each width of integer."""
     kind = types.unliteral(kind)
-    return types.int64 if isinstance(kind, types.Integer) and kind.bitwidth < 64 else kind
+    return types.int64 if kind in _NARROW else kind
 
 
 class _Unfinished(Compiler):
