@@ -1,13 +1,13 @@
-"""Look-up tables for scoring. The show's are built from `scoring`."""
+"""Look-up tables for scoring."""
 
 from itertools import combinations, combinations_with_replacement
 from math import comb
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from crib_env.cards import JACK, RANKS
+from crib_env.cards import JACK
 from crib_env.engine.rows import Array
-from crib_env.scoring import rank_items
 
 # int64[4, 13]. Four sorted ranks are numbered by adding up PLACE[i, rank i].
 PLACE = np.array([[comb(rank + i, i + 1) for rank in range(13)] for i in range(4)])
@@ -23,9 +23,16 @@ def _numbered(ranks: Array) -> Array:
     return np.asarray(PLACE[np.arange(4), np.sort(ranks)].sum(axis=1))
 
 
-def _points(ranks: Array) -> list[int]:
-    hands = ([RANKS[rank] for rank in row] for row in ranks.tolist())
-    return [sum(item.points for item in rank_items(hand)) for hand in hands]
+def _points(ranks: Array) -> Array:
+    """int64[n]: the fifteens, pairs and runs of int64[n, cards], with nothing to compile."""
+    cards = ranks.shape[1]
+    subsets = np.arange(1 << cards) >> np.arange(cards)[:, None] & 1
+    fifteens = (np.minimum(ranks + 1, 10) @ subsets == 15).sum(axis=1)
+    held, runs = (ranks[:, :, None] == np.arange(13)).sum(axis=1), np.zeros(len(ranks), np.int64)
+    for length in range(3, cards + 1):  # A longer run replaces a shorter.
+        ways = sliding_window_view(held, length, axis=1).prod(axis=2).sum(axis=1)
+        runs = np.where(ways, length * ways, runs)
+    return np.asarray(2 * fifteens + (held * (held - 1)).sum(axis=1) + runs)
 
 
 def _tables() -> tuple[Array, Array]:

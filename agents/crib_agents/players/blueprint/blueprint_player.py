@@ -122,6 +122,8 @@ class BlueprintPlayer(Player):
     def _discard_rates(self, views: Array) -> Array:
         gaps = np.where(_needs(views) <= self.settings.endgame, np.inf, self.settings.widest_gap)
         utilities = self.utilities(self.discard_values(views, gaps))
+        if not self._sampling_temperature:
+            return np.asarray(np.eye(PLAY_RANK)[utilities.argmax(axis=1)])
         return choice_probabilities(utilities, utilities > -np.inf, self._sampling_temperature)
 
     def _play_rates(self, views: Array) -> Array:

@@ -6,12 +6,12 @@ import numpy as np
 
 from crib_agents.players.base import Player
 from crib_agents.players.blueprint.cribs import THROWS, throw_number
-from crib_agents.players.blueprint.ranges import EVERY_HAND, MOST_HANDS, Habits, ways_to_hold
+from crib_agents.players.blueprint.ranges import EVERY_HAND, MOST_HANDS, Habits
 from crib_agents.players.value.deal_counts import MOST, logged_deals, moment_out
 from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.points import is_flush, ranks_number
 from crib_env.engine.rows import FROM_HAND, Array
-from crib_env.engine.sets import CLUBS, FULL_DECK
+from crib_env.engine.sets import CLUBS
 
 
 class Census(NamedTuple):
@@ -43,10 +43,10 @@ def _readiness(counts: Array, sets: Array) -> Array:
     return np.asarray(shares * sets.sum() / np.maximum(sets, 1))
 
 
-@allocating_kernel
 def _sets(cards: int) -> Array:
     """int64[1820]: how many sets of cards have each hand of ranks."""
-    return np.array([ways_to_hold(hand, FULL_DECK) for hand in EVERY_HAND[cards]])
+    held = np.bitwise_count(EVERY_HAND[cards, :, None] >> 4 * np.arange(13) & 15)
+    return np.asarray(np.array([1, 4, 6, 4, 1])[held].prod(axis=1))
 
 
 def take_census(player: Player, keys: Array, numbers: Array) -> Census:

@@ -78,7 +78,7 @@ def _mean_points(dealer: bool, shows: Array, totals: Array) -> float:
     for x in range(PEGGED):
         for y in range(PEGGED):
             pegged += totals[x, y] * sign * (y - x)
-    return float(counted / _STARTERS + pegged / totals.sum())
+    return float(counted / _STARTERS + pegged / _total(totals))
 
 
 @kernel
@@ -90,9 +90,9 @@ def _through_the_board(
     pone, dealer = pone_and_dealer(view.dealer, *needs)
     for heels in range(2):
         need = dealer - 2 * heels * (not (view.stinkhole and dealer == 1))
-        starters = shows[heels].sum()
+        starters = _total(shows[heels])
         if need <= 0:
-            _add(starters * pegging[TOTALS].sum(), payoffs.after_deal[pone, 0], value)
+            _add(starters * _total(pegging[TOTALS]), payoffs.after_deal[pone, 0], value)
         elif starters:
             _add_pegging_out(pone, need, starters, pegging, payoffs, value)
             deals = pone, need, shows[heels], pegging[TOTALS]
@@ -101,7 +101,7 @@ def _through_the_board(
             else:
                 _add_pones_shows(*deals, payoffs, sums, value)
     for part in range(2):
-        share = value[part] / (_STARTERS * pegging[TOTALS].sum())
+        share = value[part] / (_STARTERS * _total(pegging[TOTALS]))
         value[part] = 1 - share if view.dealer else share
 
 
@@ -122,7 +122,7 @@ def _add_pones_shows(
     """The deals that nobody pegs out of. `sums` gets the spread of each seat's known points."""
     sums.fill(0)
     for hand, cribs in enumerate(shows):
-        starters = cribs.sum()
+        starters = _total(cribs)
         for x in range(min(pone, PEGGED) if starters else 0):
             for y in range(min(dealer, PEGGED)):
                 if x + hand >= pone:  # The crib is never counted.
@@ -138,7 +138,7 @@ def _add_dealers_shows(
 ) -> None:
     """Likewise. The dealer's hand and crib come together, after pone has had its count."""
     sums.fill(0)
-    together, starters = sums[-1, : 2 * COUNTS], shows.sum()
+    together, starters = sums[-1, : 2 * COUNTS], _total(shows)
     for hand, cribs in enumerate(shows):
         _add_moved(1, cribs, hand, together)
     for x in range(min(pone, PEGGED)):
@@ -172,3 +172,12 @@ def _add_sums(pone: int, dealer: int, sums: Array, table: Array, value: Array) -
 def _add(weight: float, payoff: Array, value: Array) -> None:
     for part in range(2):
         value[part] += weight * payoff[part]
+
+
+@kernel
+def _total(counts: Array) -> float:
+    """numba's own `sum` is slow to compile."""
+    total = 0.0
+    for count in counts.flat:
+        total += count
+    return total

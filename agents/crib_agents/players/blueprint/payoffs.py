@@ -10,7 +10,7 @@ import numpy as np
 
 from crib_agents.players.blueprint.census import Census
 from crib_agents.players.value.deal_counts import MOST
-from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import Array
 from crib_env.rules import FULL_BOARD, Rules
 
@@ -36,7 +36,8 @@ def make_payoffs(census: Census, stinkhole: bool, scoring: str | None) -> Payoff
     before = np.zeros((_NEEDS, _NEEDS, 2))  # Less a half, so that the other seat's is its negative.
     before[0], before[1:, 0] = prizes, -prizes[1:]
     if deals:
-        _work_back(census.totals / deals, census.outs[int(stinkhole)] / deals, before)
+        reached = np.argwhere(census.totals).copy()
+        _work_back(census.totals / deals, reached, census.outs[int(stinkhole)] / deals, before)
     after = -before.swapaxes(0, 1)
     after[0] = prizes
     before, after = before + 0.5, np.ascontiguousarray(after + 0.5)
@@ -53,9 +54,9 @@ def make_payoffs(census: Census, stinkhole: bool, scoring: str | None) -> Payoff
     )
 
 
-@allocating_kernel
-def _work_back(totals: Array, outs: Array, values: Array) -> None:
-    pone_points, dealer_points = np.nonzero(totals)
+@kernel
+def _work_back(totals: Array, reached: Array, outs: Array, values: Array) -> None:
+    """`reached`, int64[n, 2], is where `totals` is not zero."""
     for both in range(2, 2 * _NEEDS - 1):
         for p in range(max(1, both - _NEEDS + 1), min(both, _NEEDS)):
             d = both - p
@@ -65,7 +66,8 @@ def _work_back(totals: Array, outs: Array, values: Array) -> None:
                     value += outs[0, p, losers] * values[0, d - losers, part]
                 for losers in range(min(p, MOST) if d < MOST else 0):
                     value += outs[1, d, losers] * values[p - losers, 0, part]
-                for x, y in zip(pone_points, dealer_points):  # noqa: B905 (numba has no `strict`)
+                for i in range(len(reached)):
+                    x, y = reached[i, 0], reached[i, 1]
                     if x < p and y < d:
                         value -= totals[x, y] * values[d - y, p - x, part]
                 values[p, d, part] = value
