@@ -9,6 +9,7 @@ from crib_env.errors import IllegalMove
 from crib_env.lazy import lazy_names
 from crib_env.rules import Rules
 from crib_env.scoring import score_hand
+from crib_env.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from crib_env.envs.aec import env, raw_env

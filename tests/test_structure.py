@@ -13,7 +13,7 @@ from helpers import ROOT
 
 # A line may import itself and the lines above it.
 LAYERS = [
-    "crib_env: errors lazy text_file cards rules scoring",
+    "crib_env: version errors lazy text_file cards rules scoring",
     "crib_env: engine",
     "crib_env: moves view checks events game record record_text",
     "crib_env: observations rewards",

@@ -21,9 +21,11 @@ from crib_env.rules import FULL_BOARD, Rules
 
 def collect(
     a: Annotated[str, typer.Argument(help=PLAYER_HELP)],
-    b: Annotated[str, typer.Argument(help="The same.")],
+    b: Annotated[str, typer.Argument(help="The opponent, named the same way.")],
     out: Annotated[Path, typer.Option(metavar="FILE.npz", help="The file to write.")],
-    games: Annotated[int, typer.Option(help="Each has about 70 choices.")] = 1_000,
+    games: Annotated[
+        int, typer.Option(help="How many to play. Each has about 70 choices.")
+    ] = 1_000,
     observation: Annotated[
         str, typer.Option(help="cards, features or py:file.py:name.")
     ] = "features",

@@ -5,7 +5,6 @@ import io
 import json
 import logging
 import os
-import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +19,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Column, Table
 
 from crib_agents.support import display
+from crib_agents.support.shell import command_line
 
 PLAYER_HELP = (
     "random, greedy, heuristic, champion, a run folder, a .safetensors or .onnx file, "
@@ -134,8 +134,8 @@ def command(*words: str) -> str:
     """A line to paste. `make` uses a virtual environment that is not on the user's PATH."""
     beside = shutil.which("crib", path=Path(sys.executable).parent)
     if shutil.which("crib") or not beside:
-        return shlex.join(["crib", *words])
-    return shlex.join([beside.removeprefix(f"{Path.cwd()}{os.sep}"), *words])
+        return command_line(["crib", *words])
+    return command_line([beside.removeprefix(f"{Path.cwd()}{os.sep}"), *words])
 
 
 def progress_bar() -> Progress:

@@ -27,7 +27,7 @@ def compare(
     a: Annotated[str, typer.Argument(help=PLAYER_HELP)],
     b: Annotated[str, typer.Argument(help="The player to compare it with.")],
     against: Annotated[str, typer.Option(help="The opponent that both play.")] = "heuristic",
-    games: Annotated[int, typer.Option(help="For each of the two.")] = 20_000,
+    games: Annotated[int, typer.Option(help="How many games each of the two plays.")] = 20_000,
     seed: Seed = 0,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,

@@ -19,7 +19,7 @@ def solve(
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
-    """Solve the pegging game by Discounted CFR."""
+    """Compute perfect play for the pegging game, by Discounted CFR."""
     from crib_agents.arena import solution
     from crib_agents.solver.equilibrium import Iteration
 

@@ -30,7 +30,7 @@ def tournament(
         list[str],
         typer.Argument(help="Players, each as label=PLAYER if you like, or RUN:checkpoints."),
     ],
-    games: Annotated[int, typer.Option(help="In each match.")] = 2_000,
+    games: Annotated[int, typer.Option(help="How many games each match has.")] = 2_000,
     out: Annotated[
         Path, typer.Option(help="Where games and results are kept. Saved games are not replayed.")
     ] = Path("runs/tournament"),

@@ -11,6 +11,7 @@ import typer
 from crib_agents.cli.common import (
     AsJson,
     Scoring,
+    Stinkhole,
     command,
     print_result,
     prints_to_stderr,
@@ -38,7 +39,7 @@ def train(
         Path | None, typer.Option(help="Go on with this run; with steps=N, extend it.")
     ] = None,
     target: Annotated[int | None, typer.Option(help="The same as rules.target=N.")] = None,
-    stinkhole: Annotated[bool, typer.Option("--stinkhole", help="rules.stinkhole=true.")] = False,
+    stinkhole: Stinkhole = False,
     scoring: Scoring = None,
     as_json: AsJson = False,
 ) -> None:

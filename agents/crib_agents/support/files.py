@@ -6,6 +6,7 @@ import os
 import platform
 import secrets
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -14,6 +15,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from crib_env.errors import InputError
+from crib_env.version import __version__
+
+_IN_USE = 5, 32  # Windows' errors "access denied" and "sharing violation".
+_PAUSES = 0.05, 0.1, 0.25, 0.5, 1, 2  # Seconds.
 
 
 class Busy(InputError):
@@ -37,7 +42,19 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(real)
+            _replace(draft, real)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while anyone has either file open, as a reader or a virus scanner may."""
+    for pause in _PAUSES:
+        try:
+            return os.replace(draft, path)
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        time.sleep(pause)
+    raise InputError(f"Cannot write {path}: another program has it open, or it is read-only.")
 
 
 def check_writable(path: Path | None) -> None:
@@ -136,5 +153,5 @@ def locked(folder: Path) -> Iterator[None]:
 @cache
 def versions(*more: str) -> dict[str, str]:
     """The versions of Python and of the packages that a result depends on."""
-    packages = ("crib-env", "numpy", "numba", *more)
-    return {"python": platform.python_version()} | {name: version(name) for name in packages}
+    ours = {"python": platform.python_version(), "crib-env": __version__}
+    return ours | {name: version(name) for name in ("numpy", "numba", *more)}
