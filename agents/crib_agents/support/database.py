@@ -17,7 +17,15 @@ class Database:
     version 0. A released step is never edited. The steps are taken together or not at all.
     """
 
+    oldest_sqlite = 3, 8  # That can run a subclass's statements.
+
     def __init__(self, path: Path, migrations: Sequence[Sequence[str]]) -> None:
+        if sqlite3.sqlite_version_info < self.oldest_sqlite:
+            needed = ".".join(map(str, self.oldest_sqlite))
+            raise InputError(
+                f"{path.name} needs SQLite {needed} or newer, and this Python has "
+                f"{sqlite3.sqlite_version}. Use a Python that was built with a newer one."
+            )
         self.path = path
         make_folder(path.parent)
         with self._transaction() as connection:

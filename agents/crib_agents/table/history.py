@@ -62,6 +62,8 @@ def home() -> Path:
 
 
 class History(Database):
+    oldest_sqlite = 3, 35  # For RETURNING.
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / "table.sqlite", _MIGRATIONS)
 
