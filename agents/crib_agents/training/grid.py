@@ -1,7 +1,6 @@
 """The runs of a sweep: one for each choice of settings and each seed."""
 
 import re
-import shlex
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
@@ -11,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crib_agents.players.spelling import newest_champion, versioned
+from crib_agents.support.shell import command_line
 from crib_agents.training.config import Config
 from crib_agents.training.config_file import load_config
 from crib_agents.training.overrides import Overrides, as_word, as_words, dotted
@@ -66,7 +66,7 @@ def plan(
             raise InputError(f"Two runs of this sweep would both be {folder}.")
         _check_room(RunFolder(folder), config)
         # No path of this machine, so that the folder can be moved.
-        command = shlex.join(["crib", "train", *([path.name] if path else []), *words])
+        command = command_line(["crib", "train", *([path.name] if path else []), *words])
         label = " ".join(varied) or (path.stem if path else config.algorithm)
         trials[folder] = Trial(label, config, folder, command)
         if len(trials) > MAX_RUNS:

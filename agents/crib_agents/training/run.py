@@ -1,7 +1,6 @@
 """Training from Python: begin, resume or extend a run."""
 
 import logging
-import shlex
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from crib_agents.reports.runs import run_line, run_table
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.extras import need_extra
 from crib_agents.support.files import locked
+from crib_agents.support.shell import command_line
 from crib_agents.support.user_code import read_code
 from crib_agents.training.config_file import ConfigSource, load_config, locate
 from crib_agents.training.inputs import Inputs
@@ -125,7 +125,7 @@ def begin_run(
     from crib_agents.training.trainer import Trainer, own_torch_state
 
     typed = [] if isinstance(source, Mapping) else [fspath(source)]
-    command, name = shlex.join(["crib", "train", *typed, *words]), path.stem if path else "run"
+    command, name = command_line(["crib", "train", *typed, *words]), path.stem if path else "run"
     with own_torch_state(), closing(inputs):
         trainer = Trainer(config, inputs)
         run = RunFolder.create(
