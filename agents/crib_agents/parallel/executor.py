@@ -7,7 +7,9 @@ import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 from multiprocessing.connection import Connection
 from threading import Thread
 from typing import Any, Literal, Self, TypeVar
@@ -20,7 +22,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Local = Literal["caller", "threads", "processes"]
 
-_CONNECT_TIME, _WORKER_TIME = 10, 60  # Seconds.
+_CONNECT_TIME, _WORKER_TIME, _LOOK_TIME = 10, 60, 1  # Seconds.
 
 
 class Executor:
@@ -58,7 +60,9 @@ class Executor:
         else:
             with ThreadPoolExecutor(self._workers) as pool:
                 try:
-                    yield from _in_order(lambda x: pool.submit(work, x), items, 2 * self._workers)
+                    yield from _in_order(
+                        partial(pool.submit, work), items, lambda: 2 * self._workers
+                    )
                 finally:
                     abandon()
 
@@ -69,16 +73,21 @@ def cores() -> int:
 
 
 def _in_order(
-    submit: Callable[[Any], Any], items: Iterable[Any], ahead: int
+    submit: Callable[[Any], Any], items: Iterable[Any], ahead: Callable[[], int]
 ) -> Generator[Any, None, None]:
-    running = deque[Any]()
+    """`ahead` is how many may wait behind the first. It is asked anew, since a cluster can grow."""
+    running, waiting = deque[Any](), iter(items)
     try:
-        for item in items:
-            running.append(submit(item))
-            if len(running) > ahead:
+        while True:
+            room = max(ahead() + 1 - len(running), 0)
+            running.extend(map(submit, islice(waiting, room)))
+            if not running:
+                return
+            if running[0].done():
                 yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+            else:
+                with suppress(TimeoutError):
+                    running[0].exception(_LOOK_TIME)
     finally:
         for future in running:
             future.cancel()
@@ -91,7 +100,7 @@ def _in_processes(work: Any, items: Iterable[Any], workers: int) -> Generator[An
     theirs, ours = multiprocessing.Pipe(duplex=False)
     pool = ProcessPoolExecutor(workers, initializer=_follow_caller, initargs=(theirs,))
     try:
-        yield from _in_order(partial(pool.submit, work), items, 2 * workers)
+        yield from _in_order(partial(pool.submit, work), items, lambda: 2 * workers)
     except BrokenProcessPool:
         raise InputError("A worker process was killed, perhaps for want of memory.") from None
     finally:
@@ -103,7 +112,8 @@ def _follow_caller(pipe: Connection) -> None:
     """End this worker when the caller ends, however it ends: that closes the pipe."""
 
     def wait() -> None:
-        pipe.poll(None)
+        with suppress(BrokenPipeError):  # Windows reports a closed pipe so.
+            pipe.poll(None)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the caller too.
@@ -118,8 +128,21 @@ def _on_cluster(client: Any, work: Any, items: Iterable[Any]) -> Generator[Any, 
     # As a task, not scattered: the scheduler keeps it, and can send it again if a worker dies.
     shared = client.submit(_first, _Opaque(work), pure=False)
     submit = partial(client.submit, _call, shared, pure=False)
+    checked = set[str]()
+
+    def ahead() -> int:
+        threads = client.nthreads()
+        if joined := threads.keys() - checked:
+            # One that dies meanwhile has no version to give, and does no work either.
+            for address, found in client.run(
+                versions, workers=[*joined], on_error="ignore"
+            ).items():
+                _check_release(f"The worker at {address}", found)
+            checked.update(joined)
+        return 4 * int(sum(threads.values())) + 4
+
     try:
-        yield from _in_order(submit, map(_Opaque, items), 4 * sum(client.nthreads().values()) + 4)
+        yield from _in_order(submit, map(_Opaque, items), ahead)
     except KilledWorker:
         raise InputError("The same work was running each time that a worker died.") from None
     except (CancelledError, CommClosedError, ClosedClientError):
@@ -149,13 +172,17 @@ def _connect(address: str) -> Any:
     client: Any = None
     try:
         client = distributed.Client(address, timeout=_CONNECT_TIME, set_as_default=False)
+        _check_release("The scheduler", client.run_on_scheduler(versions))
         client.wait_for_workers(1, timeout=_WORKER_TIME)
-        theirs = {found["crib-env"] for found in client.run(versions).values()}
+        for worker, found in client.run(versions).items():
+            _check_release(f"The worker at {worker}", found)
     except (OSError, ValueError, ImportError, RuntimeError) as error:
         if client:
             client.close()
         raise InputError(f"Cannot use the cluster at {address}: {error}") from None
-    if theirs != {ours := versions()["crib-env"]}:
-        client.close()
-        raise InputError(f"The workers run crib-env {', '.join(theirs)}, and this is {ours}.")
     return client
+
+
+def _check_release(who: str, found: dict[str, str]) -> None:
+    if (theirs := found["crib-env"]) != (ours := versions()["crib-env"]):
+        raise InputError(f"{who} runs crib-env {theirs}, and this is {ours}.")

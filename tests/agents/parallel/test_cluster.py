@@ -1,48 +1,114 @@
 """Sweeps, and work on a real Dask cluster whose workers share no folder with the caller."""
 
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import distributed
+import psutil
 import pytest
 
 from crib_agents import collect
 from crib_agents.arena.store import Store
+from crib_agents.parallel.executor import Executor
+from crib_env import __version__
+from crib_env.errors import InputError
 from helpers import BRIEF, DATA, OWN_PARTS, ROOT, wait_until
 
 SWEEP = ("sweep", "smoke", *BRIEF, "steps=512", "ppo.envs=32")
 
 
+class Cluster:
+    """It is started by the manual's commands, but on a free port and with no nanny processes."""
+
+    def __init__(self, folder):
+        manual = (ROOT / "docs" / "cluster.md").read_text(encoding="utf-8")
+        self._commands = dict(re.findall(r"^dask (\w+) (.*)", manual, re.MULTILINE))
+        self._folder, self.processes, self.address = folder, [], ""
+
+    def start(self, kind, *more):
+        flags = self._commands[kind].replace("tcp://127.0.0.1:8786", self.address).split()
+        command = [sys.executable, "-m", "dask", kind, *flags, *more]
+        self.processes.append(psutil.Popen(command, cwd=self._folder, stderr=subprocess.DEVNULL))
+        return self.processes[-1]
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
-    file = folder / "scheduler.json"
-
-    def start(*words):
-        common = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-        command = [sys.executable, "-m", "dask", *words, *common, "--scheduler-file", file]
-        return subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
-
-    processes = [start("scheduler", "--port", "0")]
+    file, cluster = folder / "scheduler.json", Cluster(folder)
     try:
+        cluster.start("scheduler", "--port", "0", "--scheduler-file", file)
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        processes += [start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
-        address = json.loads(file.read_text())["address"]
-        with distributed.Client(address, set_as_default=False) as client:
+        cluster.address = json.loads(file.read_text())["address"]
+        for _ in range(2):
+            cluster.start("worker", "--no-nanny")
+        with distributed.Client(cluster.address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
-        yield address, processes[1:]
+        yield cluster
     finally:
-        for process in processes:
-            process.kill()
+        for process in cluster.processes:
+            if process.poll() is None:
+                process.kill()
             process.wait()
 
 
+def test_the_manuals_commands_listen_on_loopback_alone(cluster):
+    for process in cluster.processes:
+        listening = [each for each in process.net_connections() if each.status == "LISTEN"]
+        assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
+
+
+def test_a_scheduler_or_a_worker_of_another_release_is_named(cluster):
+    def pretend(release):
+        from crib_agents.support.files import versions
+
+        versions()["crib-env"] = release
+
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        for run, who in ((client.run_on_scheduler, "scheduler"), (client.run, "worker at .*")):
+            with Executor(cluster=cluster.address) as connected_before:
+                run(pretend, "0.0.9")
+                try:
+                    with pytest.raises(InputError, match=rf"The {who} runs crib-env 0\.0\.9"):
+                        Executor(cluster=cluster.address)
+                    if who != "scheduler":
+                        with pytest.raises(InputError, match=r"runs crib-env 0\.0\.9"):
+                            next(connected_before.map(abs, [-1], "caller"))
+                finally:
+                    run(pretend, __version__)
+
+
+def test_a_worker_that_joins_later_is_given_work(cluster, tmp_path):
+    def work(item):
+        """It ends once more have begun than the first two workers were ever sent."""
+        (tmp_path / str(item)).touch()
+        deadline = time.monotonic() + 60
+        while len(os.listdir(tmp_path)) < 16 and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return item, len(os.listdir(tmp_path)) >= 16
+
+    def join():
+        wait_until(lambda: os.listdir(tmp_path))
+        cluster.start("worker", "--no-nanny", "--nthreads", "20")
+
+    threading.Thread(target=join).start()
+    with Executor(cluster=cluster.address) as executor:
+        answers = executor.map(work, range(40), "caller")
+        assert next(answers) == (0, True)
+        assert list(answers) == [(item, True) for item in range(1, 40)]
+    cluster.processes[-1].terminate()
+    cluster.processes[-1].wait()
+
+
 def test_results_are_the_same_on_a_cluster_that_loses_a_worker(crib, cluster):
-    address, workers = cluster
+    address, workers = cluster.address, cluster.processes[1:]
     shutil.copytree(DATA / "run-v1", "my run")
     shutil.copy(ROOT / "docs/examples/bot.py", "bot.py")
     Path("low.py").write_text(
@@ -85,7 +151,7 @@ def test_a_sweep_ranks_the_same_runs_here_and_on_a_cluster(crib, cluster):
             ((a + b) / 2, 6.353 * abs(a - b)), rel=1e-4
         )
     assert "data:image/svg" in Path("here/sweep.html").read_text(encoding="utf-8")
-    assert crib(*words, "--out", "far", "--cluster", cluster[0]).status == 0
+    assert crib(*words, "--out", "far", "--cluster", cluster.address).status == 0
     near, far = (
         [p.read_bytes() for p in sorted(Path(top).glob("*/model.*"))] for top in ("here", "far")
     )
@@ -99,6 +165,8 @@ def test_own_code_and_data_travel_to_a_cluster(crib, cluster):
     Path("parts.py").write_text(OWN_PARTS)
     collect("greedy", "greedy", 4, "py:parts.py:small").save("data.npz")
     own = "observation=py:parts.py:small", "ppo.network=py:parts.py:Net", "ppo.imitate=data.npz"
-    assert crib(*SWEEP, *own, "--seeds", 1, "--out", "far", "--cluster", cluster[0]).status == 0
+    assert (
+        crib(*SWEEP, *own, "--seeds", 1, "--out", "far", "--cluster", cluster.address).status == 0
+    )
     match = "eval", "far/seed=0", "greedy", "--games", 20, "--no-adjust", "--json"
-    assert crib(*match, "--cluster", cluster[0]).json == crib(*match).json
+    assert crib(*match, "--cluster", cluster.address).json == crib(*match).json
