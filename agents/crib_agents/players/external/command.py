@@ -20,9 +20,11 @@ class CommandPlayer(Player):
     slow = True
 
     def __init__(self, command: Sequence[str], move_time: float) -> None:
-        if not shutil.which(command[0]):
+        if not (program := shutil.which(command[0])):
             raise InputError(f'Cannot run "{command[0]}": {_why_not(command[0])}.')
-        self.name, self.move_time, self._processes = command[0], move_time, BotProcesses(command)
+        self.name, self.move_time = command[0], move_time
+        # By its name alone, Windows would start only an .exe, and not a .cmd or a .bat.
+        self._processes = BotProcesses([program, *command[1:]])
 
     def moves(self, views: Array) -> Array:
         asked, moves = unpack_views(views), list[int]()
