@@ -1,13 +1,26 @@
-"""Fills numba's cache by using each part once, briefly. It needs only the base install."""
+"""Fills numba's cache by using each part once, briefly. It needs only the base install.
 
-from crib_agents.support.files import versions
+python .ci/kernels.py training   what `make train` will use
+python .ci/kernels.py all        what the tests will use
+"""
+
+import sys
+
+import gymnasium
+
+import crib_env
+from crib_agents import evaluate, exploitability, solve
 
 
-def main() -> None:
-    versions()  # It is cached, and the package may be reinstalled meanwhile.
+def training() -> None:
+    env = gymnasium.make_vec(
+        "Cribbage-v0", 2, observation="features", reward="skill", episode="deal", skip_forced=True
+    )
+    env.step(env.reset(seed=0)[1]["action_mask"].argmax(1))
+    evaluate("greedy", "heuristic", 4, adjust=True, workers=1)
 
-    import crib_env
-    from crib_agents import evaluate, exploitability, solve
+
+def the_rest() -> None:
     from crib_agents.coach.hints import warm_up
 
     for name in ("champion", "champion-v2:sample"):
@@ -22,4 +35,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    training()
+    if sys.argv[1:] != ["training"]:
+        the_rest()
