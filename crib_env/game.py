@@ -86,15 +86,18 @@ class Game:
 
     @property
     def dealer(self) -> int:
+        """The seat whose crib it is."""
         return self._number("dealer")
 
     @property
     def scores(self) -> tuple[int, int]:
+        """Seat 0's, then seat 1's."""
         first, second = self._batch.games["scores"][0].tolist()
         return first, second
 
     @property
     def winner(self) -> int | None:
+        """A seat, or None until the game is over."""
         winner = self._number("winner")
         return None if winner == NONE else winner
 
@@ -120,9 +123,11 @@ class Game:
         return tuple(self._events)
 
     def view(self, seat: int) -> View:
+        """All that `seat` may know."""
         return unpack_views(self._batch.views(_ONLY_GAME, whole_number("seat", seat, 0, 1)))[0]
 
     def legal_actions(self) -> list[int]:
+        """The numbers that `step` would take now."""
         legal = _legal_actions(self._batch.games)
         return [action for action in range(ACTIONS) if legal >> action & 1]
 
@@ -135,10 +140,12 @@ class Game:
             self._move(action)
 
     def discard(self, cards: Cards) -> None:
+        """Lay two cards in the crib, for the seat to move."""
         with self._batch.lock:
             self._move(moves.discard_move(self.view(self.turn), cards))
 
     def play(self, card: str) -> None:
+        """Play a card, for the seat to move."""
         with self._batch.lock:
             self._move(moves.play_move(self.view(self.turn), card))
 

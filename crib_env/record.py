@@ -21,7 +21,10 @@ class RecordedMove(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """A move is two cards, one card or a claim, as text. With no `stack`, the seed deals."""
+    """A whole game, as its cards and its moves.
+
+    A move is two cards, one card or a claim, as text. With no `stack`, the seed deals.
+    """
 
     names: tuple[str, str] = ("A", "B")
     rules: Rules = Rules()
@@ -36,6 +39,7 @@ class Record:
     moves: tuple[str, ...] = ()
 
     def begin(self) -> Game:
+        """The game before its first move."""
         dealer = None if self.cut and not self.stack else self.dealer
         return Game(self.seed, self.number, self.rules, dealer, (0, 0), self.stack, self.muggins)
 

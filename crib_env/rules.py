@@ -17,7 +17,9 @@ SCORINGS = (None, *MATCH_SCORING)
 
 @dataclass(frozen=True)
 class Rules:
-    """`target` ends the game. With `stinkhole`, heels and gos are worth nothing one short of it.
+    """The variant of the game.
+
+    `target` ends the game. With `stinkhole`, heels and gos are worth nothing one short of it.
 
     `scoring` tells the players what a skunk is worth. It changes no card and no point.
     """

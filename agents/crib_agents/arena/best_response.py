@@ -46,7 +46,10 @@ Steps = Callable[[int, int], None] | None  # Is told how many pieces of work are
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Exploitability(Displayed):
-    """In net points a deal. With `ranks`, of the pegging game; without, of a whole game's play."""
+    """What `exploitability` gives.
+
+    In net points a deal. With `ranks`, of the pegging game; without, of a whole game's play.
+    """
 
     player: str
     ranks: str | None

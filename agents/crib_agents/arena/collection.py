@@ -43,7 +43,10 @@ _CHOICE = np.dtype(
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Collection(Displayed, Mapping[str, Array]):
-    """A row for each choice, by game and then by time. `data["action"]` is `data.action`."""
+    """What `collect` gives.
+
+    A row for each choice, by game and then by time. `data["action"]` is `data.action`.
+    """
 
     observation: Array  # float32[n, size], from the side of the seat that chose
     action_mask: Array  # int8[n, 28]

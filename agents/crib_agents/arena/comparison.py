@@ -45,7 +45,9 @@ _MADE_UP = 0.5  # A sum of squares: one game that only A won, and one that only 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison(Displayed):
-    """`difference` is A's win rate less B's. Its 95% interval is ± `plus_minus`.
+    """What `compare` gives.
+
+    `difference` is A's win rate less B's. Its 95% interval is ± `plus_minus`.
 
     With `ranks`, it is of the pegging game, and is in net points a deal.
     """
@@ -99,7 +101,10 @@ def compare(
     cluster: str | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
-    """Play the matches that `evaluate` would for `a` and for `b`, and compare them pair by pair."""
+    """Find which of `a` and `b` does better against the player `against`.
+
+    It plays the matches that `evaluate` would for each, and compares them pair by pair.
+    """
     pairs, ranks = pairs_in(games), ranks_asked(episode, ranks, rules)
     if ranks:
         refuse_in_pegging(adjust=adjust)

@@ -16,7 +16,10 @@ VERSION = 1
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class PeggingResult(Displayed):
-    """Margins are A's pegging points less B's, a deal. A game is one deal."""
+    """What `evaluate` gives for the pegging game.
+
+    Margins are A's pegging points less B's, a deal. A game is one deal.
+    """
 
     a: str
     b: str

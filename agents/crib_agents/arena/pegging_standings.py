@@ -32,6 +32,8 @@ class PeggingStanding:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class PeggingTournamentResult(Displayed):
+    """What `tournament` gives for the pegging game."""
+
     standings: list[PeggingStanding]  # Best first.
     gaps: dict[tuple[str, str], Estimate]  # By two names, in the order of the standings.
     failed: dict[str, str]  # By name, why a player was left out.

@@ -19,7 +19,10 @@ PointsPerDeal = dict[str, dict[str, dict[str, float | None]]]  # By side, role a
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Result(Displayed):
-    """Rates are from A's side. `skunk_rate` and `skunked_rate` include double skunks."""
+    """What `evaluate` gives: a match between players A and B.
+
+    Rates are from A's side. `skunk_rate` and `skunked_rate` include double skunks.
+    """
 
     a: str
     b: str

@@ -37,6 +37,8 @@ PROTOCOL = BenchmarkProtocol(
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ScoreCard(Displayed):
+    """What `benchmark` gives: the protocol's matches, and the player's exploitability."""
+
     protocol: str
     player: str
     matches: dict[str, Result]  # By opponent.

@@ -27,7 +27,10 @@ _FIGURES = ("ranks", "value", "exploitability", "iterations", "decision_points")
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Solution(Displayed):
-    """In net points a deal. `value` is pone's, when `player` plays both seats."""
+    """What `solve` gives.
+
+    In net points a deal. `value` is pone's, when `player` plays both seats.
+    """
 
     ranks: str
     value: float

@@ -39,6 +39,8 @@ class Standing:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class TournamentResult(Displayed):
+    """What `tournament` gives: each player's rating, and the matches behind it."""
+
     standings: list[Standing]  # Best first.
     gaps: dict[tuple[str, str], Estimate]  # By two names, in the order of the standings.
     failed: dict[str, str]  # By name, why a player was left out.
