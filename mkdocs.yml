@@ -46,6 +46,7 @@ plugins:
               - "!^(action_probabilities|address|gives_probabilities|moves|named|needs_whole_deal)$"
               - "!^(has_memory|inputs|observe|player_of|slow|summary|threadsafe|with_choices|without_search)$"
             members_order: source
+            preload_modules: [crib_env]
             merge_init_into_class: true
             separate_signature: true
             show_bases: false

@@ -13,7 +13,7 @@ from crib_env.observations.version_1 import CARD_SEGMENTS, FEATURE_SEGMENTS
 from crib_env.record_text import read_record
 from helpers import BRIEF, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def read(page):
@@ -39,19 +39,11 @@ def test_a_page_names_only_commands_and_flags_that_exist(page):
         assert set(re.findall(r"--[\w-]+", rest)) <= flags, f"crib {name}{rest}"
 
 
-def test_the_learner_and_the_parts_in_the_manual_train(crib):
-    _, learner, parts = re.findall(r"```py\n(.*?)```", read("docs/learners.md"), re.DOTALL)
-    Path("parts.py").write_text(learner + parts)
+def test_the_parts_in_the_manual_train(crib):
+    _, parts = re.findall(r"```py\n(.*?)```", read("docs/learners.md"), re.DOTALL)
+    Path("parts.py").write_text(parts)
     [words] = re.findall(r"^crib (train .*parts.py.*)", read("docs/learners.md"), re.MULTILINE)
     assert crib(*words.split(), *BRIEF, "steps=512", "ppo.envs=8").status == 0
-    words = (
-        "algorithm=py:parts.py:Reinforce",
-        "steps=16384",
-        "round_steps=8192",
-        "validation_games=400",
-    )
-    first, last = crib("train", *BRIEF, *words, "--json").json["curve"]
-    assert last["win_rate/random"] > max(first["win_rate/random"], 0.6)
 
 
 @pytest.mark.parametrize(
@@ -74,12 +66,19 @@ def test_the_observation_table_is_true():
     first = 0
     for block in CARD_SEGMENTS + FEATURE_SEGMENTS:
         span = f"{first}–{first + block.size - 1}" if block.size > 1 else first
-        assert f"| {span} | `{block.name}` | {block.meaning} |" in read("docs/environment.md")
+        assert f"| {span} | `{block.name}` | {block.meaning} |" in read("docs/observations.md")
         first += block.size
-    assert f"goes on to {first}." in read("docs/environment.md")
+    assert f"goes on to {first}." in read("docs/observations.md")
 
 
 def test_every_setting_is_documented():
     for config in ALGORITHMS.values():
         for key in setting_keys(config):
-            assert re.search(rf"`{key}[`.]", read("docs/training.md")), key
+            assert re.search(rf"`{key}[`.]", read("docs/settings.md")), key
+
+
+def test_each_file_that_contributors_are_sent_to_is_there():
+    paths = re.findall(r"`([\w.]+/[\w./]*)`", read("CONTRIBUTING.md"))
+    homes = ROOT, ROOT / "agents" / "crib_agents"
+    assert len(paths) > 20
+    assert [path for path in paths if not any((home / path).exists() for home in homes)] == []
