@@ -44,20 +44,22 @@ plugins:
             filters:
               - "!^_"
               - "!^(action_probabilities|address|gives_probabilities|moves|named|needs_whole_deal)$"
-              - "!^(has_memory|inputs|observe|player_of|slow|summary|threadsafe|with_choices|without_search)$"
+              - "!^(has_memory|inputs|player_of|slow|summary|threadsafe|with_choices|without_search)$"
             members_order: source
             preload_modules: [crib_env]
             merge_init_into_class: true
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true
+            show_labels: false
+            show_overloads: false
             show_root_full_path: false
             show_root_heading: true
             show_signature_annotations: true
             show_source: false
 
 nav:
-  - README.md
+  - Home: README.md
   - Begin:
       - installing.md
       - rules.md

@@ -96,8 +96,10 @@ def exploitability(
 
     With `ranks` it is exact, in the pegging game. Without, the player is asked about a sample of
     `hands` that it keeps in each seat, and the response then plays it in the engine.
-    A player that only gives moves is asked for each `samples` times. `out` is a file for the
-    response. Work that would take over `time_limit` seconds is refused.
+
+    - `samples` is how often to ask for each move, if the player only gives moves.
+    - `out` is a file for the response, which is a player.
+    - Work that would take over `time_limit` seconds is refused.
     """
     path, seed = None if out is None else Path(out).expanduser(), whole_number("seed", seed)
     if path and path.exists():

@@ -87,12 +87,14 @@ def evaluate(
 ) -> Result | PeggingResult:
     """Play `a` against `b`, each sequence of deals twice with the seats swapped.
 
-    `games` is 20,000 by default, and is rounded up to even. With a rule to stop by, `sprt`,
-    `sprt_elo` or `precision`, it is the most. The result does not depend on `workers`.
-    `adjust` adds the luck-adjusted win rate: by default, unless both players are baselines.
-    With `keep_finished`, a player's failure or Ctrl-C raises nothing once some games are over:
-    the result is of those, and has `cut_short` and `errors`.
-    With `ranks`, or `episode="pegging"` for all ranks, the match is of the pegging game.
+    - `games` is 20,000 by default, and is rounded up to even.
+    - `sprt`, `sprt_elo` and `precision` are rules to stop by. With one, `games` is the most.
+    - `adjust` adds the luck-adjusted win rate. It is on unless both players are baselines.
+    - `ranks`, or `episode="pegging"` for all ranks, makes it a match of the pegging game.
+    - `csv` is a file for a row about each game, and `records` is a folder for their records.
+    - With `keep_finished`, a player's failure or Ctrl-C raises nothing once some games are over.
+      The result is then of those games, and has `cut_short` and `errors`.
+    - `workers` is how many cores to use, and `cluster` is a Dask address. Neither changes a result.
     """
     ranks = ranks_asked(episode, ranks, rules)
     if ranks:

@@ -68,9 +68,9 @@ def tournament(
 ) -> TournamentResult | PeggingTournamentResult:
     """Play everyone against everyone for `games` games, on the same deals, and rate them.
 
-    `players` is a list, or a dict from labels to players; `heuristic` joins them, as Elo 0.
-    With `out`, games and results are kept in that folder, and saved games are not replayed.
-    With `ranks`, or `episode="pegging"`, they play the pegging game, for net points a deal.
+    - `players` is a list, or a dict from labels to players. `heuristic` joins them, as Elo 0.
+    - `out` is a folder for the games and results. Games that it holds are not played again.
+    - With `ranks`, or `episode="pegging"`, they play the pegging game, for net points a deal.
     """
     conditions = Conditions(seed, rules, ranks=ranks_asked(episode, ranks, rules))
     pairs = pairs_in(games)
