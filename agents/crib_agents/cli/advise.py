@@ -32,8 +32,9 @@ def advise(
         raise InputError("Say whose crib it is, with only one of --dealer and --pone.")
     rules = Rules(target, stinkhole, scoring)
 
-    from crib_agents.coach.hints import hint, hint_table, opponent_reading, reading_lines
+    from crib_agents.coach.hints import hint_table, opponent_reading, reading_lines
     from crib_agents.coach.positions import read_position
+    from crib_agents.coach.verdicts import explained_hint, hint_line
 
     view, bare, assumed = position = read_position(
         hand,
@@ -44,15 +45,18 @@ def advise(
         played=played,
         rules=rules,
     )
-    options = position.as_typed(hint(view, bare))
+    found = explained_hint(view, bare)
+    options = position.as_typed(found["options"])
     reading = opponent_reading(view) if starter else None
     if as_json:
         notes = {key: x for key, x in (("opponent", reading), ("assumed", assumed)) if x}
-        print_json({"options": options, "suited": not bare, **notes})
+        words = {key: found[key] for key in ("headline", "reasons")}
+        print_json({"options": options, "suited": not bare, **words, **notes})
     else:
         role = "dealer" if view.dealer else "pone"
         print(f"As {role} at {view.my_score}-{view.opp_score}, best first:")
         print_table(*hint_table(options))
+        print(f"\n{hint_line(found)}")
         for line in reading_lines(reading) if reading else ():
             print(line)
     for sentence in assumed:

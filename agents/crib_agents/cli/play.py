@@ -39,6 +39,9 @@ def play(
     ] = 0,
     scoring: Scoring = None,
     move_time: MoveTime = MOVE_TIME,
+    grades: Annotated[
+        bool, typer.Option("--grades", help="In the terminal, grade each discard at once.")
+    ] = False,
 ) -> None:
     """Play a game yourself, in a browser or a terminal, with a coach."""
     Rules(target, stinkhole, scoring)
@@ -46,6 +49,8 @@ def play(
     whole_number("--port", port or 0, 0, 65535)
     if terminal and phone:
         raise InputError("--phone is for the browser, so it does not go with --terminal.")
+    if grades and not terminal:
+        raise InputError("--grades goes with --terminal. In the browser, it is under Options.")
 
     from crib_agents.coach.hints import warm_up
     from crib_agents.table.history import History, home
@@ -60,7 +65,7 @@ def play(
         from crib_agents.table.terminal import Terminal
 
         try:
-            Terminal(Host(opponents, history, opponents.first), print_table).run(setup)
+            Terminal(Host(opponents, history, opponents.first), print_table, grades).run(setup)
         except BotFailed as failure:
             raise InputError(f"{failure}\n{failure.__cause__}") from None
         return

@@ -14,6 +14,7 @@ def review(
 ) -> None:
     """Review a finished game, and check that its deals follow from its seed (else status 1)."""
     from crib_agents.coach import review as coach
+    from crib_agents.coach.review_text import review_lines
     from crib_env.record_text import load_record
 
     check_choice("--side", side.upper(), ("A", "B"))
@@ -21,6 +22,6 @@ def review(
     if as_json:
         print_json(result)
     else:
-        print(*coach.review_lines(result), sep="\n")
+        print(*review_lines(result), sep="\n")
     if result["fair"] is False:
         raise typer.Exit(1)

@@ -1,9 +1,12 @@
 """The coach's hint: every legal move with its values, from the asker's own view."""
 
 from dataclasses import asdict
-from typing import Any
 
+from crib_agents.coach.commentary import Json
+from crib_agents.coach.grades import graded_moves
 from crib_agents.coach.kept import real_crib, what_is_kept
+from crib_agents.coach.replies import chance_of, items_on, points_of, scoring_replies
+from crib_agents.players.advice import OpponentHand, Option
 from crib_agents.players.shipped import coach
 from crib_env.cards import RANKS
 from crib_env.game import Game
@@ -13,25 +16,62 @@ from crib_env.view import View
 _LIKELIEST = 5
 
 
-def hint(view: View, bare: tuple[str, ...] = ()) -> list[dict[str, Any]]:
+def hint(view: View, bare: tuple[str, ...] = ()) -> list[Json]:
     """Best first. The cards in `bare` have made-up suits, and are told by their ranks alone."""
-
-    def told(cards: tuple[str, ...]) -> list[str]:
-        return [card[0] if card in bare else card for card in cards]
-
-    rows, throws = [], coach().habits.throws[int(not view.dealer)]
-    for option in coach().advise(view):
-        row: dict[str, Any] = {"play": option.cards[0]}
+    moves = graded_moves(view)
+    hands = coach().opponent_hands(view) if view.phase == "peg" else []
+    rows = []
+    for move in moves:
+        option = move.option
         if view.phase == "discard":
-            kept = what_is_kept(view.hand, option.cards, bare)
-            row = asdict(kept) | {"keep": told(kept.keep), "discard": told(option.cards)}
-            row["crib_real"] = real_crib(view.hand, option.cards, throws, not bare)
-        figures = asdict(option).items()
-        rows.append(row | {key: x for key, x in figures if key != "cards" and x is not None})
+            row = _discard_row(view, option, bare)
+        else:
+            row = _play_row(view, option, hands)
+        row |= {key: x for key, x in asdict(option).items() if key != "cards" and x is not None}
+        rows.append(row | {"cost": move.cost, "grade": move.grade})
     return rows
 
 
-def opponent_reading(view: View) -> dict[str, Any]:
+def cards_of(row: Json) -> list[str]:
+    """The move of one of a hint's rows."""
+    return [row["play"]] if "play" in row else list(row["discard"])
+
+
+def _discard_row(view: View, option: Option, bare: tuple[str, ...]) -> Json:
+    def told(cards: tuple[str, ...]) -> list[str]:
+        return [card[0] if card in bare else card for card in cards]
+
+    kept = what_is_kept(view.hand, option.cards, bare)
+    crib = real_crib(view.hand, option.cards, coach().habits.throws[int(not view.dealer)], not bare)
+    parts = {"hand": kept.hand_mean, "crib": crib if view.dealer else -crib}
+    return asdict(kept) | {
+        "keep": told(kept.keep),
+        "discard": told(option.cards),
+        "crib_real": crib,
+        "parts": _adding_up(parts, "pegging", option.points),
+    }
+
+
+def _play_row(view: View, option: Option, hands: list[OpponentHand]) -> Json:
+    [card] = option.cards
+    replies = scoring_replies(view, card, hands)
+    now = min(points_of(items_on(view.pile, card)), view.target - view.my_score)
+    return {
+        "play": card,
+        "replies": list(map(asdict, replies)),
+        "reply_chance": chance_of("".join(reply.ranks for reply in replies), hands),
+        "parts": _adding_up({"now": now}, "later", option.points),
+    }
+
+
+def _adding_up(parts: dict[str, float], rest: str, net: float) -> dict[str, float]:
+    """To one decimal. The last part takes up the rounding, so that they add up as shown."""
+    shown = {name: round(points, 1) for name, points in parts.items()}
+    shown |= {rest: round(round(net, 1) - sum(shown.values()), 1), "net": round(net, 1)}
+    return {name: points + 0.0 for name, points in shown.items()}  # Never -0.0.
+
+
+def opponent_reading(view: View) -> Json:
     """In the play: the chance that the opponent holds each rank, and its likeliest hands."""
     hands = coach().opponent_hands(view)
     return {
@@ -42,7 +82,7 @@ def opponent_reading(view: View) -> dict[str, Any]:
     }
 
 
-def reading_lines(reading: dict[str, Any]) -> list[str]:
+def reading_lines(reading: Json) -> list[str]:
     """An opponent's reading as text."""
     if not reading["hands"]:
         return ["The opponent has no cards left."]
@@ -67,26 +107,30 @@ def warm_up() -> None:
         )
 
 
-def hint_table(rows: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
-    """A hint as headers and rows of text."""
-    discarding = "discard" in rows[0]
-    headers = ["keep", "discard", "hand", "least", "most", "crib"] if discarding else ["play"]
-    columns = [("net points", "points", "+.2f"), ("win", "win_chance", ".1%")]
-    columns += [("match points", "match_points", "+.3f")] * ("match_points" in rows[0])
-    columns += [("played", "frequency", ".0%")] * (not discarding)
-    return [*headers, *(header for header, _, _ in columns)], [
-        [*_move(row), *(format(row[key], style) for _, key, style in columns)] for row in rows
-    ]
+def shown_figure(row: Json) -> str:
+    """What a hint's rows are ordered by."""
+    if "match_points" in row:
+        return f"{round(row['match_points'], 3) + 0.0:+.3f}"
+    return f"{round(row['win_chance'], 3):.1%}"
 
 
-def _move(row: dict[str, Any]) -> list[str]:
+def hint_table(rows: list[Json], brief: bool = False) -> tuple[list[str], list[list[str]]]:
+    """A hint as headers and rows of text. A `brief` one fits a phone."""
+    cells = [_cells(row, brief) for row in rows]
+    return list(cells[0]), [list(row.values()) for row in cells]
+
+
+def _cells(row: Json, brief: bool) -> dict[str, str]:
+    cells = {"play" if "play" in row else "discard": " ".join(cards_of(row))}
+    cells["match points" if "match_points" in row else "win"] = shown_figure(row)
+    for name, points in row["parts"].items():
+        cells["net points" if name == "net" else name] = f"{points:+.1f}"
     if "play" in row:
-        return [row["play"]]
-    return [
-        " ".join(row["keep"]),
-        " ".join(row["discard"]),
-        f"{row['hand_mean']:.2f}",
-        str(row["hand_min"]),
-        str(row["hand_max"]),
-        f"{row['crib_real']:.2f}",
-    ]
+        cells["reply scores"] = f"{row['reply_chance']:.0%}"
+    if brief:
+        return cells
+    if "play" in row:
+        cells["played"] = f"{row['frequency']:.0%}"
+    else:
+        cells["hand's range"] = f"{row['hand_min']}-{row['hand_max']}"
+    return cells | {"win": f"{round(row['win_chance'], 3):.1%}", "grade": row["grade"]}

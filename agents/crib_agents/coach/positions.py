@@ -59,7 +59,7 @@ def read_position(
     if starter:
         return play_position(hand, discards, starter, played, *seat)
     if discards or played:
-        raise InputError("Advice on the play needs --starter.")
+        raise InputError("Advice on the play needs the starter (--starter).")
     return TypedPosition(*discard_view(hand, *seat))
 
 

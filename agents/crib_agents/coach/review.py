@@ -1,63 +1,78 @@
 """A finished game as the champion sees it: what each choice cost, and what was only the cards."""
 
-from typing import Any
+from collections.abc import Collection
 
-from crib_agents.players.advice import Option
-from crib_agents.players.shipped import coach, win_chance
+from crib_agents.coach.commentary import Commentary, Json, in_points
+from crib_agents.coach.grades import Marks, find_move, grade_for, graded_moves, is_choice
+from crib_agents.coach.verdicts import verdict
+from crib_agents.players.shipped import win_chance
 from crib_env.cards import parse_cards
 from crib_env.errors import InputError
 from crib_env.game import Game
-from crib_env.record import Record, check_deals
+from crib_env.record import Record, apply_move, check_deals
 from crib_env.scoring import score_hand
 from crib_env.view import View
 
-Json = dict[str, Any]
-
 _SHOWN = 5
-_LEAST_COST = 0.001  # Below this, the champion cannot tell two moves apart.
+_LEAST_COST = 0.001
+_POSITION = "phase", "dealer", "scores", "hand", "pile", "count"
+_OF_A_CHOICE = "deal", *_POSITION, "made", "better", "cost", "grade"
 
 
-def review(record: Record, seat: int = 0) -> Json:
-    """From the side of `seat`. Each move is judged on what its player could see."""
-    game, deal = record.begin(), 0
-    start = win_chance(0, 0, record.dealer == seat, rules=record.rules)
-    curve: list[Json] = [{"deal": 1, "chance": start}]
-    costs, choices = [0.0, 0.0], []
-    for move in record.replay(game):
-        view = game.view(game.turn)
+def review(record: Record, seat: int = 0, hinted: Collection[int] = ()) -> Json:
+    """From the side of `seat`. Each move is judged on what its player could see.
+
+    `hinted` is the places, among the record's moves, of those that were made after a hint.
+    """
+    game, steps = record.begin(), list[Json]()
+    commentary, marks, costs = Commentary(game, seat), (Marks(), Marks()), [0.0, 0.0]
+    deal = 0
+    for place, move in enumerate(record.moves):
+        view, side = game.view(game.turn), game.turn ^ seat
         deal += view.phase == "discard" and not view.dealer
-        if view.phase == "show":
-            choice = _judge_claim(game, view, int(move))
-        else:
-            options = coach().advise(view)
-            choice = _judge(options, parse_cards(move))
-            if game.turn == seat:
-                curve.append({"deal": deal, "chance": options[0].win_chance})
-        costs[game.turn] += choice["cost"]
-        if game.turn == seat and choice["cost"] >= _LEAST_COST:
-            choices.append({"deal": deal, "at": len(curve) - 1, **_position(game, view), **choice})
-    won = float(game.winner == seat)
-    own, theirs = -costs[seat], costs[1 - seat]
+        judged = (
+            _judge_claim(game, view, int(move)) if game.showing else _judge(view, move, marks[side])
+        )
+        costs[side] += judged["cost"]
+        if not side:
+            steps.append({"deal": deal, "move": place, "events": len(commentary.events)})
+            steps[-1] |= _position(game, view) | judged | {"hinted": place in hinted}
+        if not side and not game.showing and is_choice(view):
+            steps[-1]["verdict"] = verdict(view, move)
+        apply_move(game, move)
+        commentary.catch_up("" if side else " ".join(judged["made"]))
+        if game.phase == "over" or (game.phase == "discard" and view.phase != "discard"):
+            steps.append(_end_of_deal(game, seat, deal, commentary.events))
+    start, won = win_chance(0, 0, record.dealer == seat, rules=record.rules), game.winner == seat
     return {
         "names": [record.names[seat], record.names[1 - seat]],
         "scores": [game.scores[seat], game.scores[1 - seat]],
-        "won": bool(won),
-        "curve": [*curve, {"deal": deal, "chance": won}],
-        "costliest": sorted(choices, key=lambda choice: -choice["cost"])[:_SHOWN],
-        "split": {
-            "start": start,
-            "cards": won - start - own - theirs,
-            "own_play": own,
-            "their_play": theirs,
-        },
+        "won": won,
+        "target": record.rules.target,
+        **_curve(start, steps),
+        **_split(start, won, -costs[0], costs[1]),
+        "accuracy": [each.accuracy() for each in marks],
+        "marks": [each.model_dump() for each in marks],
+        "hints": sum(step.get("hinted", False) for step in steps),
+        "steps": steps,
+        "events": commentary.events,
+        "their_cards": _their_cards(record, 1 - seat),
         **_fairness(record),
     }
 
 
-def _judge(options: list[Option], cards: tuple[str, ...]) -> Json:
-    best, made = options[0], next(each for each in options if set(each.cards) == set(cards))
-    cost = max(best.win_chance - made.win_chance, 0.0)
-    return {"made": made.cards, "better": best.cards, "cost": cost}
+def _judge(view: View, move: str, marks: Marks) -> Json:
+    moves = graded_moves(view)
+    made = find_move(moves, parse_cards(move))
+    best = moves[0].option
+    marks.add(view, moves, made)
+    return {
+        "made": made.option.cards,
+        "better": best.cards,
+        "cost": max(best.win_chance - made.option.win_chance, 0.0),
+        "grade": made.grade if is_choice(view) else None,
+        "chance": best.win_chance,
+    }
 
 
 def _judge_claim(game: Game, view: View, claim: int) -> Json:
@@ -70,7 +85,13 @@ def _judge_claim(game: Game, view: View, claim: int) -> Json:
         return win_chance(mine, theirs, not view.dealer, rules=view.rules)
 
     cost = max(chance(due) - chance(min(claim, due)), 0.0)
-    return {"made": [str(claim)], "better": [str(due)], "cost": cost}
+    return {
+        "made": [str(claim)],
+        "better": [str(due)],
+        "cost": cost,
+        "grade": grade_for(cost) if claim < due else "best" if claim == due else "good",
+        "comment": f"The claim was {claim}, and the cards count {in_points(due)}.",
+    }
 
 
 def _position(game: Game, view: View) -> Json:
@@ -84,6 +105,48 @@ def _position(game: Game, view: View) -> Json:
     }
 
 
+def _end_of_deal(game: Game, seat: int, deal: int, events: list[Json]) -> Json:
+    """The last event, which is the win or the next deal, is left out."""
+    scores, chance = events[-1]["scores"], float(game.winner == seat)
+    if game.phase != "over":
+        chance = win_chance(scores[0], scores[1], game.dealer == seat, rules=game.rules)
+    return {"deal": deal, "phase": "end", "events": len(events) - 1, "chance": chance}
+
+
+def _curve(start: float, steps: list[Json]) -> Json:
+    """The chance before each own discard and card, and the costliest choices among them."""
+    curve, errors = [{"deal": 1, "chance": start}], []
+    for step in steps:
+        if step["phase"] in ("discard", "peg"):
+            curve.append({"deal": step["deal"], "chance": step["chance"]})
+        step.setdefault("chance", curve[-1]["chance"])
+        if step.get("grade") not in (None, "best") and step["cost"] >= _LEAST_COST:
+            errors.append({key: step[key] for key in _OF_A_CHOICE} | {"at": len(curve) - 1})
+    return {
+        "curve": [*curve, {key: steps[-1][key] for key in ("deal", "chance")}],
+        "costliest": sorted(errors, key=lambda choice: -choice["cost"])[:_SHOWN],
+    }
+
+
+def _split(start: float, won: bool, own: float, theirs: float) -> Json:
+    """In whole percents too, where the cards take up the rounding so that the parts add up."""
+    shares = {"start": start, "own_play": own, "their_play": theirs}
+    percents = {name: round(100 * share) for name, share in shares.items()}
+    return {
+        "split": shares | {"cards": won - sum(shares.values())},
+        "split_percent": percents | {"cards": 100 * won - sum(percents.values())},
+    }
+
+
+def _their_cards(record: Record, seat: int) -> list[Json]:
+    """By deal, the six cards of `seat` and the two that it threw."""
+    return [
+        {"dealt": turn.view.hand, "discards": parse_cards(turn.move)}
+        for turn in record.turns()
+        if turn.seat == seat and turn.view.phase == "discard"
+    ]
+
+
 def _fairness(record: Record) -> Json:
     if record.seed is None:
         return {"fair": None, "fairness": "The record has no seed, so its deals cannot be checked."}
@@ -93,27 +156,3 @@ def _fairness(record: Record) -> Json:
         return {"fair": False, "fairness": str(finding)}
     seal = f", and the seed has the hash {record.seal}" * bool(record.seal)
     return {"fair": True, "fairness": f"Every deal follows from the seed{seal}."}
-
-
-def review_lines(result: Json) -> list[str]:
-    """A review as text."""
-    (me, them), (mine, theirs), split = result["names"], result["scores"], result["split"]
-    bars = "".join("_.:-=+*#"[min(int(8 * point["chance"]), 7)] for point in result["curve"])
-    lines = [
-        f"{me} {'won' if result['won'] else 'lost'} {mine} to {theirs} against {them}.",
-        f"The chance to win, move by move, from _ (none) to # (sure): {bars}",
-        f"It began at {split['start']:.0%}. The cards moved it {100 * split['cards']:+.0f}, "
-        f"own play {100 * split['own_play']:+.0f}, "
-        f"and the opponent's {100 * split['their_play']:+.0f}.",
-        "The costliest choices:" if result["costliest"] else "No choice cost anything.",
-    ]
-    for choice in result["costliest"]:
-        verb = {"discard": "threw", "peg": "played", "show": "claimed"}[choice["phase"]]
-        where = f"on {' '.join(choice['pile'])}, " * bool(choice["pile"])
-        made, better, hand = (" ".join(choice[key]) for key in ("made", "better", "hand"))
-        lines.append(
-            f"  {choice['cost']:5.1%}  deal {choice['deal']}, as "
-            f"{'dealer' if choice['dealer'] else 'pone'} with {hand}: {where}{verb} {made}; "
-            f"better was {better}"
-        )
-    return [*lines, result["fairness"]]

@@ -15,8 +15,8 @@ Consent = Literal["none", "earlier", "given"]
 
 @dataclass(frozen=True)
 class Address:
-    """By `kind`, `words` is a baseline's name; a model's file, and "sample" or nothing;
-    a `py` source, a name and any text; or a `cmd` and its arguments.
+    """By `kind`, `words` is a baseline's or a level's name; a model's file, and "sample" or
+    nothing; a `py` source, a name and any text; or a `cmd` and its arguments.
     """
 
     kind: str

@@ -16,6 +16,7 @@ from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, lo
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.formats.onnx_file import read_onnx
 from crib_agents.players.formats.trust import admitted_code
+from crib_agents.players.levels import LEVELS, level_player
 from crib_agents.players.observing import stamped_observation
 from crib_agents.players.onnx_player import onnx_player
 from crib_agents.players.policy_model import PolicyModel, check_can_sample
@@ -46,7 +47,8 @@ def load_player(player: object, *, move_time: float = MOVE_TIME) -> Player:
 def player_at(address: Address, name: str, move_time: float = MOVE_TIME) -> Player:
     player: Player
     if address.kind == "baseline":
-        player = Baseline(address.words[0])
+        [word] = address.words
+        player = level_player(word) if word in LEVELS else Baseline(word)
     elif address.kind == "cmd":
         player = CommandPlayer(address.words, move_time)
     elif address.kind == "py":

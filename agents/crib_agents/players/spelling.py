@@ -9,11 +9,12 @@ from pathlib import Path
 from crib_agents.players.address import Address
 from crib_agents.players.baselines import BASELINES
 from crib_agents.players.formats.model_file import MODEL_NAME
+from crib_agents.players.levels import LEVELS
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.support.user_code import split_code_name
 from crib_env.errors import InputError, did_you_mean
 
-BUILT_IN = (*BASELINES, *SHIPPED)
+BUILT_IN = (*BASELINES, *LEVELS, *SHIPPED)
 _SUFFIXES = (".safetensors", ".onnx")
 
 
@@ -47,7 +48,9 @@ def parse_address(name: str) -> Address:
         if _is_model(name.removeprefix("py:").removesuffix(":sample")):
             return replace(_model_address(name.removeprefix("py:")), consent="given")
         return Address("py", split_code_name(name))
-    if (word := name.strip().lower()) in BASELINES:
+    word = name.strip().lower()
+    # Runs could have a level's name before there were levels, and they keep it.
+    if word in BASELINES or (word in LEVELS and not _is_model(name)):
         return Address("baseline", (word,))
     return _model_address(name)
 

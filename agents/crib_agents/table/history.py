@@ -1,20 +1,21 @@
-"""A person's games, in SQLite, and the statistics of the finished ones."""
+"""A person's games, in SQLite."""
 
-import json
 import logging
 import os
-from collections import Counter, defaultdict
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+from pydantic import ValidationError
+
+from crib_agents.coach.grades import Marks
 from crib_agents.support.database import Database
 from crib_agents.support.machine import data_folder
-from crib_agents.table.sitting import PERSON, Json, Saved, Sitting
-from crib_env.engine.rows import SOURCES
+from crib_agents.table.sitting import Saved, Sitting
+from crib_agents.table.summary import Summary
 from crib_env.errors import InputError
-from crib_env.game import totals_of
 
 _VERSION_1 = """
 CREATE TABLE games (
@@ -25,18 +26,68 @@ CREATE TABLE games (
 # Version 1 told no player the scoring, and gave a single game one that meant nothing.
 # Its `champion` was champion-v2.
 _VERSION_2 = [
-    "UPDATE games SET saved = json_set(saved, '$.scoring_told', json('false'))",
+    """
+    UPDATE games SET saved = json_set(saved, '$.scoring_told', json('false'))
+    WHERE json_valid(saved)
+    """,
     """
     UPDATE games SET saved = json_set(saved, '$.setup.scoring', NULL)
-    WHERE json_extract(saved, '$.setup.match_to') = 0
+    WHERE json_valid(saved) AND json_extract(saved, '$.setup.match_to') = 0
     AND json_extract(saved, '$.setup.scoring') = 'casual'
     """,
     """
     UPDATE games SET opponent = 'champion-v2', saved = json_set(saved, '$.champion', 'champion-v2')
-    WHERE opponent = 'champion'
+    WHERE opponent = 'champion' AND json_valid(saved)
     """,
 ]
-_MIGRATIONS = [[_VERSION_1], _VERSION_2]
+# `summary` and `marks` follow from `saved`, and are worked out when they are first needed.
+# `taken_up` orders the games by when each was last begun or resumed.
+_VERSION_3 = [
+    "ALTER TABLE games RENAME COLUMN counts TO summary",
+    "ALTER TABLE games ADD COLUMN marks TEXT",
+    "ALTER TABLE games ADD COLUMN begun TEXT",
+    "ALTER TABLE games ADD COLUMN taken_up INTEGER",
+    "ALTER TABLE games ADD COLUMN damaged INTEGER NOT NULL DEFAULT 0",
+    "UPDATE games SET summary = NULL, taken_up = id",
+    # A later game of a match belongs to the last one before it that began at no match points.
+    """
+    UPDATE games SET saved = json_set(saved, '$.match', (
+        SELECT max(id) FROM games AS first
+        WHERE first.id < games.id AND first.opponent = games.opponent AND json_valid(first.saved)
+        AND json_extract(first.saved, '$.setup') = json_extract(games.saved, '$.setup')
+        AND json_extract(first.saved, '$.match_points') = '[0,0]'
+    ))
+    WHERE json_valid(saved) AND json_extract(saved, '$.setup.match_to') > 0
+    AND json_extract(saved, '$.match_points') != '[0,0]'
+    """,
+    "CREATE TABLE hints (game INTEGER NOT NULL, move INTEGER NOT NULL, PRIMARY KEY (game, move))",
+    """
+    CREATE TABLE puzzles (
+        id INTEGER PRIMARY KEY, game INTEGER NOT NULL, move INTEGER NOT NULL, cost REAL NOT NULL,
+        misses INTEGER NOT NULL DEFAULT 0, solved INTEGER NOT NULL DEFAULT 0, UNIQUE (game, move)
+    )
+    """,
+]
+_MIGRATIONS = [[_VERSION_1], _VERSION_2, _VERSION_3]
+_NEXT = "(SELECT ifnull(max(taken_up), 0) + 1 FROM games)"
+
+
+class Entry(NamedTuple):
+    number: int
+    begun: str | None  # In UTC. Versions 1 and 2 did not note it.
+    saved: Saved
+    summary: Summary
+    marks: Marks | None  # Once the game has been graded.
+    hints: int
+
+    @property
+    def first_of_match(self) -> int:
+        return self.saved.match or self.number
+
+
+class Damaged(InputError):
+    def __init__(self, number: int) -> None:
+        super().__init__(f"Game {number} is damaged, so it has been set aside in table.sqlite.")
 
 
 class Stale(InputError):
@@ -68,57 +119,77 @@ class History(Database):
         super().__init__(folder / "table.sqlite", _MIGRATIONS)
 
     def add(self, saved: Saved) -> int:
-        query = "INSERT INTO games VALUES (NULL, ?, 0, ?, NULL) RETURNING id"
+        query = f"""
+        INSERT INTO games (opponent, step, saved, begun, taken_up)
+        VALUES (?, 0, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), {_NEXT}) RETURNING id
+        """
         return int(self.run(query, saved.opponent, saved.model_dump_json())[0][0])
 
+    def take_up(self, number: int) -> None:
+        self.run(f"UPDATE games SET taken_up = {_NEXT} WHERE id = ?", number)
+
     def latest(self, opponent: str | None = None) -> int | None:
-        """The number of the newest game, or of the newest against this key, or begun under it."""
-        keys = "opponent, json_extract(saved, '$.setup.opponent')"
-        [(number,)] = self.run(
-            f"SELECT max(id) FROM games WHERE ifnull(? IN ({keys}), 1)", opponent
-        )
-        return None if number is None else int(number)
+        """The number of the game last taken up; or of the last against this key, or begun under it."""
+        named = "CASE WHEN json_valid(saved) THEN json_extract(saved, '$.setup.opponent') END"
+        query = f"SELECT id FROM games WHERE NOT damaged AND (? IN (opponent, {named}) OR ?)"
+        rows = self.run(f"{query} ORDER BY taken_up DESC LIMIT 1", opponent, opponent is None)
+        return int(rows[0][0]) if rows else None
 
     def step(self, number: int) -> int:
         return int(self.run("SELECT step FROM games WHERE id = ?", number)[0][0])
 
     def load(self, number: int) -> Sitting:
-        if not (rows := self.run("SELECT saved FROM games WHERE id = ?", number)):
+        """A game that cannot be read or replayed is marked as damaged, and left as it is."""
+        query = "SELECT CAST(saved AS BLOB), step FROM games WHERE id = ?"
+        if not (rows := self.run(query, number)):
             raise InputError(f"There is no game {number}.")
-        return Sitting(number, Saved.model_validate_json(rows[0][0]))
+        with suppress(ValidationError, InputError):
+            sitting = Sitting(number, Saved.model_validate_json(rows[0][0]))
+            if sitting.step == rows[0][1]:
+                return sitting
+        self.run("UPDATE games SET damaged = 1 WHERE id = ?", number)
+        raise Damaged(number)
 
     def save(self, sitting: Sitting, since: int) -> None:
         """Only if the stored game is still at the step `since`: another process may share it."""
-        counts = json.dumps(_counts(sitting)) if sitting.over and not sitting.saved.again else None
-        query = "UPDATE games SET step = ?, saved = ?, counts = ? WHERE id = ? AND step = ?"
-        values = sitting.step, sitting.saved.model_dump_json(), counts, sitting.number, since
-        if not self.run(f"{query} RETURNING id", *values):
+        query = "UPDATE games SET step = ?, saved = ?, summary = ? WHERE id = ? AND step = ?"
+        texts = sitting.saved.model_dump_json(), Summary.of(sitting).model_dump_json()
+        if not self.run(f"{query} RETURNING id", sitting.step, *texts, sitting.number, since):
             raise Stale
 
-    def statistics(self) -> list[Json]:
-        """A row for each opponent."""
-        names, totals = {}, defaultdict[str, Counter[str]](Counter)
-        query = "SELECT opponent, saved, counts FROM games WHERE counts IS NOT NULL ORDER BY id"
-        for key, saved, counts in self.run(query):
-            names[key] = Saved.model_validate_json(saved).shown_name
-            totals[key].update(json.loads(counts))
-        return [
-            {
-                "opponent": names[key],
-                **{name: total[name] for name in ("games", "wins", "skunks", "skunked")},
-                **{
-                    phase: total[phase] / times if (times := total[f"{phase}_times"]) else None
-                    for phase in ("hand", "crib", "pegging")
-                },
-            }
-            for key, total in totals.items()
-        ]
+    def note_hint(self, sitting: Sitting) -> None:
+        self.run("INSERT OR IGNORE INTO hints VALUES (?, ?)", sitting.number, sitting.step)
+
+    def hinted(self, number: int) -> set[int]:
+        """The places of the moves that were made after a hint."""
+        return {move for (move,) in self.run("SELECT move FROM hints WHERE game = ?", number)}
+
+    def set_aside(self) -> list[int]:
+        return [number for (number,) in self.run("SELECT id FROM games WHERE damaged ORDER BY id")]
+
+    def entries(self) -> list[Entry]:
+        """Every sound game, oldest first."""
+        query = """
+        SELECT id, begun, CAST(saved AS BLOB), CAST(summary AS BLOB), CAST(marks AS BLOB),
+        (SELECT count(*) FROM hints WHERE game = id) FROM games WHERE NOT damaged ORDER BY id
+        """
+        entries = []
+        for number, begun, saved, summary, marks, hints in self.run(query):
+            with suppress(Damaged):
+                game = self._read(number, saved, summary)
+                entries.append(Entry(number, begun, *game, _marks_in(marks), hints))
+        return entries
+
+    def _read(self, number: int, saved: bytes, summary: bytes | None) -> tuple[Saved, Summary]:
+        with suppress(ValidationError):
+            return Saved.model_validate_json(saved), Summary.model_validate_json(summary or "")
+        made = Summary.of(sitting := self.load(number))
+        query = "UPDATE games SET summary = ? WHERE id = ? AND step = ?"
+        self.run(query, made.model_dump_json(), number, sitting.step)
+        return sitting.saved, made
 
 
-def _counts(sitting: Sitting) -> Counter[str]:
-    won, skunk = sitting.game.winner == PERSON, sitting.game.skunks > 0
-    counts = Counter(games=1, wins=int(won), skunks=int(won and skunk), skunked=int(skunk > won))
-    by_source = totals_of(sitting.game)[PERSON].sum(axis=0).tolist()
-    for source, (points, times) in zip(SOURCES, by_source, strict=True):
-        counts.update({source: points, f"{source}_times": times})
-    return counts
+def _marks_in(text: bytes | None) -> Marks | None:
+    with suppress(ValidationError):
+        return Marks.model_validate_json(text or "")
+    return None

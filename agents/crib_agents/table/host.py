@@ -5,10 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from crib_agents.players.spelling import newest_champion
-from crib_agents.table.history import History, Stale
+from crib_agents.table.history import Damaged, History, Stale
 from crib_agents.table.opponents import Opponents
 from crib_agents.table.sitting import BOT, Saved, Setup, Sitting
 from crib_env.errors import InputError
+
+AWAY = "To finish your game against {}, start crib play as you did when you began it."
 
 
 class Host:
@@ -16,13 +18,18 @@ class Host:
 
     def __init__(self, opponents: Opponents, history: History, only: str | None = None) -> None:
         self.opponents, self.history = opponents, history
-        self._number = history.latest(only)
+        self._only, self._number = only, history.latest(only)
         self._kept: Sitting | None = None
+        self.notices = list[str]()  # For the person, who has not been told them yet.
         self.bot_thread: ThreadPoolExecutor | None = None  # By default, the caller's.
 
     def current(self) -> Sitting | None:
-        if self._number and not (self._kept and self._kept.step == self.history.step(self._number)):
-            self._kept = self._load(self._number)
+        while self._number and not self._is_fresh(self._number):
+            try:
+                self._kept = self._load(self._number)
+            except Damaged as damage:
+                self.notices.append(str(damage))
+                self._kept, self._number = None, self.history.latest(self._only)
         return self._kept
 
     def expect(self, number: int, step: int | None = None) -> Sitting:
@@ -47,7 +54,7 @@ class Host:
         if saved.opponent == "champion":
             name = self.opponents.player("champion").name
             saved = saved.model_copy(update={"champion": newest_champion(), "opponent_name": name})
-        self.opponents.player(saved.opponent)
+        saved = saved.model_copy(update={"content": self.opponents.content(saved.opponent)})
         self._number = self.history.add(saved)
         self._kept = Sitting(self._number, saved)
         return self.resume(self._kept)
@@ -58,12 +65,28 @@ class Host:
             self._let_bot_move(sitting)
         return sitting
 
+    def take_up(self, number: int) -> Sitting:
+        """Make a stored game the one in hand."""
+        sitting, entries = self._load(number), self.history.entries()
+        if not self.opponents.has(sitting.saved.opponent):
+            raise InputError(AWAY.format(sitting.saved.shown_name))
+        first = sitting.saved.match or number
+        later = (each for each in entries if each.first_of_match == first and each.number > number)
+        if any(later):
+            raise InputError("That match has gone on since. Resume its latest game.")
+        self.history.take_up(number)
+        self._number, self._kept = number, sitting
+        return self.resume(sitting)
+
     def move(self, sitting: Sitting, move: str) -> None:
         if sitting.game.turn == BOT and not sitting.over:
             raise InputError("It is the opponent's turn.")
         with self._saving(sitting):
             sitting.move(move)
             self._let_bot_move(sitting)
+
+    def _is_fresh(self, number: int) -> bool:
+        return self._kept is not None and self._kept.step == self.history.step(number)
 
     def _load(self, number: int) -> Sitting:
         """To one who names an earlier champion, a game begun while it was the newest is theirs."""

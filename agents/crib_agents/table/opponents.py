@@ -4,17 +4,16 @@ import hashlib
 import os
 from pathlib import Path
 
+from crib_agents.arena.entrants import identity
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address
 from crib_agents.players.base import Player
-from crib_agents.players.baselines import BASELINES
 from crib_agents.players.formats.model_file import MODEL_NAME
-from crib_agents.players.names import load_player
+from crib_agents.players.names import load_player, player_at
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.players.spelling import newest_champion, parse_address
+from crib_agents.table.line_up import LINE_UP
 from crib_env.errors import InputError
-
-_BUILT_IN = (*BASELINES, "champion")
 
 
 class Opponents:
@@ -25,7 +24,7 @@ class Opponents:
         assert player.address
         self._runs, self._loaded = runs, dict[str, Player]()
         # Of two names for one model the later wins, so the newest champion's key is `champion`.
-        keys = {_key(parse_address(name)): name for name in (*SHIPPED, *_BUILT_IN)}
+        keys = {_key(_built_in(name)): name for name in (*SHIPPED, *LINE_UP)}
         self.first = keys.get(key := _key(player.address), key)
         self._loaded[self.first] = player
         # By key: these are not offered, but a saved game goes on against any of them.
@@ -36,8 +35,9 @@ class Opponents:
 
     def names(self) -> dict[str, str]:
         """By key. The folder is read anew, so a run that has just ended is there."""
-        names = {name: name for name in _BUILT_IN}
-        names |= {key: path.parent.name for key, path in self._models().items()}
+        names = {name: name for name in LINE_UP}
+        folders = {key: path.parent for key, path in self._models().items()}
+        names |= {key: folder.relative_to(self._runs).as_posix() for key, folder in folders.items()}
         return names | {key: player.name for key, player in self._loaded.items()}
 
     def has(self, key: str) -> bool:
@@ -53,8 +53,14 @@ class Opponents:
             if key not in (names := self.names()):
                 raise InputError("That opponent is not at this table.")
             model = self._models().get(key)
-            self._loaded[key] = load_player(model.parent if model else key).named(names[key])
+            player = load_player(model.parent) if model else player_at(_built_in(key), key)
+            self._loaded[key] = player.named(names[key])
         return self._loaded[key]
+
+    def content(self, key: str) -> str | None:
+        """What tells a user's own player from another of its name, or from its earlier self."""
+        player = self.player(key)
+        return None if key in LINE_UP or key in self._versions else identity(player)
 
     def reload(self, key: str) -> None:
         """Before a new game, since a run may have trained on."""
@@ -64,6 +70,11 @@ class Opponents:
     def _models(self) -> dict[str, Path]:
         paths = sorted([*self._runs.glob(f"*/{MODEL_NAME}"), *self._runs.glob(f"*/*/{MODEL_NAME}")])
         return {_key(Address("model", (str(path),))): path for path in paths}
+
+
+def _built_in(name: str) -> Address:
+    """A level, even if a run in this folder has its name."""
+    return parse_address(name) if name in SHIPPED else Address("baseline", (name,))
 
 
 def _key(address: Address) -> str:

@@ -5,45 +5,23 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
-from typing import Annotated
 
 from fastapi import FastAPI, Request
-from fastapi import Path as InPath
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, ConfigDict, Field
 
-from crib_agents.coach.hints import hint
-from crib_agents.coach.review import review
+from crib_agents.coach.commentary import Json
+from crib_agents.coach.verdicts import explained_hint, verdict
+from crib_agents.table.bodies import Move, NewGame, Number
 from crib_agents.table.guards import Guards
 from crib_agents.table.history import Stale
-from crib_agents.table.host import BotFailed, Host
-from crib_agents.table.sitting import PERSON, Json, Setup
+from crib_agents.table.host import AWAY, BotFailed, Host
+from crib_agents.table.line_up import introduce
+from crib_agents.table.sitting import PERSON, Setup
+from crib_agents.table.study_routes import study_router
 from crib_env.errors import InputError
-from crib_env.record_text import read_record, write_record
-
-_AWAY = "To finish your game against {}, start crib play as you did when you began it."
-
-Number = Annotated[int, InPath(ge=0, lt=2**63)]
-
-
-class _Body(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
-
-class NewGame(_Body):
-    after: int  # The game that the page last knew, or 0, so that a double tap starts only one.
-    setup: Setup
-
-
-class Move(_Body):
-    step: int
-    move: Annotated[str, Field(max_length=40)]
-
-
-class Upload(_Body):
-    record: str
+from crib_env.record_text import write_record
 
 
 def make_app(host: Host, offered: Setup, insist: bool = False, token: str | None = None) -> FastAPI:
@@ -62,15 +40,17 @@ def make_app(host: Host, offered: Setup, insist: bool = False, token: str | None
         with lock:
             names, sitting, notice = host.opponents.names(), host.current(), None
             if sitting and not host.opponents.has(sitting.saved.opponent):
-                notice = None if sitting.over else _AWAY.format(sitting.saved.shown_name)
+                notice = None if sitting.over else AWAY.format(sitting.saved.shown_name)
             elif sitting:
                 try:
                     host.resume(sitting)
                 except InputError as error:
                     notice = _told(error)
             playable = sitting and host.opponents.has(sitting.saved.opponent) and not notice
+            news, host.notices = host.notices, []
             return {
-                "opponents": [{"key": key, "name": name} for key, name in names.items()],
+                "news": news,
+                "opponents": [introduce(key, name) for key, name in names.items()],
                 "offered": offered.model_dump(),
                 "insist": bool(sitting and (sitting.number, sitting.step) == unasked),
                 "latest": sitting.number if sitting else 0,
@@ -106,24 +86,27 @@ def make_app(host: Host, offered: Setup, insist: bool = False, token: str | None
     @app.get("/api/games/{number}/hint")
     def options(number: Number, step: int | None = None) -> Json:
         with lock:
-            return {"options": hint(host.expect(number, step).game.view(PERSON))}
+            found = explained_hint((sitting := host.expect(number, step)).game.view(PERSON))
+            host.history.note_hint(sitting)
+            return found
+
+    @app.get("/api/games/{number}/grade")
+    def grade(number: Number, step: int | None = None) -> Json:
+        with lock:
+            if not (choice := host.expect(number, step).last_choice):
+                raise InputError("There is no choice to grade yet.")
+            return verdict(*choice)
+
+    @app.post("/api/games/{number}/resume")
+    def resume(number: Number) -> Json:
+        with lock:
+            return host.take_up(number).for_person()
 
     @app.get("/api/games/{number}/record")
     def record(number: Number) -> PlainTextResponse:
         return PlainTextResponse(write_record(host.finished(number).record()))
 
-    @app.get("/api/games/{number}/review")
-    def review_game(number: Number) -> Json:
-        return review(host.finished(number).record())
-
-    @app.post("/api/review")
-    def review_upload(upload: Upload) -> Json:
-        return review(read_record(upload.record))
-
-    @app.get("/api/statistics")
-    def statistics() -> Json:
-        return {"opponents": host.history.statistics()}
-
+    app.include_router(study_router(host))
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and break modules.
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("web"), html=True))
     return app

@@ -6,15 +6,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from crib_agents.coach.commentary import Commentary, Json
+from crib_agents.coach.grades import is_choice
 from crib_agents.players.base import Player
 from crib_agents.players.spelling import newest_champion, versioned
+from crib_agents.table.line_up import nickname_of
 from crib_env.game import Game
 from crib_env.record import Record, apply_move, sealed
 from crib_env.rules import FULL_BOARD, Rules
 from crib_env.view import View
 
 PERSON, BOT = 0, 1
-Json = dict[str, Any]
 _USUAL_SCORING = "casual"
 
 
@@ -61,6 +63,8 @@ class Saved(BaseModel):
     match_points: tuple[int, int] = (0, 0)  # Before this game.
     again: bool = False  # These cards have been seen from the other seat.
     next_dealer: int | None = None  # If so, who deals when the match goes on.
+    match: int | None = None  # In a later game of a match, the number of its first.
+    content: str | None = None  # A hash of the opponent's files, unless it is built in.
     moves: list[str] = []
 
     @property
@@ -95,10 +99,11 @@ class Sitting:
             salt=saved.salt,
             seal=sealed(saved.salt, saved.seed),
         )
-        self.saved.moves, self.events = [], list[Json]()
+        self._commentary = Commentary(self.game, PERSON)
+        self.saved.moves, self.events = [], self._commentary.events
+        self.last_choice: tuple[View, str] | None = None  # The person's, as they saw it.
         self._bot_views: list[View] = []
         self._remembered_by: Player | None = None
-        self._tell("")
         for move in saved.moves:
             self.move(move)
 
@@ -109,6 +114,10 @@ class Sitting:
     @property
     def over(self) -> bool:
         return self.game.phase == "over"
+
+    @property
+    def nickname(self) -> str:
+        return nickname_of(self.saved.opponent, self.saved.shown_name)
 
     def record(self) -> Record:
         """It holds the seed, so it is not for the person until the game is over."""
@@ -127,7 +136,9 @@ class Sitting:
         elif phase == "peg":
             move = game.events[told].cards[0]
         self.saved.moves.append(move.strip())
-        self._tell(move if seat == PERSON else "")
+        self._commentary.catch_up(move.strip() if seat == PERSON else "")
+        if seat == PERSON and is_choice(view):
+            self.last_choice = view, move
 
     def let_bot_move(self, bot: Player) -> None:
         if bot.has_memory and bot is not self._remembered_by:
@@ -143,23 +154,6 @@ class Sitting:
             bot.act([view])
         self._remembered_by = bot
 
-    def _tell(self, own_move: str) -> None:
-        """The public events, with the person's own cards and claims added."""
-        for event in self.game.events[len(self.events) :]:
-            scores = list(self.events[-1]["scores"]) if self.events else [0, 0]
-            scores[event.seat] = min(scores[event.seat] + event.points, self.setup.target)
-            told = vars(event) | {
-                "items": [item._asdict() for item in event.items],
-                "scores": scores,
-            }
-            if event.kind == "deal":
-                told["cards"] = self.game.view(PERSON).hand
-            elif event.kind == "discard":
-                told["cards"] = tuple(own_move.split())
-            elif event.kind in ("hand", "crib") and event.seat == PERSON and self.setup.muggins:
-                told["claim"] = int(own_move)
-            self.events.append(told)
-
     def match_points(self) -> tuple[int, int]:
         points, game = list(self.saved.match_points), self.game
         if game.winner is not None and not self.saved.again:
@@ -171,6 +165,7 @@ class Sitting:
         fresh = Saved(setup=self.setup, opponent_name=self.saved.opponent_name)
         if 0 < max(self.match_points()) < self.setup.match_to:
             fresh.match_points, fresh.champion = self.match_points(), self.saved.champion
+            fresh.match = self.saved.match or self.number
             fresh.dealer = self.saved.next_dealer if self.saved.again else self._loser()
         return fresh
 
@@ -178,6 +173,8 @@ class Sitting:
         """The same cards with the sides swapped. It counts for no match and no statistics."""
         changes: Json = {"dealer": 1 - self._blank.dealer, "again": True, "moves": []}
         changes |= {"match_points": self.match_points(), "next_dealer": self.following().dealer}
+        if self.setup.match_to:
+            changes["match"] = self.saved.match or self.number
         return self.saved.model_copy(update=changes)
 
     def _loser(self) -> int:
@@ -190,6 +187,8 @@ class Sitting:
             "step": self.step,
             "setup": self.setup.model_dump(),
             "opponent": self.saved.shown_name,
+            "nickname": self.nickname,
+            "skunks": self.game.skunks,
             "phase": self.game.phase,
             "legal": self.game.view(PERSON).legal,
             "showing": self.game.showing,

@@ -2,31 +2,39 @@
 
 from collections.abc import Callable
 
-from crib_agents.coach.hints import hint, hint_table
-from crib_agents.coach.review import review, review_lines
+from crib_agents.coach.commentary import Json
+from crib_agents.coach.hints import hint_table
+from crib_agents.coach.review_text import accuracy_line, review_lines
+from crib_agents.coach.verdicts import explained_hint, hint_line, verdict, verdict_lines
 from crib_agents.support.files import write_whole
 from crib_agents.table.history import Stale
 from crib_agents.table.host import BotFailed, Host
-from crib_agents.table.sitting import PERSON, Json, Setup, Sitting
+from crib_agents.table.practice import Practice
+from crib_agents.table.sitting import PERSON, Setup, Sitting
 from crib_env.errors import IllegalMove, InputError
 from crib_env.record_text import write_record
 from crib_env.render.text import render_text
 
 _HELP = (
     'Type cards like "5H KD"; a rank alone will do if it is clear. '
-    '"hint" asks the coach, and "quit" leaves.'
+    '"hint" asks the coach, "details" adds its figures, "grade" grades your last choice, '
+    'and "quit" leaves.'
 )
-_QUIT, _HINT = ("quit", "exit"), ("hint", "h", "?")
+_QUIT, _HINT = ("quit", "exit"), ("hint", "h", "?", "details")
 
 
 class Terminal:
-    def __init__(self, host: Host, print_table: Callable[..., None]) -> None:
-        self._host, self._print_table = host, print_table
+    """With `grades`, each discard is graded as soon as it is made."""
+
+    def __init__(self, host: Host, print_table: Callable[..., None], grades: bool = False) -> None:
+        self._host, self._print_table, self._grades = host, print_table, grades
 
     def run(self, setup: Setup) -> None:
         """Every move is saved as it is made, so leaving has nothing more to do."""
         try:
             sitting: Sitting | None = self._host.current()
+            for notice in self._host.notices:
+                print(notice)
             if sitting and sitting.setup.agrees_with(setup) and not sitting.over:
                 print(f"Going on with your game against {sitting.saved.shown_name}.")
                 self._host.resume(sitting)
@@ -53,6 +61,8 @@ class Terminal:
             told, view = len(sitting.events), sitting.game.view(PERSON)
             print(f"\n{render_text(view)}")
             self._take_turn(sitting)
+            if self._grades and view.phase == "discard":
+                _print_grade(sitting)
             print()
 
     def _take_turn(self, sitting: Sitting) -> None:
@@ -66,9 +76,9 @@ class Terminal:
             typed = _ask(prompt)
             try:
                 if typed.lower() in _HINT:
-                    if game.phase == "show":
-                        raise IllegalMove("There are no hints in the count.")
-                    self._print_table(*hint_table(hint(view)))
+                    self._hint(sitting, details=typed.lower() == "details")
+                elif typed.lower() == "grade":
+                    _print_grade(sitting)
                 elif typed.lower() in ("", "help"):
                     print(_HELP)
                 else:
@@ -78,11 +88,22 @@ class Terminal:
             except InputError as refusal:
                 print(refusal)
 
+    def _hint(self, sitting: Sitting, details: bool) -> None:
+        if sitting.game.phase == "show":
+            raise IllegalMove("There are no hints in the count.")
+        found = explained_hint(sitting.game.view(PERSON))
+        self._host.history.note_hint(sitting)
+        print(hint_line(found))
+        if details:
+            self._print_table(*hint_table(found["options"]))
+
     def _after(self, sitting: Sitting) -> Sitting | None:
         record, host = sitting.record(), self._host
         path = host.history.path.parent / "records" / f"game-{sitting.number}.txt"
         write_whole(path, write_record(record))
         print(f"\nThe seed was {record.seed}, with the salt {record.salt}. The record: {path}")
+        result = Practice(host.history).grade(sitting)
+        print(accuracy_line(result, 0))
         if goal := sitting.setup.match_to:
             mine, theirs = sitting.match_points()
             print(f"The match to {goal}: you {mine}, {sitting.saved.shown_name} {theirs}.")
@@ -96,9 +117,16 @@ class Terminal:
                 case "o":
                     return host.begin(sitting.from_other_seat())
                 case "r":
-                    print(*review_lines(review(record)), sep="\n")
+                    print(*review_lines(result), sep="\n")
                 case "q":
                     return None
+
+
+def _print_grade(sitting: Sitting) -> None:
+    choice = sitting.last_choice
+    print(
+        *verdict_lines(verdict(*choice)) if choice else ["You have made no choice yet."], sep="\n"
+    )
 
 
 def _ask(prompt: str) -> str:
@@ -115,8 +143,12 @@ def _announce(event: Json, opponent: str) -> str:
         verb, _, rest = text.partition(" ")
         said = " ".join(filter(None, [who, verb.removesuffix("s") if own else verb, rest]))
         return f"{said}: {cards}" if cards and kind != "deal" else f"{said}."
+    reason = event["reason"]
     if kind in ("hand", "crib"):
         whose = "Your" if own else f"{opponent}'s"
-        high = f"{event['claim']} is too many: " if event.get("claim", 0) > event["points"] else ""
-        return f"{whose} {kind}, {cards}: {high}{text}."
-    return f"{who}: {cards}, {text}" if cards else f"{who}: {text}"
+        items = (f"  {i['points']:2}  {i['name']}: {' '.join(i['cards'])}" for i in event["items"])
+        return "\n".join([f"{whose} {kind}, {cards}: {reason}.", *items])
+    if kind == "play":
+        made = f" {reason}, with {' '.join(event['lit'])}." * bool(reason)
+        return f"{who}: {cards}, count {event['count']}.{made}"
+    return f"{who}: {reason}."

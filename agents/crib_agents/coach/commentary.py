@@ -1,0 +1,109 @@
+"""A game's events as one seat sees them, with the reason for every point."""
+
+from typing import Any
+
+from crib_env.cards import pips_of
+from crib_env.errors import listed
+from crib_env.events import Event
+from crib_env.game import Game
+from crib_env.scoring import Item
+
+Json = dict[str, Any]
+
+_OF_A_KIND = {2: "a pair", 3: "three of a kind", 4: "four of a kind"}
+_NAMES = {"fifteen": "fifteen", "thirty-one": "thirty-one", "nobs": "his nob"}
+
+
+def name_of(item: Item) -> str:
+    if item.kind == "pair":
+        return _OF_A_KIND[len(item.cards)]
+    return _NAMES.get(item.kind) or f"a {item.kind} of {len(item.cards)}"
+
+
+def scored_for(items: tuple[Item, ...]) -> str:
+    """What a card scores in the play: "fifteen for 2 and a pair for 2"."""
+    return listed((f"{name_of(item)} for {item.points}" for item in items), "and")
+
+
+def in_points(points: int) -> str:
+    return f"{points} point{'s' * (points != 1)}"
+
+
+def capitalised(text: str) -> str:
+    """`str.capitalize` would put the cards in lower case."""
+    return text[:1].upper() + text[1:]
+
+
+class Commentary:
+    """In `events`, `seat` is seat 0. Besides its own cards, they hold only what both have seen.
+
+    An event's `reason` says what it scored and why, and `lit` is the cards that made the score.
+    """
+
+    def __init__(self, game: Game, seat: int) -> None:
+        self._game, self._seat, self.events = game, seat, list[Json]()
+        self._scores, self._pile, self._played, self._starter = [0, 0], list[str](), 0, ""
+        self.catch_up("")
+
+    def catch_up(self, own_move: str) -> None:
+        """Call it after each move. `own_move` is empty if the move was the other seat's."""
+        for event in self._game.events[len(self.events) :]:
+            side = event.seat ^ self._seat
+            self._scores[side] = min(self._scores[side] + event.points, self._game.rules.target)
+            told = vars(event) | {
+                "seat": side,
+                "items": [item._asdict() | {"name": name_of(item)} for item in event.items],
+                "scores": list(self._scores),
+            }
+            if event.kind == "deal":
+                told["cards"] = self._game.view(self._seat).hand
+            elif event.kind == "discard":
+                told["cards"] = tuple(own_move.split())
+            elif event.kind in ("hand", "crib") and not side and own_move.isdecimal():
+                told["claim"] = int(own_move)
+            self._follow(event)
+            self.events.append(told | self._explain(event, told.get("claim")))
+            if event.kind == "last" or self._count == 31:
+                self._pile = []
+
+    @property
+    def _count(self) -> int:
+        return sum(map(pips_of, self._pile))
+
+    def _follow(self, event: Event) -> None:
+        if event.kind == "starter":
+            self._starter, self._played = event.cards[0], 0
+        elif event.kind == "play":
+            self._pile += event.cards
+            self._played += 1
+
+    def _explain(self, event: Event, claim: int | None) -> Json:
+        points, reason, lit = event.points, "", list[str]()
+        if event.kind == "play":
+            reason = capitalised(scored_for(event.items)) if points else ""
+            lit = [card for card in self._pile if any(card in item.cards for item in event.items)]
+            return {"reason": reason, "lit": lit, "count": self._count}
+        if event.kind == "go":
+            reason = f"Go: no card fits on {self._count}"
+        elif event.kind in ("last", "heels") and not points:
+            reason = capitalised(event.text)
+        elif event.kind == "last":
+            ended = "play" if self._played == 8 else "count"
+            reason = f"{capitalised(event.text)}: 1 for the last card of the {ended}"
+            lit = self._pile[-1:]
+        elif event.kind == "heels":
+            reason, lit = "Two for his heels: 2 to the dealer for a jack", [self._starter]
+        elif event.kind == "muggins":
+            reason = f"Muggins: takes the {in_points(points)} missed"
+        elif event.kind in ("hand", "crib"):
+            reason = _count_of(event, claim)
+        return {"reason": reason, "lit": lit}
+
+
+def _count_of(event: Event, claim: int | None) -> str:
+    due = sum(item.points for item in event.items)
+    if claim is not None and claim > due:
+        return f"{claim} is too many: it counts {due}"
+    if event.points < due:
+        return f"It counts {due}, but the claim was {event.points}: {due - event.points} missed"
+    return in_points(due) if due else "No score"

@@ -1,0 +1,114 @@
+"""The history as a person reads it: the list of games, the statistics and the trends."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from crib_agents.coach.commentary import Json
+from crib_agents.coach.grades import Marks
+from crib_agents.table.history import Entry
+from crib_agents.table.line_up import measured, nickname_of
+from crib_env.engine.rows import ROLES, SOURCES
+
+_TREND = 50  # Games.
+_WINDOW = 10  # One game says little, so each point of a trend is of this many.
+
+
+def game_list(entries: list[Entry]) -> list[Json]:
+    """Newest first. A match is one item, with its games in order; so is a single game."""
+    groups, names = defaultdict[int, list[Entry]](list), _names(entries)
+    for entry in entries:
+        groups[entry.first_of_match].append(entry)
+    items = []
+    for games in sorted(groups.values(), key=lambda games: -games[-1].number):
+        last = games[-1]
+        goal, points = last.saved.setup.match_to, last.summary.match_points
+        items.append(
+            {
+                "opponent": nickname_of(last.saved.opponent, names[_identity(last)]),
+                "match_to": goal,
+                "match_points": points,
+                "resume": last.number if not last.summary.over or max(points) < goal else None,
+                "games": list(map(_game, games)),
+            }
+        )
+    return items
+
+
+def opponent_statistics(entries: list[Entry]) -> list[Json]:
+    """A row for each opponent."""
+    groups, names = defaultdict[str, list[Entry]](list), _names(entries)
+    for entry in _counted(entries):
+        groups[_identity(entry)].append(entry)
+    return [
+        {
+            "opponent": names[key],
+            "nickname": nickname_of(games[-1].saved.opponent, names[key]),
+            "games": len(games),
+            "wins": sum(game.summary.won for game in games),
+            "skunks": sum(game.summary.skunks > 0 for game in games if game.summary.won),
+            "skunked": sum(game.summary.skunks > 0 for game in games if not game.summary.won),
+            **{source: _mean(games, ROLES, source) for source in SOURCES},
+        }
+        for key, games in groups.items()
+    ]
+
+
+def trends(entries: list[Entry]) -> Json:
+    """`series` has a point for each recent game, which is of the ten games up to that one."""
+    games, champion = _counted(entries), measured()["players"]["champion"]
+    ends = range(1, len(games) + 1)[-_TREND:]
+    return {
+        "window": _WINDOW,
+        "series": [_form(games[max(end - _WINDOW, 0) : end]) for end in ends],
+        "champion": {key: champion[key] for key in ("accuracy", "points_per_deal")},
+    }
+
+
+def _form(games: list[Entry]) -> Json:
+    return {
+        "game": games[-1].number,
+        "accuracy": Marks.total(game.marks for game in games if game.marks).accuracy(),
+        "points_per_deal": {
+            role: {
+                source: _mean(games, [role], source)
+                for source in SOURCES
+                if (role, source) != ("pone", "crib")
+            }
+            for role in ROLES
+        },
+    }
+
+
+def _game(entry: Entry) -> Json:
+    return {
+        "id": entry.number,
+        "begun": entry.begun,
+        "again": entry.saved.again,
+        "accuracy": entry.marks.accuracy()["overall"] if entry.marks else None,
+        "hints": entry.hints,
+        "won": entry.summary.won,
+        **entry.summary.model_dump(include={"scores", "over", "skunks"}),
+    }
+
+
+def _counted(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.summary.over and not entry.saved.again]
+
+
+def _mean(games: list[Entry], roles: Iterable[str], source: str) -> float | None:
+    sums = [game.summary.points[role][source] for role in roles for game in games]
+    times = sum(times for _, times in sums)
+    return sum(points for points, _ in sums) / times if times else None
+
+
+def _identity(entry: Entry) -> str:
+    return entry.saved.content or entry.saved.opponent
+
+
+def _names(entries: list[Entry]) -> dict[str, str]:
+    """By identity. Players that share a name are numbered, in the order that they were met."""
+    names, met = {_identity(each): each.saved.shown_name for each in entries}, Counter[str]()
+    for key, name in names.items():
+        met[name] += 1
+        names[key] = name if met[name] == 1 else f"{name} ({met[name]})"
+    return names

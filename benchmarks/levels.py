@@ -1,0 +1,77 @@
+"""The strength and the accuracy of each opponent at the table, against the champion.
+
+With --write, the figures go into the package, where the table reads them.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from crib_agents import evaluate
+from crib_agents.coach.grades import Marks, find_move, graded_moves
+from crib_agents.players.spelling import newest_champion
+from crib_agents.table.line_up import LINE_UP, MEASURED
+from crib_env.cards import parse_cards
+from crib_env.record_text import load_record
+
+
+def marks_of(path: Path) -> Marks:
+    marks = Marks()
+    for turn in load_record(path).turns():
+        if turn.seat == 0:
+            moves = graded_moves(turn.view)
+            marks.add(turn.view, moves, find_move(moves, parse_cards(turn.move)))
+    return marks
+
+
+def measure(name: str, games: int, graded: int, seed: int) -> dict[str, Any]:
+    match = evaluate(name, "champion", games, seed, workers=1)
+    with TemporaryDirectory() as folder:
+        evaluate(name, "champion", graded, seed, workers=1, adjust=False, records=folder)
+        each = [marks_of(path) for path in sorted(Path(folder).iterdir())]
+    # The two games of a pair share their cards, so the bootstrap draws pairs.
+    pairs = [Marks.total(each[at : at + 2]) for at in range(0, len(each), 2)]
+    sums = np.array([[sum(p.cost.values()), sum(p.at_stake.values())] for p in pairs])
+    drawn = sums[np.random.default_rng(0).integers(len(sums), size=(2_000, len(sums)))].sum(axis=1)
+    total = Marks.total(each)
+    return {
+        "win_rate": match.adjusted_win_rate,
+        "win_interval": match.adjusted_interval,
+        "accuracy": total.accuracy(),
+        "accuracy_interval": np.percentile(
+            100 - 100 * drawn[:, 0] / drawn[:, 1], [2.5, 97.5]
+        ).tolist(),
+        "grades_a_game": {grade: n / len(each) for grade, n in total.grades.items()},
+        "points_per_deal": match.points_per_deal["a"],
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=3_000, help="for strength")
+    parser.add_argument("--graded", type=int, default=200, help="games for accuracy")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--write", action="store_true")
+    asked, players = parser.parse_args(), {}
+    print("| Player | Wins, % | Accuracy | Discards | Play | Inaccuracies | Mistakes | Blunders |")
+    print("|---" * 8 + "|")
+    for name in LINE_UP:
+        players[name] = row = measure(name, asked.games, asked.graded, asked.seed)
+        wins = (100 * rate for rate in (row["win_rate"], *row["win_interval"]))
+        accuracy = row["accuracy"]["overall"], *row["accuracy_interval"]
+        cells = ["{:.1f} ({:.1f} to {:.1f})".format(*figures) for figures in (wins, accuracy)]
+        cells += [f"{row['accuracy'][phase]:.1f}" for phase in ("discards", "play")]
+        cells += [f"{n:.2f}" for n in list(row["grades_a_game"].values())[2:]]
+        print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+    if asked.write:
+        terms = {"games": asked.games, "graded": asked.graded, "seed": asked.seed}
+        figures = {"version": 1, "against": newest_champion(), **terms, "players": players}
+        MEASURED.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
