@@ -1,3 +1,5 @@
+import { find, put } from "./dom.js";
+
 export class Refusal extends Error {
   constructor(message, status) {
     super(message);
@@ -19,4 +21,17 @@ export async function ask(path, body) {
   if (!response.ok)
     throw new Refusal(answer.error ?? "The table could not do that.", response.status);
   return answer;
+}
+
+/** For a form: if the server refuses `request`, the reason goes in the element `place`. */
+export async function explaining(place, request) {
+  put(place);
+  try {
+    return await request();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    put(place, error.message);
+    find(place).scrollIntoView({ block: "center" });
+    return null;
+  }
 }

@@ -2,6 +2,7 @@
 import { find, svg } from "./dom.js";
 
 const [HOLE, GAP, STREET, EDGE, LANE] = [15, 11, 60, 56, 9];
+const FIGURES = 12; // Pixels.
 const COLOURS = ["var(--seat-0)", "var(--seat-1)"];
 const LANES = ["#f2b3a2", "#b9d0ee"];
 let drawn = {};
@@ -17,7 +18,7 @@ function layout(target, length) {
     const side = hole === target ? 0 : (seat ? -LANE : LANE) * (street % 2 ? -1 : 1);
     return [street % 2 ? width - x : x, 32 + street * STREET + side];
   }
-  return { streets, width, height: streets * STREET + 14, place };
+  return { streets, width, height: streets * STREET + 18, place };
 }
 
 function wood(width, height) {
@@ -65,7 +66,8 @@ function lane(seat, target, length, { streets, place }) {
   });
 }
 
-function marks(target, length, { place }) {
+/** A small board has no room for words. */
+function marks(target, length, { place }, small) {
   const parts = [];
   const middle = (hole) => [place(hole, 0)[0], (place(hole, 0)[1] + place(hole, 1)[1]) / 2];
   for (let hole = 5; hole < target; hole += 5) {
@@ -75,17 +77,18 @@ function marks(target, length, { place }) {
       const at = x + (Math.floor((hole - 1) / length) % 2 ? -1 : 1) * (hole % length ? 13 : 9);
       parts.push(svg("path", { d: `M${at} ${y - 19}v38`, stroke: "#3b220e", "stroke-width": 2.5 }));
     }
-    if (skunk || hole % 10 === 0) parts.push(svg("text", { x, y: y + 31 }, skunk ?? hole));
+    if (hole % 10 === 0 && target - hole > 4)
+      parts.push(svg("text", { x, y: y + 30 }, skunk && !small && hole % length ? skunk : hole));
   }
   const [x, y] = middle(target);
   return [
     ...parts,
     svg("circle", { cx: x, cy: y, r: 10, fill: "#f3c65c", stroke: "#74471d" }),
-    svg("text", { x, y: y + 31 }, target),
+    svg("text", { x, y: y + 30 }, target),
   ];
 }
 
-function build(target, length) {
+function build(target, length, small) {
   const plan = layout(target, length);
   const holes = [0, 1].flatMap((seat) =>
     Array.from({ length: target + 2 }, (_, at) => {
@@ -108,18 +111,22 @@ function build(target, length) {
     ...wood(plan.width, plan.height),
     lane(0, target, length, plan),
     lane(1, target, length, plan),
-    ...marks(target, length, plan),
+    ...marks(target, length, plan, small),
     svg("g", { fill: "#3b220e" }, ...holes),
     ...pegs.flat(),
   );
   find("#board").replaceChildren(board);
-  return { target, length, board, pegs, place: plan.place };
+  // The figures keep their size on the screen, however far the board is scaled down.
+  board.style.fontSize = `${Math.max(FIGURES / board.getScreenCTM().a, 14)}px`;
+  return { board, pegs, place: plan.place };
 }
 
 export function drawBoard(scene) {
-  const wide = innerWidth > 1.2 * innerHeight;
-  const length = scene.target <= 61 || innerWidth < 560 ? 30 : wide ? 60 : 40;
-  if (drawn.target !== scene.target || drawn.length !== length) drawn = build(scene.target, length);
+  const key = [scene.target, innerWidth, innerHeight].join();
+  if (drawn.key !== key) {
+    const length = innerWidth > innerHeight ? 60 : innerWidth < 560 || scene.target <= 61 ? 30 : 40;
+    drawn = { key, ...build(scene.target, length, find("#board").clientWidth < 560) };
+  }
   drawn.board.setAttribute(
     "aria-label",
     `The board: you ${scene.scores[0]}, opponent ${scene.scores[1]}`,

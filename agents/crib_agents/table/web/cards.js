@@ -134,5 +134,11 @@ export function chips(cards) {
     };
     return html("span", attributes, `${index(card)}${suit.sign}\ufe0e`);
   };
-  return html("span", {}, ...cards.map(chip));
+  return html("span", { class: "chips" }, ...cards.map(chip));
 }
+
+/** One of the coach's sentences, with chips for the cards that it names. */
+export const worded = (text) =>
+  text
+    .split(/\b([A2-9TJQK][CDHS](?: [A2-9TJQK][CDHS])*)\b/)
+    .map((part, at) => (at % 2 ? chips(part.split(" ")) : part));

@@ -2,7 +2,9 @@
 import { person, robot } from "./avatars.js";
 import { drawBoard } from "./board.js";
 import { back, cardName, face } from "./cards.js";
-import { find, html } from "./dom.js";
+import { find, html, put } from "./dom.js";
+import { drawLog } from "./log.js";
+import { whose } from "./scene.js";
 import { mayMove, settings } from "./settings.js";
 
 let elements = new Map();
@@ -12,16 +14,16 @@ const up = (card, classes = []) => ({ key: card, card, classes });
 
 function zones(scene, choice) {
   const lit = (card) =>
-    up(card, scene.lit.length ? [scene.lit.includes(card) ? "lit" : "dim"] : []);
+    up(card, [scene.lit.includes(card) ? "lit" : scene.shown && scene.lit.length ? "dim" : ""]);
   const played = scene.played.map(({ card, seat }, at) =>
-    up(card, [seat ? "theirs" : "mine", ...(at < scene.first ? ["dim"] : [])]),
+    up(card, [`seat-${seat}`, scene.lit.includes(card) ? "lit" : at < scene.first ? "dim" : ""]),
   );
   const held = (card) => ({
     ...up(card, choice.legal.length && !choice.legal.includes(card) ? ["dim"] : []),
     button: true,
   });
   return {
-    "#their-hand": backs("theirs", scene.theirs),
+    "#their-hand": scene.revealed?.map((card) => up(card)) ?? backs("theirs", scene.theirs),
     "#deck": [...backs("deck", 1), ...(scene.starter ? [lit(scene.starter)] : [])],
     "#pile": scene.shown?.cards.map(lit) ?? [...scene.cuts.map((card) => up(card)), ...played],
     "#crib": backs("crib", scene.crib),
@@ -43,6 +45,10 @@ function element({ key, card, classes = [], button }, choice) {
   }
   made.className = ["card", ...classes].join(" ");
   if (button) {
+    const word = choice.marks[card];
+    if (word) made.dataset.mark = word;
+    else delete made.dataset.mark;
+    made.setAttribute("aria-label", word ? `${cardName(card)}: ${word}` : cardName(card));
     made.setAttribute("aria-disabled", !choice.legal.includes(card));
     if (choice.picked) made.setAttribute("aria-pressed", choice.picked.includes(card));
     else made.removeAttribute("aria-pressed");
@@ -79,29 +85,42 @@ function drawCards(scene, choice, source) {
   }
 }
 
-/** `choice` has the `legal` cards and any `picked`. New cards come from the zone `source`. */
-export function draw(scene, opponent, choice = { legal: [] }, source = "#deck") {
+function drawSeat(scene, seat) {
+  put(
+    `#seat-${seat}`,
+    seat ? robot(scene.avatar) : person(),
+    html(
+      "div",
+      {},
+      html("span", { class: "name" }, scene.names[seat]),
+      html("span", { class: "score" }, scene.scores[seat]),
+      scene.dealer === seat && html("span", { class: "dealer" }, "dealer"),
+    ),
+  );
+}
+
+/** `choice` has the `legal` cards, any `picked`, and `marks`. New cards come from the zone `source`. */
+export function draw(scene, choice, source = "#deck") {
   drawBoard(scene);
-  for (const seat of [0, 1]) {
-    const dealer = scene.dealer === seat ? [html("span", { class: "dealer" }, "dealer")] : [];
-    find(`#seat-${seat} .who`).replaceChildren(
-      seat ? robot(opponent.key) : person(),
-      html(
-        "div",
-        {},
-        html("span", { class: "name" }, seat ? opponent.name : "You"),
-        html("span", { class: "score" }, scene.scores[seat]),
-        ...dealer,
-      ),
+  drawLog(scene);
+  for (const seat of [0, 1]) drawSeat(scene, seat);
+  const call = ({ seat, points, reason }) =>
+    html(
+      "p",
+      { class: points ? "scores" : "" },
+      html("b", { class: `seat-${seat}` }, scene.names[seat]),
+      html("span", {}, reason),
     );
-    const bubble = find(`#seat-${seat} .says`);
-    bubble.textContent = scene.says[seat];
-    bubble.classList.toggle("scores", scene.scored);
-  }
-  find("#crib-owner").textContent = ["Your crib", "Their crib"][scene.dealer] ?? "Crib";
-  const shown = scene.shown && `${scene.shown.seat ? "Their" : "Your"} ${scene.shown.kind}`;
-  find("#count").textContent =
-    shown ?? (scene.starter ? `Count ${scene.count}` : scene.cuts.length ? "Low card deals" : "");
+  put("#calls", ...scene.calls.map(call));
+  put("#crib-owner", ["Your crib", "Their crib"][scene.dealer] ?? "Crib");
+  const { shown, starter, cuts } = scene;
+  const label = starter ? `Count ${scene.count}` : cuts.length > 0 && "Low card deals";
+  put(
+    "#count",
+    shown
+      ? html("b", { class: `seat-${shown.seat}` }, `${whose(scene, shown.seat)} ${shown.kind}`)
+      : label,
+  );
   drawCards(scene, choice, source);
 }
 

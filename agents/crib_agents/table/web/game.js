@@ -1,83 +1,50 @@
 // Plays the server's events out one at a time, and then waits for the person.
-import { Refusal, ask } from "./api.js";
+import { showHint, showVerdict } from "./advice.js";
+import { ask } from "./api.js";
 import { cardName } from "./cards.js";
-import { find, html } from "./dom.js";
-import { cutDeck, draw } from "./draw.js";
-import { apply, newScene, peg, settle, show, tell, whose } from "./scene.js";
-import { pause, recall, remember } from "./settings.js";
+import { itemise } from "./count.js";
+import { find } from "./dom.js";
+import { cutDeck } from "./draw.js";
+import { drawFooter, showResult } from "./result.js";
+import { apply, fold, isCount, newScene, peg, settle, show, tell } from "./scene.js";
+import { pause, recall, remember, settings } from "./settings.js";
 import { sound } from "./sound.js";
+import { enter, lay, offer, redraw, say, showNotes, take } from "./stage.js";
+import { endTips, showTip } from "./tips.js";
 
-const PAUSES = { cut: 900, deal: 900, discard: 500, starter: 800, play: 650, go: 800, win: 700 };
-const ITEMS = {
-  fifteen: "fifteen",
-  pair: "a pair is",
-  run: "a run is",
-  flush: "a flush is",
-  nobs: "his nob is",
-};
+const PAUSES = { cut: 900, deal: 900, discard: 500, starter: 800, play: 650, go: 1000, win: 700 };
+const READING = 2500; // A count that goes on by itself stays this long, whatever the speed.
 
 export let game = null;
 let scene = newScene();
-let choice = { legal: [] };
 let seen = 0;
-let run = 0; // Rises when the showing of events is to be given up.
+let wanted = () => false; // Whether the game still has the table.
 let carryOn = () => {};
-
-export const state = () => document.body.dataset.state;
-export const redraw = (source) =>
-  draw(scene, { key: game?.setup.opponent, name: game?.opponent ?? "Opponent" }, choice, source);
-
-function enter(next, focus) {
-  document.body.dataset.state = next;
-  for (const control of document.querySelectorAll("[data-in]"))
-    control.hidden = !control.dataset.in.split(" ").includes(next);
-  if (focus && !find("dialog[open]")) find(focus).focus({ preventScroll: true });
-}
-
-function say(text, more = "") {
-  find("#message").textContent = text;
-  const log = find("#spoken");
-  log.append(html("p", {}, `${text} ${more}`));
-  if (log.children.length > 30) log.firstChild.remove();
-}
-
-/** If the game has only moved on, it is fetched again. */
-export function trouble(error) {
-  if (!(error instanceof Refusal)) throw error;
-  if (error.status === 409) return find("#retry").click();
-  say(error.message);
-  enter("trouble", "#retry");
-}
 
 /** Takes up the game as the server has it. What this browser has shown already is not shown again. */
 export async function follow(latest) {
-  const own = ++run;
-  choice = { legal: [] };
-  enter("busy");
-  if (latest.id !== game?.id || latest.hash !== game.hash) rewind(latest);
+  const goesOn = wanted() && latest.id === game?.id && latest.hash === game.hash;
+  const own = (wanted = take("game"));
+  if (!goesOn) rewind(latest);
   game = latest;
-  drawFooter(false);
-  redraw();
+  drawFooter(game, false);
+  lay(scene);
   while (seen < game.events.length) {
-    await perform(game.events[seen], () => own === run);
-    if (own !== run) return;
+    await perform(game.events[seen], own);
+    if (!own()) return;
     remember("seen", { game: `${game.id} ${game.hash}`, events: ++seen });
   }
   prompt();
 }
 
-export function forget() {
-  game = null;
-  run++;
-}
-
+/** Clears the table, so that the next game followed is laid out afresh. */
 export function rest() {
-  scene = newScene();
-  find("#open-seal").hidden = true;
-  find("#match").textContent = "";
-  redraw();
-  say("Pull up a chair.");
-  enter("idle");
+  game = null;
+  take("game");
+  drawFooter(null);
+  showNotes();
+  showTip();
+  lay(newScene());
 }
 
 function rewind(latest) {
@@ -88,70 +55,58 @@ function rewind(latest) {
       ? Math.min(kept.events, latest.events.length)
       : unknown;
   if (latest.events.length - seen > 16) seen = unknown; // It was played on elsewhere.
-  scene = newScene(latest.setup.target);
-  for (const event of latest.events.slice(0, seen))
-    for (const step of [apply, peg, settle]) step(scene, event);
+  const blank = newScene(latest.setup.target, ["You", latest.nickname], latest.setup.opponent);
+  scene = fold(blank, latest.events.slice(0, seen));
+  showNotes();
+  showTip();
 }
 
-async function perform(event, wanted) {
+async function perform(event, own) {
   const { kind, seat, points } = event;
-  const counted = kind === "hand" || kind === "crib";
   if (kind === "starter") {
-    say(scene.dealer ? "You cut the deck." : `${game.opponent} cuts the deck.`);
+    say(scene.dealer ? "You cut the deck." : `${game.nickname} cuts the deck.`);
     await cutDeck();
-    if (!wanted()) return;
+    if (!own()) return;
   }
   apply(scene, event);
   if (event.cards.length || kind === "discard") sound("card");
   const hand = seat ? "#their-hand" : "#hand";
   const source = { play: hand, discard: hand, hand, crib: "#crib" }[kind];
-  if (counted) await light(event, source, wanted);
-  if (!wanted()) return;
+  if (isCount(event)) {
+    showTip("count", scene);
+    redraw(source);
+    await itemise(scene, event, own);
+    if (!own()) return;
+  }
   peg(scene, event);
   redraw(source);
-  const cards = counted || kind === "deal" ? `${event.cards.map(cardName).join(", ")}.` : "";
-  if (kind !== "win")
-    say(
-      tell(event, game.opponent),
-      cards + (points ? ` The score is ${event.scores.join(" to ")}.` : ""),
-    );
+  const cards = isCount(event) || kind === "deal" ? `${event.cards.map(cardName).join(", ")}.` : "";
+  const score = points ? ` ${event.reason}. The score is ${event.scores.join(" to ")}.` : "";
+  if (kind !== "win") say(tell(scene, event), cards + score);
   if (kind === "win") sound(seat ? "loss" : "win");
   else if (points) sound("score");
-  if (counted) {
-    await new Promise((done) => {
-      carryOn = done;
-      enter("continue", "#continue");
-    });
-    if (wanted()) enter("busy");
-  } else {
-    await pause(points ? 1200 : (PAUSES[kind] ?? 800));
-  }
-  if (wanted()) settle(scene, event);
+  // A count and the muggins on it are read together.
+  if (kind === "muggins" || (isCount(event) && game.events[seen + 1]?.kind !== "muggins"))
+    await letRead(own);
+  else await pause(points ? 1400 : (PAUSES[kind] ?? 800));
+  if (own()) settle(scene, event);
 }
 
-/** Each combination lights up its cards, as the count runs on. */
-async function light(event, source, wanted) {
-  const [own, calls] = [scene, []];
-  let total = 0;
-  find("#message").textContent = `${whose(event.seat, game.opponent)} ${event.kind}`;
-  redraw(source);
-  await pause(600);
-  for (const item of event.items) {
-    if (!wanted()) return;
-    total += item.points;
-    calls.push(`${ITEMS[item.kind]} ${total}`);
-    own.lit = item.cards;
-    find("#message").textContent = calls.slice(-4).join(", ");
-    redraw();
-    await pause(Math.min(750, 5000 / event.items.length));
-  }
-  own.lit = [];
+async function letRead(own) {
+  await new Promise((done) => {
+    carryOn = done;
+    if (settings.advance) setTimeout(done, READING * Math.max(settings.pace, 1));
+    enter("continue", "#continue");
+  });
+  if (!own()) return;
+  enter("busy");
+  showNotes();
 }
 
 function prompt() {
   const { phase, legal, showing } = game;
-  choice = { legal, picked: phase === "discard" ? [] : null };
-  scene.says[0] = "";
+  showTip(phase, scene);
+  if (phase === "discard" || phase === "peg") return offer(phase, legal, move);
   if (phase === "show") {
     const kind = scene.shown?.seat === 0 ? "crib" : "hand";
     show(scene, 0, kind, showing);
@@ -160,57 +115,35 @@ function prompt() {
       `Count your ${kind} with the starter.`,
       [...showing, scene.starter].map(cardName).join(", "),
     );
+  } else {
+    say(tell(scene, game.events.at(-1)));
+    endTips();
+    drawFooter(game, true);
+    showResult(game, act);
   }
-  if (phase === "discard") say(`Choose two cards for ${scene.dealer ? "their" : "your"} crib.`);
-  if (phase === "peg")
-    say(scene.count ? "Your turn." : "Your lead.", `The count is ${scene.count}.`);
-  if (phase === "over") say(tell(game.events.at(-1), game.opponent) + drawFooter(true));
-  find("#discard").disabled = true;
   redraw();
-  enter(phase, { show: "#claim input", over: "#review" }[phase] ?? '#hand [aria-disabled="false"]');
-}
-
-/** Returns a sentence if the match is decided. Until the end is `shown`, it gives nothing away. */
-function drawFooter(shown) {
-  const goal = game.setup.match_to;
-  const points = shown ? game.match_points : game.match_points_before;
-  const decided = goal > 0 && Math.max(...points) >= goal;
-  find("#match").textContent = game.again
-    ? "Same cards, other seat"
-    : goal
-      ? `Match to ${goal}: you ${points[0]}, they ${points[1]}`
-      : "";
-  find("#next").textContent = goal && !decided ? "Next game" : "Play again";
-  find("#open-seal").textContent = `Fair deal ${game.hash.slice(0, 8)}`;
-  find("#open-seal").hidden = false;
-  return decided && !game.again ? ` You ${points[0] > points[1] ? "win" : "lose"} the match.` : "";
+  enter(phase, phase === "show" ? "#claim input" : "#review");
 }
 
 /** Sends a request that answers with a game. */
-export async function act(path, body = {}) {
-  choice = { legal: [] };
-  enter("busy");
-  try {
-    await follow(await ask(`games/${game.id}/${path}`, body));
-  } catch (error) {
-    trouble(error);
-  }
+async function act(path, body = {}, grading = false) {
+  if (!wanted()) return;
+  const own = (wanted = take("game"));
+  showNotes();
+  const latest = await ask(`games/${game.id}/${path}`, body);
+  const verdict = grading && (await ask(`games/${game.id}/grade?step=${latest.step}`));
+  if (!own()) return;
+  if (verdict) showVerdict(verdict, false);
+  await follow(latest);
 }
 
-export const move = (text) => act("move", { step: game.step, move: text });
+export const move = (text) =>
+  act("move", { step: game.step, move: text }, settings.grades && game.phase === "discard");
+
 export const goOn = () => carryOn();
-export const discard = () => choice.picked?.length === 2 && move(choice.picked.join(" "));
 
-export function pick(card) {
-  if (!choice.legal.includes(card)) return;
-  if (!choice.picked) return move(card);
-  const others = choice.picked.filter((each) => each !== card);
-  pickAll(others.length < choice.picked.length ? others : [...others.slice(-1), card]);
-}
-
-export function pickAll(cards) {
-  choice.picked = cards;
-  find("#discard").disabled = cards.length !== 2;
-  redraw();
-  if (cards.length === 2) find("#discard").focus({ preventScroll: true });
+export async function hint() {
+  const own = wanted;
+  const found = await ask(`games/${game.id}/hint?step=${game.step}`);
+  if (own()) showHint(found);
 }

@@ -1,27 +1,35 @@
-// The new-game form, and the statistics.
+// The new-game form.
 import { robot } from "./avatars.js";
-import { find, html, openSheet, table } from "./dom.js";
+import { find, html, openSheet, put } from "./dom.js";
+import { percent } from "./figures.js";
 
-const ABOUT = new Map([
-  ["random", "Any card"],
-  ["greedy", "Easy"],
-  ["heuristic", "Strong"],
-  ["champion", "The best"],
-]);
-const about = (key) =>
-  ABOUT.get(key) ?? (key.startsWith("champion-v") ? "An earlier best" : "Your own");
 const form = find("#setup");
 
-export function showLobby({ opponents, notice, game }, setup) {
-  const option = ({ key, name }) =>
+function option({ key, nickname, about, wins }) {
+  const rate = wins < 0.01 ? "under 1%" : percent(wins);
+  return html(
+    "label",
+    {},
+    html("input", { type: "radio", name: "opponent", value: key, required: "" }),
+    robot(key),
     html(
-      "label",
+      "span",
       {},
-      html("input", { type: "radio", name: "opponent", value: key, required: "" }),
-      robot(key),
-      html("span", {}, name, html("small", {}, about(key))),
-    );
-  find("#opponents").replaceChildren(...opponents.map(option));
+      html("b", {}, nickname),
+      html("small", {}, about),
+      wins !== null && key !== "champion" && html("small", {}, `Beats the champion ${rate}`),
+    ),
+  );
+}
+
+/** What a new game would interrupt, if anything. */
+function unfinished(game) {
+  if (game && Math.max(...game.match_points) < game.setup.match_to) return "match";
+  return game && game.phase !== "over" ? "game" : null;
+}
+
+export function showLobby({ opponents, notice, game }, setup) {
+  put("#opponents", ...opponents.map(option));
   for (const [name, value] of Object.entries({ ...setup, scoring: setup.scoring ?? "casual" })) {
     const field = form.elements[name];
     if (field.options && ![...field.options].some((each) => each.value === String(value)))
@@ -33,10 +41,17 @@ export function showLobby({ opponents, notice, game }, setup) {
   form.onchange = () =>
     (form.elements.scoring.parentElement.hidden = !named && form.elements.match_to.value === "0");
   form.onchange();
-  find("#notice").textContent = notice ?? "";
-  find("#resume").hidden = !game;
+  const left = unfinished(game);
+  find("#unfinished").hidden = !left;
+  put(
+    "#unfinished",
+    `Leave your ${left} against ${game?.nickname}? You can resume it from History.`,
+  );
+  put("#resume", left ? "Keep playing" : "Not now");
+  put("#deal", left ? "Leave it and deal" : "Deal");
+  put("#notice", notice);
   openSheet("#lobby");
-  find("#opponents :checked")?.focus();
+  find("#opponents :checked")?.focus({ preventScroll: true });
 }
 
 export function chosenSetup() {
@@ -49,28 +64,4 @@ export function chosenSetup() {
     match_to: Number(match_to.value),
     scoring: scoring.parentElement.hidden ? null : scoring.value,
   };
-}
-
-export function showStatistics({ opponents }) {
-  const mean = (points) => points?.toFixed(1) ?? "–";
-  const rows = opponents.map((row) => [
-    row.opponent,
-    `${row.wins}–${row.games - row.wins}`,
-    `${row.skunks}–${row.skunked}`,
-    mean(row.hand),
-    mean(row.crib),
-    mean(row.pegging),
-  ]);
-  const note = html(
-    "p",
-    { class: "note" },
-    "Games and skunks are yours, then theirs. The rest are your averages for a deal.",
-  );
-  find("#upload-error").textContent = "";
-  openSheet(
-    "#statistics",
-    ...(rows.length
-      ? [table(["Against", "Games", "Skunks", "Hand", "Crib", "Pegging"], rows), note]
-      : [html("p", {}, "Finish a game, and it will be counted here.")]),
-  );
 }

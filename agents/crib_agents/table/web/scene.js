@@ -4,6 +4,7 @@ import { cardName, pips } from "./cards.js";
 const EMPTY = {
   hand: [],
   theirs: 0,
+  revealed: null,
   crib: 0,
   starter: null,
   played: [],
@@ -11,52 +12,84 @@ const EMPTY = {
   count: 0,
   cuts: [],
   shown: null,
+  calls: [],
+  lit: [],
 };
 
-export const newScene = (target = 121) => ({
+export const isCount = ({ kind }) => kind === "hand" || kind === "crib";
+
+export const newScene = (target = 121, names = ["You", "Opponent"], avatar = "") => ({
   ...EMPTY,
   target,
+  names,
+  avatar,
   dealer: null,
   scores: [0, 0],
   pegs: [
     [0, -1],
     [0, -1],
   ],
-  says: ["", ""],
-  scored: false,
-  lit: [],
+  deals: [], // The events of each that have a place in the log.
 });
+
+export function fold(scene, events) {
+  for (const event of events) for (const step of [apply, peg, settle]) step(scene, event);
+  return scene;
+}
+
+/** For a puzzle, which has no events. */
+export function sceneOf({ phase, hand, starter, played, pile, count, dealer, scores, target }) {
+  const playing = phase === "peg";
+  return Object.assign(newScene(target), {
+    hand,
+    starter,
+    played,
+    count,
+    scores,
+    dealer: dealer ? 0 : 1,
+    first: played.length - pile.length,
+    theirs: playing ? 4 - played.filter(({ seat }) => seat).length : 6,
+    crib: playing ? 4 : 0,
+    pegs: scores.map((score) => [score, -1]),
+  });
+}
 
 export function apply(scene, event) {
   const { kind, seat, cards } = event;
-  const without = (held) => held.filter((card) => !cards.includes(card));
-  scene.says = ["", ""];
-  scene.scored = event.points > 0;
-  if (["play", "go", "last", "heels", "muggins"].includes(kind)) scene.says[seat] = event.text;
   if (kind === "cut") scene.cuts = seat ? [...scene.cuts, cards[0]] : [cards[0]];
-  if (kind === "deal") Object.assign(scene, EMPTY, { dealer: seat, hand: cards, theirs: 6 });
+  if (kind === "deal") {
+    Object.assign(scene, EMPTY, { dealer: seat, hand: cards, theirs: 6 });
+    scene.deals.push([]);
+  }
   if (kind === "starter") scene.starter = cards[0];
   if (kind === "discard") scene.crib += 2;
   if (kind === "discard" || kind === "play") {
     if (seat) scene.theirs -= kind === "play" ? 1 : 2;
-    else scene.hand = without(scene.hand);
+    else scene.hand = scene.hand.filter((card) => !cards.includes(card));
   }
   if (kind === "play") {
     scene.played = [...scene.played, { card: cards[0], seat }];
     scene.count += pips(cards[0]);
+    // A call stays until the person has played again, so that it can be read at any speed.
+    if (!seat) Object.assign(scene, { calls: [], lit: [] });
   }
-  if (kind === "hand" || kind === "crib") show(scene, seat, kind, cards);
+  if (isCount(event)) show(scene, seat, kind, cards);
+  else if (event.reason) scene.calls = [...scene.calls.slice(-1), event];
+  if (event.lit.length) scene.lit = event.lit;
 }
 
 export function show(scene, seat, kind, cards) {
-  Object.assign(scene, { shown: { seat, kind, cards }, crib: kind === "crib" ? 0 : scene.crib });
+  const crib = kind === "crib" ? 0 : scene.crib;
+  Object.assign(scene, { shown: { seat, kind, cards }, crib, calls: [], lit: [] });
 }
 
 /** The back peg leaps the front one. */
-export function peg(scene, { seat, scores }) {
+export function peg(scene, event) {
+  const { seat, scores } = event;
   const holes = scene.pegs[seat];
   if (scores[seat] > scene.scores[seat]) holes[holes[0] < holes[1] ? 0 : 1] = scores[seat];
   scene.scores = scores;
+  if (event.reason || event.kind === "starter") scene.deals.at(-1).push(event);
 }
 
 /** Once an event has been seen, a count that it closed starts again. */
@@ -65,22 +98,21 @@ export function settle(scene, event) {
     Object.assign(scene, { first: scene.played.length, count: 0 });
 }
 
-export const whose = (seat, opponent) => (seat ? `${opponent}’s` : "Your");
+export const whose = ({ names }, seat) => (names[seat] === "You" ? "Your" : `${names[seat]}’s`);
 
-/** An event in a sentence. */
-export function tell(event, opponent) {
+/** An event of the person's own game, in a sentence. */
+export function tell(scene, event) {
   const { kind, seat, text, claim, points } = event;
-  const who = seat ? opponent : "You";
-  const does = (verb) => `${who} ${verb}${seat ? "s" : ""}`;
+  const does = (verb) => `${scene.names[seat]} ${verb}${seat ? "s" : ""}`;
   const cards = event.cards.map(cardName).join(", ");
   if (kind === "cut") return `${does("cut")} the ${cards}.`;
   if (kind === "deal" || kind === "discard") return `${does(kind)}.`;
   if (kind === "starter") return `The starter is the ${cards}.`;
   if (kind === "play") return `${does("play")} the ${cards}: ${text}.`;
   if (kind === "win") return `${does("win")}${text.slice("wins".length)}.`;
-  if (kind !== "hand" && kind !== "crib") return `${who}: ${text}.`;
-  if (claim > points) return `${claim} is too many: ${text}.`;
-  if (claim !== undefined && text.startsWith("claims"))
-    return `You claim${text.slice("claims".length)}.`;
-  return `${whose(seat, opponent)} ${kind}: ${text}.`;
+  if (kind === "muggins")
+    return `${does("call")} muggins, and takes the ${points} that you missed.`;
+  if (!isCount(event)) return `${scene.names[seat]}: ${text}.`;
+  if (claim !== undefined && text.startsWith("claims")) return `You claim ${claim}.`;
+  return `${whose(scene, seat)} ${kind}: ${text}.`;
 }

@@ -16,7 +16,8 @@ export function remember(key, value) {
   }
 }
 
-export const settings = { pace: 1, sound: true, ...recall("settings", {}) };
+const DEFAULTS = { pace: 1, sound: true, tips: true, grades: false, advance: false };
+export const settings = { ...DEFAULTS, ...recall("settings", {}) };
 
 export function changeSettings(changes) {
   remember("settings", Object.assign(settings, changes));

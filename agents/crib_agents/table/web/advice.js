@@ -1,0 +1,59 @@
+// The coach's hints and verdicts: words in the panel, and marks on the cards in the hand.
+import { chips, worded } from "./cards.js";
+import { button, html, note, table } from "./dom.js";
+import { capital, percent } from "./figures.js";
+import { mark, showNotes } from "./stage.js";
+
+const LEGENDS = {
+  discard:
+    "Average points. Hand, crib and pegging add up to net. The crib counts against you if it is " +
+    "theirs, and pegging is yours less theirs.",
+  play:
+    "Average points. Now and later add up to net, which is your points less theirs in the rest " +
+    "of the play. The last column is the chance that they hold a reply that scores.",
+};
+
+const marked = (cards, word) => Object.fromEntries(cards.map((card) => [card, word]));
+const sentences = (texts) =>
+  html("ul", {}, ...texts.map((text) => html("li", {}, ...worded(text))));
+
+export const badge = (grade) => html("span", { class: `grade ${grade}` }, capital(grade));
+
+/** With `marking`, a row marks its cards in the hand. */
+function details({ details: { headers, rows }, options }, marking) {
+  const cells = rows.map(([, ...figures], at) => {
+    const cards = options[at].discard ?? [options[at].play];
+    const show = () => mark(marked(cards, capital(options[at].grade)));
+    return [marking ? button({}, show, chips(cards)) : chips(cards), ...figures];
+  });
+  const grid = table(headers.map(capital), cells);
+  options.forEach(({ grade }, at) => grid.tBodies[0].rows[at].classList.add(grade));
+  const legend = note(LEGENDS[headers[0]], " Shaded moves are equally good.");
+  return html("details", { class: "figures" }, html("summary", {}, "Details"), grid, legend);
+}
+
+export function showHint(hint, ...more) {
+  const [first] = hint.best;
+  mark(first.length === 2 ? marked(first, "Throw") : marked(hint.best.flat(), "Play"));
+  const headline = html("h2", {}, ...worded(hint.headline));
+  showNotes(headline, sentences(hint.reasons), ...more, details(hint, true));
+}
+
+/** With `marking`, the cards are still in the hand. */
+export function showVerdict(verdict, marking, ...more) {
+  const { grade, made, best, cost, options } = verdict;
+  const isBest = grade === "best";
+  const marks = { ...marked(isBest ? [] : best[0], "Best"), ...marked(made, "Yours") };
+  for (const card of made) if (isBest || best[0].includes(card)) marks[card] = "Both";
+  if (marking) mark(marks);
+  const unit = "match_points" in options[0] ? "of a game’s worth" : "of the chance to win";
+  showNotes(
+    html("h2", {}, badge(grade), ...worded(verdict.comment)),
+    !isBest && cost >= 0.0005 && note(`It gives up ${percent(cost, 1)} ${unit}.`),
+    sentences(verdict.critique),
+    !isBest && html("h3", {}, ...worded(verdict.headline)),
+    !isBest && sentences(verdict.reasons),
+    ...more,
+    details(verdict, marking),
+  );
+}

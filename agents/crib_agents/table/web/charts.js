@@ -1,0 +1,86 @@
+// The review's graph of chances, and the history's trends.
+import { html, svg } from "./dom.js";
+import { percent } from "./figures.js";
+
+const [WIDTH, LEFT, RIGHT, TOP, FOOT] = [320, 34, 8, 8, 15];
+
+/** Axes for `count` points, with a line at each of the `levels`. */
+function frame(count, height, levels, name) {
+  const [low, high] = [levels[0], levels.at(-1)];
+  const x = (at) => LEFT + (WIDTH - LEFT - RIGHT) * (count > 1 ? at / (count - 1) : 0.5);
+  const y = (value) => TOP + ((height - TOP - FOOT) * (high - value)) / (high - low);
+  const grid = levels.flatMap((level) => [
+    svg("path", { class: "grid", d: `M${LEFT} ${y(level)}H${WIDTH - RIGHT}` }),
+    svg("text", { x: LEFT - 4, y: y(level) + 3.5, "text-anchor": "end" }, name(level)),
+  ]);
+  const chart = (attributes, ...parts) =>
+    svg(
+      "svg",
+      { class: "plot", viewBox: `0 0 ${WIDTH} ${height}`, ...attributes },
+      ...grid,
+      ...parts,
+    );
+  return { x, y, chart };
+}
+
+/** `steps` have a `chance`, a `deal` and perhaps a `grade`. `current` is an index among them. */
+export function chanceGraph(steps, current, errors) {
+  const height = 84;
+  const { x, y, chart } = frame(steps.length, height, [0, 0.5, 1], percent);
+  const line = steps.map(({ chance }, at) => `${x(at)} ${y(chance)}`).join("L");
+  const deals = steps.flatMap(({ deal }, at) =>
+    deal === steps[at - 1]?.deal || at === steps.length - 1
+      ? []
+      : [
+          svg("path", { class: "grid", d: `M${x(at)} ${TOP}V${y(0)}` }),
+          svg("text", { x: x(at), y: height - 3, "text-anchor": "middle" }, at ? deal : "deal 1"),
+        ],
+  );
+  const dots = errors.map((at) =>
+    svg("circle", { class: `dot ${steps[at].grade}`, cx: x(at), cy: y(steps[at].chance), r: 4 }),
+  );
+  return chart(
+    { "aria-hidden": true },
+    ...deals,
+    svg("path", { class: "area", d: `M${LEFT} ${y(0.5)}L${line}V${y(0.5)}z` }),
+    svg("path", { class: "line", d: `M${line}` }),
+    current >= 0 && svg("path", { class: "cursor", d: `M${x(current)} 2V${y(0) + 2}` }),
+    ...dots,
+  );
+}
+
+/** How far along a graph a pointer is, from 0 to 1. */
+export function shareAt(graph, clientX) {
+  const { left, width } = graph.getBoundingClientRect();
+  const share = (((clientX - left) / width) * WIDTH - LEFT) / (WIDTH - LEFT - RIGHT);
+  return Math.min(Math.max(share, 0), 1);
+}
+
+/** Each of the two `lines` has a `name`, `values` with null for a gap, and the champion's `level`. */
+export function trendChart(title, lines, step) {
+  const all = lines.flatMap(({ values, level }) => [level, ...values.filter((v) => v !== null)]);
+  const [low, high] = [Math.floor(Math.min(...all) / step), Math.ceil(Math.max(...all) / step)];
+  const levels = [low, (low + high) / 2, high].map((level) => level * step);
+  const { x, y, chart } = frame(lines[0].values.length, 130, levels, String);
+  const drawn = lines.map(({ values, level }, which) => {
+    const points = values.flatMap((value, at) => (value === null ? [] : [[x(at), y(value)]]));
+    return svg(
+      "g",
+      { class: `series-${which}` },
+      svg("path", { class: "level", d: `M${LEFT} ${y(level)}H${WIDTH - RIGHT}` }),
+      svg("polyline", { class: "line", points: points.join(" ") }),
+      ...points.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.5 })),
+    );
+  });
+  const ends = [
+    svg("text", { x: LEFT, y: 128 }, "earlier"),
+    svg("text", { x: WIDTH - RIGHT, y: 128, "text-anchor": "end" }, "now"),
+  ];
+  const keys = lines.map(({ name }, which) => html("span", { class: `series-${which}` }, name));
+  return html(
+    "figure",
+    {},
+    html("figcaption", {}, html("b", {}, title), ...keys),
+    chart({ role: "img", "aria-label": `${title}, game by game` }, ...drawn, ...ends),
+  );
+}

@@ -1,0 +1,53 @@
+// How a game ended, and how its match stands.
+import { button, find, html, note, put } from "./dom.js";
+import { counted } from "./figures.js";
+import { showNotes } from "./stage.js";
+
+/** Until the end is `shown`, it gives nothing away. */
+export function drawFooter(game, shown) {
+  const goal = game?.setup.match_to;
+  const points = shown ? game?.match_points : game?.match_points_before;
+  const match = goal > 0 && `Match to ${goal}: ${points.join("–")}`;
+  put("#match", game?.again ? "Same cards, other seat" : match);
+  put("#open-seal", `Fair deal ${game?.hash.slice(0, 8)}`);
+  find("#open-seal").hidden = !game;
+}
+
+function matchLine({ setup, match_points: [mine, theirs], nickname }) {
+  const standing = `you have ${counted(mine, "point")} and ${nickname} has ${theirs}`;
+  if (Math.max(mine, theirs) < setup.match_to)
+    return `In the match to ${setup.match_to}, ${standing}.`;
+  return `You ${mine > theirs ? "win" : "lose"} the match, ${mine} to ${theirs}.`;
+}
+
+/** `act` asks the server for the game that follows. */
+export function showResult(game, act) {
+  const { seat, scores } = game.events.at(-1);
+  const { target, match_to: goal } = game.setup;
+  const goesOn = Math.max(...game.match_points) < goal;
+  const skunk = ["", "A skunk", "A double skunk"][game.skunks];
+  const loser = seat ? "you" : game.nickname;
+  showNotes(
+    html(
+      "section",
+      { id: "result" },
+      html("h2", {}, seat ? `${game.nickname} wins` : "You win!"),
+      html("p", { class: "final" }, `${scores[seat]} to ${scores[1 - seat]}`),
+      skunk && html("p", {}, `${skunk}: ${loser} did not reach ${target - 30 * game.skunks}.`),
+      goal > 0 && html("p", {}, matchLine(game)),
+      html(
+        "div",
+        { class: "row" },
+        button(
+          { id: "next", class: "main" },
+          () => act("next"),
+          goesOn ? "Next game" : "Play again",
+        ),
+        button({ id: "again" }, () => act("again"), "Swap seats"),
+      ),
+      note(
+        "Review grades each of your choices. Swap seats deals the same cards the other way round.",
+      ),
+    ),
+  );
+}

@@ -1,0 +1,151 @@
+// A finished game, step by step, with the table as it was.
+import { badge, showVerdict } from "./advice.js";
+import { ask } from "./api.js";
+import { chips } from "./cards.js";
+import { chanceGraph, shareAt } from "./charts.js";
+import { button, closeSheets, find, html, note, put, table } from "./dom.js";
+import { counted, figure, percent, signed } from "./figures.js";
+import { fold, newScene, show } from "./scene.js";
+import { enter, lay, mark, say, showNotes, take } from "./stage.js";
+
+const ERRORS = ["inaccuracy", "mistake", "blunder"];
+const SUMMARY = -1; // It comes before the first step.
+
+let review = null;
+let errors = [];
+let current = SUMMARY;
+
+export const recordLink = (number, text) =>
+  html(
+    "a",
+    {
+      class: "button small",
+      href: `api/games/${number}/record`,
+      download: `cribbage-${number}.txt`,
+    },
+    text,
+  );
+
+export async function reviewGame(number) {
+  closeSheets();
+  const own = take("game");
+  say("The coach is going through the game…");
+  const found = await ask(`games/${number}/review`);
+  if (own()) showReview({ ...found, number });
+}
+
+/** It has a `number` if the game was played at this table. */
+export function showReview(found) {
+  closeSheets();
+  take("review");
+  review = { ...found, names: [found.names[0], found.nickname ?? found.names[1]] };
+  errors = review.steps.flatMap(({ grade }, at) => (ERRORS.includes(grade) ? [at] : []));
+  put("#study-title", "Review");
+  put("#unfair", review.fair === false && review.fairness);
+  find("#reveal").checked = false;
+  find("#next-error").disabled = !errors.length;
+  find("#graph").setAttribute("aria-valuemax", review.steps.length);
+  goTo(SUMMARY);
+  enter("review", "#step-on");
+}
+
+export const stepBy = (steps) => goTo(current + steps);
+export const nextError = () => goTo(errors.find((at) => at > current) ?? errors[0]);
+
+export function seek(clientX) {
+  const at = Math.round(shareAt(find("#graph svg"), clientX) * (review.steps.length - 1));
+  if (at !== current) goTo(at);
+}
+
+function goTo(place) {
+  const { steps } = review;
+  current = Math.min(Math.max(place, SUMMARY), steps.length - 1);
+  const step = steps.at(current);
+  const name = current === SUMMARY ? "Summary" : `${current + 1} of ${steps.length}`;
+  put("#step-name", name);
+  put("#graph", chanceGraph(steps, current, errors));
+  find("#graph").setAttribute("aria-valuenow", current + 1);
+  find("#graph").setAttribute("aria-valuetext", `${name}, ${percent(step.chance)} to win`);
+  mark({});
+  lay(sceneAt(step));
+  if (current === SUMMARY) return showSummary();
+  const when = step.phase === "end" ? "After" : "In";
+  say(`${when} deal ${step.deal}, the chance to win is ${percent(step.chance)}.`);
+  showStep(step);
+}
+
+function sceneAt({ events, deal, phase, hand }) {
+  const blank = newScene(review.target, review.names, review.opponent);
+  const scene = fold(blank, review.events.slice(0, events));
+  if (phase === "show") show(scene, 0, scene.shown?.seat === 0 ? "crib" : "hand", hand);
+  if (find("#reveal").checked) {
+    const { dealt, discards } = review.their_cards[deal - 1];
+    const gone = [...(scene.theirs < 6 ? discards : []), ...scene.played.map(({ card }) => card)];
+    scene.revealed = dealt.filter((card) => !gone.includes(card));
+  }
+  return scene;
+}
+
+function showStep({ deal, phase, verdict, grade, comment, made, hinted }) {
+  const { discards } = review.their_cards[deal - 1];
+  const more = [
+    hinted && note("You asked for a hint here."),
+    find("#reveal").checked && note("In this deal they threw ", chips(discards), "."),
+  ];
+  if (verdict) return showVerdict(verdict, true, ...more);
+  if (phase === "end") return showNotes(html("h2", {}, `The end of deal ${deal}`), ...more);
+  if (phase === "show") return showNotes(html("h2", {}, badge(grade), comment), ...more);
+  mark({ [made[0]]: "Yours" });
+  showNotes(html("h2", {}, chips(made), " was the only choice."), ...more);
+}
+
+function showSummary() {
+  const { names, scores, won, accuracy, marks, hints, number, split_percent: split } = review;
+  const row = (name, of) => [name, ...[0, 1].map(of)];
+  const part = (name, text) => html("div", {}, html("dt", {}, name), html("dd", {}, text));
+  say(`${names[0]} ${won ? "beat" : "lost to"} ${names[1]}, ${scores.join(" to ")}.`);
+  showNotes(
+    html(
+      "div",
+      { id: "summary" },
+      table(
+        ["Accuracy", ...names],
+        [
+          row("Overall", (side) => html("b", {}, figure(accuracy[side].overall))),
+          row("Discards", (side) => figure(accuracy[side].discards)),
+          row("The play", (side) => figure(accuracy[side].play)),
+        ],
+      ),
+      html("h3", {}, "Luck and skill"),
+      note(`The chance to win went from ${split.start}% to ${won ? 100 : 0}%. What moved it:`),
+      html(
+        "dl",
+        { class: "split" },
+        part("The cards", signed(split.cards)),
+        part("Your play", signed(split.own_play)),
+        part("Their play", signed(split.their_play)),
+      ),
+      html("h3", {}, "The costliest choices"),
+      errors.length ? costliest() : note("No choice was worse than good. Well played."),
+      table(
+        ["Choices", ...names],
+        Object.keys(marks[0].grades).map((grade) =>
+          row(badge(grade), (side) => marks[side].grades[grade]),
+        ),
+      ),
+      note(`${counted(hints, "hint")} used. `, review.fair !== false && review.fairness),
+      number && recordLink(number, "Save record"),
+    ),
+  );
+}
+
+function costliest() {
+  const worst = [...errors].sort((a, b) => review.steps[b].cost - review.steps[a].cost);
+  const link = (at) => {
+    const { deal, phase, made, grade, cost } = review.steps[at];
+    const what = phase === "show" ? `claim ${made[0]}` : chips(made);
+    const parts = [badge(grade), html("span", {}, `Deal ${deal}, `, what)];
+    return button({}, () => goTo(at), ...parts, html("strong", {}, `−${percent(cost, 1)}`));
+  };
+  return html("div", { class: "items" }, ...worst.slice(0, 5).map(link));
+}
