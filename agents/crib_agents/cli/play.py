@@ -1,7 +1,6 @@
 import threading
 import webbrowser
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,7 +19,7 @@ from crib_env.errors import InputError, whole_number
 from crib_env.rules import FULL_BOARD, Rules
 
 if TYPE_CHECKING:
-    from fastapi import FastAPI
+    from crib_agents.table.seating import Seating
 
 
 def play(
@@ -43,7 +42,10 @@ def play(
         bool, typer.Option("--grades", help="In the terminal, grade each discard at once.")
     ] = False,
 ) -> None:
-    """Play a game yourself, in a browser or a terminal, with a coach."""
+    """Play a game yourself, in a browser or a terminal, with a coach.
+
+    Example: crib play novice --target 61
+    """
     Rules(target, stinkhole, scoring)
     whole_number("--match-to", match_to, 0, 99)
     whole_number("--port", port or 0, 0, 65535)
@@ -52,50 +54,49 @@ def play(
     if grades and not terminal:
         raise InputError("--grades goes with --terminal. In the browser, it is under Options.")
 
-    from crib_agents.coach.hints import warm_up
-    from crib_agents.table.history import History, home
-    from crib_agents.table.host import BotFailed, Host
-    from crib_agents.table.opponents import Opponents
-    from crib_agents.table.sitting import Setup
+    terms = {"target": target, "stinkhole": stinkhole, "scoring": scoring}
+    terms |= {"muggins": muggins, "match_to": match_to}
 
-    history, opponents = History(home()), Opponents(player or "champion", Path("runs"), move_time)
-    terms = {"target": target, "stinkhole": stinkhole, "muggins": muggins, "match_to": match_to}
-    setup = Setup.model_validate({"opponent": opponents.first, "scoring": scoring, **terms})
+    def seat() -> "Seating":
+        from crib_agents.table.seating import Seating
+
+        return Seating(player, terms, move_time)
+
     if terminal:
-        from crib_agents.table.terminal import Terminal
-
-        try:
-            Terminal(Host(opponents, history, opponents.first), print_table, grades).run(setup)
-        except BotFailed as failure:
-            raise InputError(f"{failure}\n{failure.__cause__}") from None
-        return
-
-    from crib_agents.table.guards import lasting_token
-    from crib_agents.table.routes import make_app
-
-    warm_up()
-    token = lasting_token(home()) if phone else None
-    insist = player is not None or setup != Setup(opponent=opponents.first)
-    _serve(make_app(Host(opponents, history), setup, insist, token), port, browser, token)
-
-
-def _serve(app: "FastAPI", port: int | None, browser: bool, token: str | None) -> None:
-    import segno
+        return seat().play_in_terminal(print_table, grades)
 
     from crib_agents.table import listener
+    from crib_agents.table.doorway import Doorway
+    from crib_agents.table.guards import lasting_token
+    from crib_agents.table.home import home
 
-    with listener.listen(listener.EVERYWHERE if token else listener.LOOPBACK, port) as socket:
-        ending = f":{socket.getsockname()[1]}/" + (f"?token={token}" if token else "")
-        here = f"http://{listener.LOOPBACK}{ending}"
-        print(f"The table is at {here}", flush=True)
-        if token:
-            links = [f"http://{address}{ending}" for address in listener.network_addresses()]
-            if not links:
-                say("This machine seems to be on no network.")
-            segno.make_qr([*links, here][0]).terminal(compact=True)
-            print(*(f"On the same network: {link}" for link in links), sep="\n", flush=True)
-        say("Ctrl-C closes it. Every move is saved.")
-        if browser:
-            threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            listener.run(app, socket)
+    doorway = Doorway(lasting_token(home()) if phone else None)
+    with (
+        listener.listen(listener.EVERYWHERE if phone else listener.LOOPBACK, port) as socket,
+        suppress(KeyboardInterrupt),
+        listener.serving(doorway, socket) as wait,
+    ):
+        # A name may be wrong, and then no page should open.
+        seating = None if player is None else seat()
+        _announce(socket.getsockname()[1], doorway.token, browser)
+        (seating or seat()).open_behind(doorway)
+        wait()
+
+
+def _announce(port: int, token: str | None, browser: bool) -> None:
+    from crib_agents.table import listener
+
+    ending = f":{port}/" + (f"?token={token}" if token else "")
+    here = f"http://{listener.LOOPBACK}{ending}"
+    print(f"The table is at {here}", flush=True)
+    if token:
+        import segno
+
+        links = [f"http://{address}{ending}" for address in listener.network_addresses()]
+        if not links:
+            say("This machine seems to be on no network.")
+        segno.make_qr([*links, here][0]).terminal(compact=True)
+        print(*(f"On the same network: {link}" for link in links), sep="\n", flush=True)
+    say("Ctrl-C closes it. Every move is saved.")
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()

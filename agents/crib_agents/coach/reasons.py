@@ -76,7 +76,8 @@ def _of_discard(view: View, row: Json) -> Iterator[str]:
     )
     crib = f"{'your' if view.dealer else 'their'} crib averages {abs(row['parts']['crib']):.1f}"
     given = tuple(rank_items(row["discard"]))
-    yield f"With {_named(row)}{f', which make {name_of(given[0])},' if given else ' in it,'} {crib}."
+    made = f", which make {name_of(given[0])}," if given else " in it,"
+    yield f"With {_named(row)}{made} {crib}."
 
 
 def _gathered(items: tuple[Item, ...]) -> str:

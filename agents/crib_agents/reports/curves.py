@@ -1,6 +1,5 @@
 """Learning curves, of one run and of a sweep."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
@@ -14,7 +13,7 @@ from matplotlib.ticker import (
 )
 
 from crib_agents.arena.wording import Json
-from crib_agents.reports.plots import BLUE, GREY, ORANGE, svg_plot
+from crib_agents.reports.plots import BLUE, GREY, ORANGE, svg_plot, titled, wrapped
 
 # By its name in a run's curve, each line's label, colour and style.
 _WIN_RATES = {
@@ -31,19 +30,21 @@ _EXPLOITABILITIES = {
 
 @svg_plot
 def learning_curve(curve: Sequence[Mapping[str, float]]) -> Figure:
-    figure, is_pegging = Figure((7.5, 3.6)), "exploitability" in curve[-1]
+    figure, is_pegging = titled("One run, as it learns", 3.4), "exploitability" in curve[-1]
     axes = figure.subplots()
     for name, (label, colour, style) in (_EXPLOITABILITIES if is_pegging else _WIN_RATES).items():
         if points := [(point["steps"], point[name]) for point in curve if name in point]:
             axes.plot(*zip(*points, strict=True), style, color=colour, markersize=3, label=label)
     _label(axes, "exploitability" if is_pegging else "win_rate", "win rate")
-    figure.legend(loc="outside upper center", ncols=4)
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
 @svg_plot
 def sweep_curves(ranking: Sequence[Json], measure: str) -> Figure:
-    figure = Figure((7.5, 3.6 + 0.2 * len(ranking)))
+    labels = [wrapped(row["settings"], 56) for row in ranking]
+    legend = 0.2 * sum(label.count("\n") + 1 for label in labels)
+    figure = titled("Each setting, as it learns", 3 + legend)
     axes, lines = figure.subplots(), []
     for row in ranking:
         keys = "steps", measure, "least", "most"
@@ -51,8 +52,7 @@ def sweep_curves(ranking: Sequence[Json], measure: str) -> Figure:
         lines += axes.plot(steps, means, "o-", markersize=3)
         axes.fill_between(steps, least, most, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
     _label(axes, measure, "win rate against heuristic")
-    labels = [textwrap.fill(row["settings"], 100) for row in ranking]
-    figure.legend(lines, labels, loc="outside upper left")
+    figure.legend(lines, labels, loc="outside lower left")
     return figure
 
 

@@ -1,18 +1,13 @@
 """A person's games, in SQLite."""
 
-import logging
-import os
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from crib_agents.coach.grades import Marks
 from crib_agents.support.database import Database
-from crib_agents.support.machine import data_folder
 from crib_agents.table.sitting import Saved, Sitting
 from crib_agents.table.summary import Summary
 from crib_env.errors import InputError
@@ -95,23 +90,6 @@ class Stale(InputError):
         super().__init__("The game has moved on, perhaps in another window.")
 
 
-@cache
-def _spare_home() -> TemporaryDirectory[str]:
-    logging.getLogger("crib_env").warning(
-        "Your data folder cannot be written, so games will not be kept. Set CRIB_HOME to keep them."
-    )
-    return TemporaryDirectory(prefix="crib-env-")
-
-
-def home() -> Path:
-    folder = data_folder()
-    if os.environ.get("CRIB_HOME"):
-        return folder
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else Path(_spare_home().name)
-
-
 class History(Database):
     oldest_sqlite = 3, 35  # For RETURNING.
 
@@ -129,7 +107,7 @@ class History(Database):
         self.run(f"UPDATE games SET taken_up = {_NEXT} WHERE id = ?", number)
 
     def latest(self, opponent: str | None = None) -> int | None:
-        """The number of the game last taken up; or of the last against this key, or begun under it."""
+        """The game last taken up; or the last against this key, or begun under it."""
         named = "CASE WHEN json_valid(saved) THEN json_extract(saved, '$.setup.opponent') END"
         query = f"SELECT id FROM games WHERE NOT damaged AND (? IN (opponent, {named}) OR ?)"
         rows = self.run(f"{query} ORDER BY taken_up DESC LIMIT 1", opponent, opponent is None)

@@ -17,7 +17,7 @@ LINE_UP = {
     "regular": ("Reg", "A steady club player"),
     "heuristic": ("Hugh", "Counts well, ignores the board"),
     "expert": ("Vera", "Makes only small slips"),
-    "champion": ("Ace", "The champion, and your coach"),
+    "champion": ("Max", "The champion, and your coach"),
 }
 
 

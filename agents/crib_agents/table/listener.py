@@ -3,11 +3,15 @@
 import errno
 import ipaddress
 import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Thread
 
 import ifaddr
 import uvicorn
-from fastapi import FastAPI
 
+from crib_agents.table.doorway import Doorway
 from crib_env.errors import InputError
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
@@ -35,8 +39,25 @@ def network_addresses() -> list[str]:
     return sorted(usable, key=lambda ip: (not ip.startswith("192.168."), not ip.startswith("10.")))
 
 
-def run(app: FastAPI, listener: socket.socket) -> None:
+@contextmanager
+def serving(doorway: Doorway, listener: socket.socket) -> Iterator[Callable[[], None]]:
+    """It serves from a thread, so that the caller can load the table. Yields a wait for Ctrl-C."""
     # Without this, a small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    config = uvicorn.Config(app, log_level="error", ws="none", timeout_graceful_shutdown=2)
-    uvicorn.Server(config).run([listener])
+    config = uvicorn.Config(
+        doorway, log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=2
+    )
+    server = uvicorn.Server(config)
+    thread = Thread(target=server.run, args=[[listener]], daemon=True)
+
+    def wait() -> None:
+        while thread.is_alive():
+            time.sleep(0.2)  # On Windows, Ctrl-C does not interrupt a join.
+
+    thread.start()
+    try:
+        yield wait
+    finally:
+        doorway.close()
+        server.should_exit = True
+        thread.join()

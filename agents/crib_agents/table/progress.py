@@ -85,6 +85,7 @@ def _game(entry: Entry) -> Json:
         "begun": entry.begun,
         "again": entry.saved.again,
         "accuracy": entry.marks.accuracy()["overall"] if entry.marks else None,
+        "graded": entry.marks is not None,
         "hints": entry.hints,
         "won": entry.summary.won,
         **entry.summary.model_dump(include={"scores", "over", "skunks"}),

@@ -1,19 +1,17 @@
 """The table's routes. The server holds the game, and the page holds none of its secrets."""
 
-import mimetypes
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from threading import Lock
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
-from fastapi.staticfiles import StaticFiles
 
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.verdicts import explained_hint, verdict
 from crib_agents.table.bodies import Move, NewGame, Number
+from crib_agents.table.doorway import page_files
 from crib_agents.table.guards import Guards
 from crib_agents.table.history import Stale
 from crib_agents.table.host import AWAY, BotFailed, Host
@@ -107,8 +105,7 @@ def make_app(host: Host, offered: Setup, insist: bool = False, token: str | None
         return PlainTextResponse(write_record(host.finished(number).record()))
 
     app.include_router(study_router(host))
-    mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and break modules.
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("web"), html=True))
+    app.mount("/", page_files())
     return app
 
 

@@ -30,7 +30,9 @@ def study_router(host: Host) -> APIRouter:
 
     @router.get("/games/{number}/review")
     def review_game(number: Number) -> Json:
-        return practice.grade(sitting := host.finished(number)) | {"nickname": sitting.nickname}
+        sitting = host.finished(number)
+        opponent = {"nickname": sitting.nickname, "opponent": sitting.setup.opponent}
+        return practice.grade(sitting) | opponent
 
     @router.post("/review")
     def review_upload(upload: Upload) -> Json:

@@ -44,7 +44,7 @@ export function showVerdict(verdict, marking, ...more) {
   const { grade, made, best, cost, options } = verdict;
   const isBest = grade === "best";
   const marks = { ...marked(isBest ? [] : best[0], "Best"), ...marked(made, "Yours") };
-  for (const card of made) if (isBest || best[0].includes(card)) marks[card] = "Both";
+  for (const card of made) if (isBest || best[0].includes(card)) marks[card] = "Yours ✓";
   if (marking) mark(marks);
   const unit = "match_points" in options[0] ? "of a game’s worth" : "of the chance to win";
   showNotes(
