@@ -27,6 +27,14 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: places.get(item.path.name, len(places)))
 
 
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    if reasons := [each.longrepr[2] for each in skipped if "test_browser.py" in each.nodeid]:
+        terminalreporter.section("The page was NOT tested", yellow=True, bold=True)
+        reason = reasons[0].removeprefix("Skipped: ")
+        terminalreporter.line(f"{len(reasons)} browser tests were skipped. {reason}")
+
+
 class Ran(NamedTuple):
     status: int
     out: str

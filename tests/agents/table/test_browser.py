@@ -1,222 +1,395 @@
-"""Whole games in Chromium, against a real server."""
+"""The page in a browser, against a real server."""
 
-import json
 import os
+import re
 import shutil
 import subprocess
+import time
+from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from helpers import CRIB, DATA, ROOT
+import browsers
+from crib_agents import tournament, write_report
+from crib_agents.coach.verdicts import explained_hint
+from crib_agents.table import listener
+from crib_agents.table.doorway import Doorway
+from crib_agents.table.history import History
+from crib_agents.table.home import home
+from crib_agents.table.seating import Seating
+from crib_env import score_hand
+from helpers import CRIB, DATA
+from stored_games import store_game
+from visitor import LEGAL, Visitor
 
-AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-LEGAL = '#hand [aria-disabled="false"]'
-SCREENSHOTS = os.environ.get("CRIB_SCREENSHOTS")  # A folder for a picture of each screen.
+SIZES, HANDS = [(1280, 800), (390, 844), (740, 360)], ["mouse", "touch", "keyboard"]
+WAYS = (product if os.environ.get("CRIB_THOROUGH") else zip)(SIZES, HANDS)
+every_way = pytest.mark.parametrize(("size", "by"), list(WAYS), ids=str)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    program = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if not (program and AXE.exists()):
-        missing = "The browser tests need chromium on the PATH, and `npm ci` for axe-core."
-        (pytest.fail if os.environ.get("CRIB_NEED_BROWSER") else pytest.skip)(missing)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*QUIET, "--disable-quic"])
-
-
-class Server:
-    def __init__(self, port=0):
-        words = [*CRIB, "play", "--no-browser", "--port", str(port)]
-        self.process = subprocess.Popen(words, stdout=subprocess.PIPE, text=True)
-        self.url = self.process.stdout.readline().split()[-1]
-
-    def kill(self):
-        self.process.kill()
-        self.process.communicate()
+        if not ((found := browsers.launch(playwright)) and browsers.AXE.exists()):
+            missing = "`npm ci`, for axe-core" if found else "a Chromium that starts"
+            refuse = pytest.fail if os.environ.get("CRIB_NEED_BROWSER") else pytest.skip
+            refuse(f"They need {missing}.")
+        yield found
 
 
 @pytest.fixture
-def servers(crib, browser):
-    shutil.copytree(DATA / "run-v1", "runs/<b>my run")
-    started = [Server()]
-    yield started
-    for context in browser.contexts:
-        context.close()
-    started[-1].kill()
+def visit(crib, browser):
+    """Opens the page of a table that is served from this process."""
+    doorway, visitors = Doorway(None), []
+    with ExitStack() as stack:
+        socket = stack.enter_context(listener.listen(listener.LOOPBACK, 0))
+        stack.enter_context(listener.serving(doorway, socket))
+        url = f"http://{listener.LOOPBACK}:{socket.getsockname()[1]}/"
+
+        def open_page(*way, **settings):
+            Seating(None, {}, 30).open_behind(doorway)
+            visitors.append(Visitor(browser, url, *way, **settings))
+            return visitors[-1]
+
+        yield open_page
+        for context in browser.contexts:
+            context.close()
+    assert [error for each in visitors for error in each.errors if "400" not in str(error)] == []
 
 
-class Person:
-    def __init__(self, browser, url, size, touch=False, pace=0):
-        self.size, self.touch, self.errors, self.seen = size, touch, [], set()
-        viewport = {"width": size[0], "height": size[1]}
-        self.page = page = browser.new_context(
-            viewport=viewport, has_touch=touch, is_mobile=touch
-        ).new_page()
-        page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
-        page.on("pageerror", self.errors.append)
-        page.on("request", lambda asked: asked.url.startswith(url) or self.errors.append(asked.url))
-        page.add_init_script(f"localStorage.settings = '{json.dumps({'pace': pace})}'")
-        page.goto(url)
-
-    def press(self, selector, nth=0):
-        target = self.page.locator(selector).nth(nth)
-        target.tap() if self.touch else target.click()
-
-    def state(self):
-        self.page.wait_for_selector('body:not([data-state="busy"])')
-        return self.page.get_attribute("body", "data-state")
-
-    def look(self, screen):
-        """The first time that a screen is seen, it must fit and be accessible."""
-        if screen in self.seen:
-            return
-        self.seen.add(screen)
-        if SCREENSHOTS:
-            self.page.screenshot(path=Path(SCREENSHOTS, f"{self.size[0]}-{screen}.png"))
-        too_wide = "all => all.some(each => each.scrollWidth > each.clientWidth)"
-        assert not self.page.eval_on_selector_all("html, dialog[open]", too_wide), screen
-        self.page.evaluate(AXE.read_text(encoding="utf-8"))
-        found = self.page.evaluate("axe.run()")["violations"]
-        serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == [], screen
-
-    def visit(self, button, sheet):
-        self.press(button)
-        expect(self.page.locator(sheet)).to_be_visible()
-        self.look(sheet.strip("#"))
-
-    def take_turn(self):
-        state = self.state()
-        if state != "peg" or self.page.locator("#pile .card").count() > 3:
-            self.look(state)
-        if state == "discard":
-            self.press(LEGAL, 0)
-            self.press(LEGAL, 4)
-            self.press("#discard")
-        elif state == "peg":
-            self.press(LEGAL)
-        elif state == "show":
-            self.page.fill("#claim input", "1")  # Almost never right.
-            self.press("#claim button")
-        elif state == "continue":
-            self.press("#continue")
-        return state
-
-    def table(self):
-        self.state()
-        cards = self.page.eval_on_selector_all(
-            "main [data-card]", "all => all.map(e => e.dataset.card)"
-        )
-        return cards, self.page.locator(".score, #count").all_inner_texts()
+def check_hint(person):
+    view = History(home()).load(1).game.view(0)
+    best = explained_hint(view)["best"]
+    person.press("#hint")
+    person.reads("#coach h2", "Throw" if view.phase == "discard" else "Play")
+    marked = best[0] if view.phase == "discard" else [card for [card] in best]
+    assert set(person.cards("[data-mark]")) == set(marked)
+    assert person.sees_whole("#hand .card")
+    person.look(f"hint-{view.phase}")
+    person.press("#coach summary")
+    expect(person.page.locator("#coach tbody tr").last).to_be_visible()
+    assert person.page.locator("#coach tbody tr").count() == (
+        15 if best[0][1:] else len(view.legal)
+    )
+    person.page.locator("#coach th").first.evaluate("e => e.scrollIntoView()")
+    person.look(f"details-{view.phase}")
 
 
-@pytest.mark.parametrize(
-    ("size", "touch", "muggins"),
-    [((1280, 800), False, False), ((360, 740), True, True), ((768, 1024), True, False)],
-)
-def test_a_whole_game_by_mouse_or_touch(browser, servers, size, touch, muggins):
-    person = Person(browser, servers[0].url, size, touch)
+def check_count(person):
+    """Says whether the count had anything to light."""
+    cards, [starter] = person.cards("#pile .card"), person.cards("#deck [data-card]")
+    whose = person.page.inner_text("#count")
+    items = score_hand(cards, starter, crib=whose.endswith("crib")).items
+    person.reads("#coach h2", whose)
+    points = person.page.locator(".items strong").all_inner_texts()
+    assert points == [str(item.points) for item in items]
+    if items:
+        person.press(".items button", len(items) - 1)
+        assert set(person.cards(".lit")) == set(items[-1].cards)
+    return len(items) > 1
+
+
+@every_way
+def test_a_game_explains_its_points_its_hints_and_its_result(visit, size, by):
+    store_game(seed=3, moves=0, opponent="novice", target=45, muggins=True, match_to=7)
+    person, hinted = visit(size, by), set()
     page = person.page
-    expect(page.locator("#opponents")).to_contain_text("<b>my run")
-    person.look("lobby")
-    page.set_checked("[name=muggins]", muggins)
-    page.select_option("[name=target]", target := "61" if touch else "121")
-    person.press("#deal")
-    page.wait_for_selector('[data-state="discard"]')
-    for button, sheet in (
-        ("#open-seal", "#seal"),
-        ("#open-settings", "#settings"),
-        ("#hint", "#hint-sheet"),
-    ):
-        person.visit(button, sheet)
-        person.press(f"{sheet} [data-close]")
-    assert page.locator("#hint-sheet tbody tr").count() == 15
-    for _ in range(3):
+    person.reach("discard")
+    person.reads("#tip", "The first to 45 wins")
+    person.look("discard")
+    figure = "e => parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a"
+    assert page.locator("#board text").first.evaluate(figure) > 11.9
+    person.press("#dismiss")
+    expect(page.locator("#tip")).to_be_hidden()
+    person.open("#open-settings", "#settings")
+    person.press("[name=grades]")
+    person.look("options")
+    person.press("#settings [data-close]")
+    while (state := person.state()) != "over":
+        if state == "peg" and hinted == {"discard"}:
+            person.reads("#coach h2", "Throwing")
+            person.look("grade")
+        if state in {"discard", "peg"} - hinted:
+            hinted.add(state)
+            check_hint(person)
+        if state == "peg" and page.locator("#calls .scores").count() and person.cards("#pile .lit"):
+            assert page.locator("#calls span").last.inner_text() in page.inner_text("#log")
+            person.look("call")
+        if state == "continue" and "Muggins" in page.inner_text("#calls"):
+            person.reads("#coach h2", "but the claim was 1")
+            person.reads("#message", "Nell calls muggins, and takes the")
+            person.look("muggins")
+        elif state == "continue" and "count" not in person.seen and check_count(person):
+            person.look("count")
+        elif state == "show":
+            person.look("claim")
         person.take_turn()
-    before = person.table()
-    page.reload()
-    assert person.table() == before
-    said = set()
-    while person.take_turn() != "over":
-        said.update(page.locator("#spoken p").all_inner_texts())
-    assert any(" hand: " in line for line in said)
-    assert any("muggins for" in line for line in said) == muggins
-    assert target in page.locator(".score").all_inner_texts()
+    assert {"call", "muggins", "count", "grade"} <= person.seen
+    sitting = History(home()).load(1)
+    logged = page.locator("#log").text_content()
+    last = max(at for at, event in enumerate(sitting.events) if event["kind"] == "deal")
+    assert all(event["reason"] in logged for event in sitting.events[last:])
+    person.reads("#result", f"45 to {min(sitting.game.scores)}")
+    person.reads("#result", f"In the match to 7, you have {sitting.match_points()[0]} point")
+    person.look("result")
+    person.press("#next")
+    person.reach("discard")
+    person.reads("#match", "Match to 7: {}–{}".format(*sitting.match_points()))
+    expect(page.locator("#tip")).to_be_hidden()
 
-    person.visit("#review", "#review-sheet")
-    expect(page.locator("#review-sheet")).to_contain_text("Every deal follows from the seed")
+
+@every_way
+def test_a_review_steps_through_the_game_as_it_was(visit, size, by):
+    record = store_game(seed=5, opponent="expert", hints=[1, 2]).record()
+    turns = [turn for turn in record.turns() if turn.seat == 0]
+    theirs = next(turn.view.hand for turn in record.turns() if turn.seat == 1)
+    person = visit(size, by)
+    page = person.page
+    person.press("#review")
+    person.reach("review")
+    person.reads("#summary", "Every deal follows from the seed")
+    start = int(re.search(r"from (\d+)% to 0%", page.inner_text("#summary"))[1])
+    parts = [int(text.replace("−", "-")) for text in page.locator(".split dd").all_inner_texts()]
+    assert start + sum(parts) == 0
+    person.look("review-summary")
+    person.press("#step-on")
+    assert person.cards("#hand .card") == list(turns[0].view.hand)
+    assert set(person.cards('[data-mark^="Yours"]')) == set(turns[0].move.split())
+    assert person.cards("#their-hand [data-card]") == []
+    person.press("#reveal")
+    assert set(person.cards("#their-hand [data-card]")) <= set(theirs)
+    assert len(person.cards("#their-hand [data-card]")) in (4, 6)
+    for place, step in ((1, 1), (2, 1), (1, -1)):
+        if by == "keyboard":
+            page.keyboard.press("ArrowRight" if step > 0 else "ArrowLeft")
+        else:
+            person.swipe(-80 * step)
+        person.reads("#step-name", f"{place + 1} of")
+        assert person.cards("#hand .card") == list(turns[place].view.hand)
+    person.press("#next-error")
+    person.reads("#coach h2", re.compile("an inaccuracy|a mistake|a blunder"))
+    assert person.cards('[data-mark="Best"]')
+    person.look("review-error")
+    steps = int(page.get_attribute("#graph", "aria-valuemax"))
+    if by == "keyboard":
+        page.keyboard.press("End")
+        person.reads("#coach h2", "The end of deal")
+    else:
+        person.press("#graph")
+    assert int(page.get_attribute("#graph", "aria-valuenow")) > steps / 3
+    person.look("review-step")
+    person.press("#leave")
+    person.reach("over")
+
+
+@every_way
+def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
+    store_game(seed=5, target=61)
+    person = visit(size, by)
+    page = person.page
+    person.reach("over")
+    person.open("#open-practice", "#practice")
+    person.reads("#puzzle-count", "to solve, and 0 solved")
+    person.look("practice")
+    person.press("[data-kind=mistakes]")
+    person.reads("#coach", "from one of your games")
+    person.look("puzzle")
+    [(move,)] = History(home()).run("SELECT move FROM puzzles ORDER BY cost DESC LIMIT 1")
+    best = explained_hint(History(home()).load(1).record().game(move).view(0))["best"][0]
+    for card in best:
+        person.press(f"#hand [data-card='{card}']")
+    if len(best) == 2:
+        person.press("#discard")
+    person.reads("#message", "Right!")
+    person.reads("#coach", "and 1 solved")
+    for kind in ("discard", "play", "endgame"):
+        person.press("#open-practice")
+        person.press(f"[data-kind={kind}]")
+        person.reads("#coach h2", "Which")
+        person.take_turn()
+        person.reach("answered")
+        assert person.cards('[data-mark^="Yours"]')
+        if kind == "play":
+            person.look("drill")
+    person.press("#next-puzzle")
+    person.reads("#coach h2", "Which")
+    person.press("#open-practice")
+    person.open("#open-analysis", "#analysis")
+    page.fill("[name=hand]", "5 5")
+    person.press("#analyse")
+    person.reads("#position-error", "six cards")
+    page.select_option("[name=phase]", "peg")
+    typed = {"hand": "A 4 4 5", "starter": "8", "played": "6 A 7 4 6", "mine": 114, "theirs": 105}
+    for name, text in typed.items():
+        page.fill(f"#position [name={name}]", str(text))
+    person.look("position")
+    person.press("#analyse")
+    person.reads("#coach", "Your discards are taken to be")
+    assert [card[0] for card in person.cards("[data-mark]")] == ["4"]
+    person.look("analysis")
+    person.press("#leave")
+    person.reach("over")
+
+
+@every_way
+def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, by):
+    shutil.copytree(DATA / "run-v1", "runs/<b>my run")
+    shutil.copytree(DATA / "home-v1", home())
+    store_game(seed=6, opponent="regular", target=61, hints=[2])
+    store_game(seed=7, opponent="heuristic", moves=3)
+    person = visit(size, by)
+    page, before = person.page, person.table()
+    person.open("#open-lobby", "#lobby")
+    person.reads("#unfinished", "Leave your game against Hugh?")
+    person.reads("#opponents", "<b>my run")
+    person.look("lobby")
+    person.press("#deal")
+    person.reach("discard")
+    person.open("#open-seal", "#seal")
+    person.look("seal")
+    person.press("#seal [data-close]")
+    person.open("#open-history", "#history")
+    expect(page.locator("#games small", has_text="accuracy")).to_have_count(2)
+    person.reads("#games", "1 hint")
+    person.look("history")
     with page.expect_download() as saved:
-        person.press("#save-record")
-    title = page.inner_text("#review-title")
-    person.press("#again")
-    page.wait_for_selector('[data-state="discard"]')
-    person.visit("#open-statistics", "#statistics")
-    expect(page.locator("#statistics tbody")).to_contain_text("champion")
-    page.set_input_files("#upload", saved.value.path())
-    expect(page.locator("#review-sheet[open] h2")).to_have_text(title)
-    page.goto(servers[0].url + "rules.html")
+        person.press("#games a", -1)
+    assert saved.value.path().read_text() == (DATA / "record-v1.txt").read_text()
+    person.press("#show-progress")
+    expect(page.locator("#progress circle")).to_have_count(2 * 2 * 2)
+    person.look("progress")
+    person.press("#show-games")
+    person.press("#games .resume", 1)
+    person.reach("peg")
+    assert person.table() == before
+    person.press("#open-history")
+    person.press("#games .open")
+    person.reads("#message", "Reg, ")
+    person.open("#open-history", "#history")
+    Path("odd.txt").write_text(re.sub(r"seed: \d", "seed: 11", saved.value.path().read_text()))
+    page.set_input_files("#upload", "odd.txt")
+    expect(page.locator("#unfair")).to_be_in_viewport()
+    person.reads("#unfair", "seed")
+    person.look("unfair")
+    person.press("nav a")
+    person.reads("main", "one short of the target")
     person.look("rules")
-    assert person.errors == []
 
 
-def test_a_whole_game_by_keyboard_with_animation(browser, servers):
-    person = Person(browser, servers[0].url, (1280, 800), pace=0.02)
+def test_a_first_game_by_shortcut_keys_with_animation(visit):
+    person = visit(SIZES[0], "keyboard", pace=0.02)
     page, keys = person.page, person.page.keyboard
     expect(page.locator("#opponents :checked")).to_be_focused()
     for key in ("ArrowUp", "Tab", "ArrowDown", "Tab", "Tab", "Space", "Enter"):
         keys.press(key)
-    page.wait_for_selector('[data-state="discard"]')
-    expect(page.locator("#seat-1 .name")).to_have_text("heuristic")
-    moves = {"discard": ["Space", "ArrowLeft", "Space", "Enter"], "show": ["4", "Enter"]}
+    person.reach("discard")
+    person.reads("#seat-1 .name", "Vera")
+    keys.press("h")
+    person.reads("#coach h2", "Throw")
+    moves = {"discard": ["Space", "6", "Enter"], "show": ["4", "Enter"]}
     while (state := person.state()) != "over":
         for key in moves.get(state, ["Enter"]):
             keys.press(key)
     assert "61" in page.locator(".score").all_inner_texts()
     keys.press("Enter")
-    expect(page.locator("#review-sheet .plot")).to_be_visible()
-    assert person.errors == []
+    person.reach("review")
+    keys.press("Escape")
+    person.reach("over")
 
 
-def test_the_form_gives_a_scoring_to_a_match_alone(browser, servers):
-    person = Person(browser, servers[0].url, (1280, 800))
+def test_counts_go_on_by_themselves_and_can_be_read_at_instant_speed(visit):
+    store_game(seed=3, moves=7)
+    person = visit(advance=True)
+    while person.state() != "continue":
+        person.take_turn()
+    begun, whose = time.monotonic(), person.page.inner_text("#count")
+    expect(person.page.locator("#count")).not_to_have_text(whose)
+    assert time.monotonic() - begun > 1
+
+
+def test_the_form_gives_a_scoring_to_a_match_alone(visit):
+    person = visit()
     for match_to, scoring in (("5", "acc"), ("0", None)):
         person.page.select_option("[name=match_to]", match_to)
         if scoring:
             person.page.select_option("[name=scoring]", scoring)
-        with person.page.expect_response("**/api/games") as dealt:
-            person.press("#deal")
-        assert dealt.value.json()["setup"]["scoring"] == scoring
-        person.page.wait_for_selector('[data-state="discard"]')
-        person.press("#open-lobby")
+        person.press("#deal")
+        person.reach("discard")
+        history = History(home())
+        assert history.load(history.latest()).setup.scoring == scoring
+        person.open("#open-lobby", "#lobby")
 
 
-def test_a_double_click_plays_one_card(browser, servers):
-    person = Person(browser, servers[0].url, (1280, 800))
-    person.press("#deal")
-    person.page.wait_for_selector('[data-state="discard"]')
-    person.take_turn()
-    assert person.state() == "peg"
+def test_a_double_click_plays_one_card(visit):
+    store_game(seed=3, moves=1)
+    person = visit()
+    person.reach("peg")
     person.page.locator(LEGAL).nth(1).dblclick(delay=200)
     person.state()
     assert person.page.locator("#hand .card").count() == 3
 
 
-def test_a_killed_server_resumes_at_the_same_card(browser, servers):
-    person = Person(browser, servers[0].url, (1280, 800))
-    person.press("#deal")
-    person.page.wait_for_selector('[data-state="discard"]')
-    for _ in range(3):
+@pytest.mark.parametrize("size", SIZES, ids=str)
+def test_a_double_tap_on_review_opens_the_review(visit, size):
+    store_game(seed=3, target=15)
+    person = visit(size, "touch")
+    person.reach("over")
+    box = person.page.locator("#review").bounding_box()
+    for _ in range(2):
+        person.page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        person.reach("review")
+    person.reads("#step-name", "Summary")
+    assert History(home()).latest() == 1
+
+
+def test_the_page_says_what_it_waits_for_and_outlives_its_server(crib, browser):
+    store_game(seed=3, moves=2)
+    Path("slow.py").write_text(
+        "import sys, os, time\n"
+        "class Gate:\n"
+        "    def find_spec(self, name, *_):\n"
+        "        while name in ('numba', 'fastapi') and not os.path.exists('go'):\n"
+        "            time.sleep(0.02)\n"
+        "sys.meta_path.insert(0, Gate())\n"
+        "from crib_agents.cli import main\n"
+        "main()\n"
+    )
+    with ExitStack() as stack:
+
+        def start(port):
+            words = [CRIB[0], "slow.py", "play", "--no-browser", "--port", port]
+            server = stack.enter_context(subprocess.Popen(words, stdout=subprocess.PIPE, text=True))
+            stack.callback(server.kill)
+            return server, server.stdout.readline().split()[-1]
+
+        server, url = start("0")
+        person = Visitor(browser, url, SIZES[1])
+        stack.callback(person.page.context.close)
+        person.reads("#message", "Loading the players")
+        person.look("waiting")
+        Path("go").touch()
+        person.page.set_default_timeout(200_000)  # The kernels may have to be compiled.
+        before = person.table()
+        server.kill()
+        server.wait()
         person.take_turn()
-    before = person.table()
-    servers[0].kill()
-    person.take_turn()
-    assert person.state() == "trouble"
-    servers.append(Server(servers[0].url.split(":")[-1].strip("/")))
-    person.press("#retry")
-    person.page.wait_for_selector('[data-state="peg"]')
-    assert person.table() == before == Person(browser, servers[1].url, (360, 740)).table()
+        person.reach("trouble")
+        server, _ = start(url.split(":")[-1].strip("/"))
+        person.press("#retry")
+        person.reach("peg")
+        assert person.table() == before
+        server.terminate()
+        assert server.wait() == 0
+
+
+def test_a_report_can_be_read_on_a_phone(crib, browser):
+    names = [f"{'a-long-sweep/' * 3}seed-{n}=greedy" for n in range(2)]
+    write_report(tournament([*names, "random"], 20, workers=1), "report.html")
+    page = Visitor(browser, Path("report.html").absolute().as_uri(), SIZES[1], "touch").page
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    scales = page.eval_on_selector_all("img", "all => all.map(e => e.width / e.naturalWidth)")
+    assert 9 * 4 / 3 * min(scales) > 8.9  # The plots' text, in pixels.
+    page.context.close()

@@ -1,0 +1,129 @@
+"""A person at the table's page, with a mouse, a finger or a keyboard."""
+
+import json
+import os
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from browsers import AXE, FIREFOX
+
+LEGAL = '#hand [aria-disabled="false"]'
+SCREENSHOTS = os.environ.get("CRIB_SCREENSHOTS")  # A folder for a picture of each screen.
+_MISFITS = """() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const wide = all("html, dialog[open], #notes").filter((e) => e.scrollWidth > e.clientWidth);
+    const outside = all("nav *, main .card, main button, #message, #panel").filter((each) => {
+        const { left, top, right, bottom } = each.getBoundingClientRect();
+        return Math.min(left, top, innerWidth - right, innerHeight - bottom) < -1;
+    });
+    return [...wide, ...outside].map((each) => each.cloneNode().outerHTML);
+}"""
+_FROM_FOCUS = "each => each.compareDocumentPosition(document.activeElement)"
+_FOLLOWING = 4
+# Behind a dialog all is inert, and it is checked when it is not.
+_VIOLATIONS = """axe
+    .run(document.querySelector("dialog[open]") ?? document, { resultTypes: ["violations"] })
+    .then((found) => found.violations)"""
+_UNCOVERED = """(cards) => cards.every((card) => {
+    const { x, y, width, height } = card.getBoundingClientRect();
+    const at = (share) => document.elementFromPoint(x + width * share, y + height * share);
+    return [0.1, 0.5, 0.9].every((share) => card.contains(at(share)));
+})"""
+
+
+class Visitor:
+    def __init__(self, browser, url, size=(1280, 800), by="mouse", **settings):
+        self.size, self.by, self.errors, self.seen = size, by, [], set()
+        touch = {"has_touch": True, "is_mobile": not FIREFOX} if by == "touch" else {}
+        context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **touch)
+        self.page = page = context.new_page()
+        page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
+        page.on("pageerror", self.errors.append)
+        page.on("request", lambda asked: asked.url.startswith(url) or self.errors.append(asked.url))
+        page.add_init_script(f"localStorage.settings ??= '{json.dumps({'pace': 0} | settings)}'")
+        page.goto(url)
+
+    def press(self, selector, nth=0):
+        target = self.page.locator(selector).nth(nth)
+        if self.by != "keyboard":
+            return target.tap() if self.by == "touch" else target.click()
+        self.tab_to(target)
+        self.page.keyboard.press("Space" if target.get_attribute("type") == "checkbox" else "Enter")
+
+    def tab_to(self, target):
+        expect(target).to_be_visible()
+        for _ in range(60):
+            if not (found := target.evaluate(_FROM_FOCUS)):
+                return
+            self.page.keyboard.press("Shift+Tab" if found & _FOLLOWING else "Tab")
+        raise AssertionError(f"The keyboard cannot reach {target}.")
+
+    def swipe(self, across):
+        x, y = self.size[0] // 3, self.size[1] // 3
+        if self.by == "touch" and not FIREFOX:
+            session = self.page.context.new_cdp_session(self.page)
+            for kind, steps in (("Start", [0]), ("Move", [0.5]), ("Move", [1]), ("End", [])):
+                points = [{"x": x + across * step, "y": y} for step in steps]
+                session.send(
+                    "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points}
+                )
+        else:
+            self.page.mouse.move(x, y)
+            self.page.mouse.down()
+            self.page.mouse.move(x + across, y)
+            self.page.mouse.up()
+
+    def state(self):
+        ready = 'body:not([data-state="busy"], [data-state="waiting"])'
+        return self.page.wait_for_selector(ready).get_attribute("data-state")
+
+    def reach(self, state):
+        self.page.wait_for_selector(f'[data-state="{state}"]')
+
+    def reads(self, selector, text):
+        expect(self.page.locator(selector)).to_contain_text(text)
+
+    def cards(self, selector):
+        return self.page.eval_on_selector_all(selector, "all => all.map(e => e.dataset.card)")
+
+    def sees_whole(self, selector):
+        return self.page.eval_on_selector_all(selector, _UNCOVERED)
+
+    def table(self):
+        self.state()
+        return self.cards("main [data-card]"), self.page.locator(".score, #count").all_inner_texts()
+
+    def look(self, screen):
+        """The first time that a screen is seen, it must fit and be accessible."""
+        if screen in self.seen:
+            return
+        self.seen.add(screen)
+        if SCREENSHOTS:
+            self.page.screenshot(path=Path(SCREENSHOTS, f"{self.size[0]}-{screen}.png"))
+        assert self.page.evaluate(_MISFITS) == [], screen
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(AXE.read_text(encoding="utf-8") + ";0")
+        found = self.page.evaluate(_VIOLATIONS)
+        serious = [v for v in found if v["impact"] in ("serious", "critical")]
+        assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == [], screen
+
+    def open(self, button, sheet):
+        self.press(button)
+        expect(self.page.locator(sheet)).to_be_visible()
+
+    def take_turn(self):
+        """Its moves are legal and thoughtless."""
+        state = self.state()
+        if state == "discard":
+            self.press(LEGAL, 0)
+            self.press(LEGAL, 4)
+            self.press("#discard")
+        elif state == "peg":
+            self.press(LEGAL)
+        elif state == "show":
+            self.page.fill("#claim input", "1")  # Almost never right.
+            self.press("#claim button")
+        elif state == "continue":
+            self.press("#continue")
+        return state
