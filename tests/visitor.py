@@ -40,6 +40,7 @@ class Visitor:
         self.page = page = context.new_page()
         page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
         page.on("pageerror", self.errors.append)
+        page.set_default_timeout(20_000)
         page.on("request", lambda asked: asked.url.startswith(url) or self.errors.append(asked.url))
         page.add_init_script(f"localStorage.settings ??= '{json.dumps({'pace': 0} | settings)}'")
         page.goto(url)
