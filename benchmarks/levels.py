@@ -52,8 +52,8 @@ def measure(name: str, games: int, graded: int, seed: int) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=3_000, help="for strength")
-    parser.add_argument("--graded", type=int, default=200, help="games for accuracy")
+    parser.add_argument("--games", type=int, default=700, help="for strength")
+    parser.add_argument("--graded", type=int, default=60, help="games for accuracy")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--write", action="store_true")
     asked, players = parser.parse_args(), {}

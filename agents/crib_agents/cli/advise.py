@@ -27,10 +27,7 @@ def advise(
     scoring: Scoring = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rank a hand's 15 discards, or the cards that you can play, as the champion values them.
-
-    Example: crib advise "5H 5C 6D 7S JD KH" --dealer --scores 98-104
-    """
+    """Rank a hand's 15 discards, or the cards that you can play, as the champion values them."""
     if dealer and pone:
         raise InputError("Say whose crib it is, with only one of --dealer and --pone.")
     rules = Rules(target, stinkhole, scoring)

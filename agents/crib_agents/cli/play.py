@@ -42,10 +42,7 @@ def play(
         bool, typer.Option("--grades", help="In the terminal, grade each discard at once.")
     ] = False,
 ) -> None:
-    """Play a game yourself, in a browser or a terminal, with a coach.
-
-    Example: crib play novice --target 61
-    """
+    """Play a game yourself, in a browser or a terminal, with a coach."""
     Rules(target, stinkhole, scoring)
     whole_number("--match-to", match_to, 0, 99)
     whole_number("--port", port or 0, 0, 65535)

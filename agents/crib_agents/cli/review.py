@@ -12,10 +12,7 @@ def review(
     side: Annotated[str, typer.Option(help="Whose play to review: A or B.")] = "A",
     as_json: AsJson = False,
 ) -> None:
-    """Review a finished game, and check that its deals follow from its seed (else status 1).
-
-    Example: crib review cribbage-3.txt --side B
-    """
+    """Review a finished game, and check that its deals follow from its seed (else status 1)."""
     from crib_agents.coach import review as coach
     from crib_agents.coach.review_text import review_lines
     from crib_env.record_text import load_record

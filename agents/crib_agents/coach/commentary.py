@@ -89,10 +89,10 @@ class Commentary:
             reason = capitalised(event.text)
         elif event.kind == "last":
             ended = "play" if self._played == 8 else "count"
-            reason = f"{capitalised(event.text)}: 1 for the last card of the {ended}"
+            reason = f"{capitalised(event.text)}: 1 for ending the {ended}"
             lit = self._pile[-1:]
         elif event.kind == "heels":
-            reason, lit = "Two for his heels: 2 to the dealer for a jack", [self._starter]
+            reason, lit = "Two for his heels: 2 for turning a jack", [self._starter]
         elif event.kind == "muggins":
             reason = f"Muggins: takes the {in_points(points)} missed"
         elif event.kind in ("hand", "crib"):

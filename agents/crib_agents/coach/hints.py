@@ -124,7 +124,7 @@ def _cells(row: Json, brief: bool) -> dict[str, str]:
     cells = {"play" if "play" in row else "discard": " ".join(cards_of(row))}
     cells["match points" if "match_points" in row else "win"] = shown_figure(row)
     for name, points in row["parts"].items():
-        cells["net points" if name == "net" else name] = f"{points:+.1f}"
+        cells["net points" if name == "net" and not brief else name] = f"{points:+.1f}"
     if "play" in row:
         cells["reply scores"] = f"{row['reply_chance']:.0%}"
     if brief:

@@ -32,9 +32,13 @@ def comparison(row: Json, best: Json) -> str:
     ]
     points = listed(changes, "and") if changes else "makes the same points"
     return (
-        f"Beside {_named(best)}, {_named(row)} {points}: "
+        f"{doing(row)} in place of {_named(best)} {points}: "
         f"{_outlook(row)}, against {shown_figure(best)}."
     )
+
+
+def doing(row: Json) -> str:
+    return f"{'Playing' if 'play' in row else 'Throwing'} {_named(row)}"
 
 
 def board_reasons(view: View, rows: list[Json]) -> list[str]:

@@ -4,7 +4,7 @@ import re
 
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.hints import cards_of, hint, hint_table
-from crib_agents.coach.reasons import board_reasons, comparison, move_reasons
+from crib_agents.coach.reasons import board_reasons, comparison, doing, move_reasons
 from crib_env.errors import listed
 from crib_env.moves import cards_moved, discard_move, play_move
 from crib_env.view import View
@@ -42,16 +42,15 @@ def verdict(view: View, move: str) -> Json:
     found = explained_hint(view)
     rows = found["options"]
     row = next(row for row in rows if set(cards_of(row)) == made)
-    grade, named = row["grade"], " ".join(cards_of(row))
+    grade = row["grade"]
     critique = move_reasons(view, row)
     critique += board_reasons(view, rows) if row is rows[0] else []
     critique += [] if grade == "best" else [comparison(row, rows[0])]
-    comment = f"{'Throwing' if view.phase == 'discard' else 'Playing'} {named} is "
     return found | {
         "made": cards_of(row),
         "grade": grade,
         "cost": row["cost"],
-        "comment": f"{comment}{_AS_NOUNS.get(grade, grade)}.",
+        "comment": f"{doing(row)} is {_AS_NOUNS.get(grade, grade)}.",
         "critique": critique,
         # Its comparison would repeat the critique's.
         "reasons": [*move_reasons(view, rows[0]), *board_reasons(view, rows)],

@@ -1,21 +1,51 @@
-"""Opponents between `greedy` and the champion: it is the champion, choosing less sharply."""
+"""Opponents between `greedy` and the champion. Each is the champion, blind to small differences."""
 
 from functools import cache
 
+import numpy as np
+
 from crib_agents.players.blueprint.blueprint_player import BlueprintPlayer
+from crib_agents.players.blueprint.lookup import blueprint_rates
+from crib_agents.players.blueprint.payoffs import NET, WORTH, Payoffs
+from crib_agents.players.sampling import choice_probabilities
 from crib_agents.players.shipped import coach
+from crib_env.engine.rows import Array
 
-# A move that gives up this much of the chance to win is made 1/e as often as the best one.
-LEVELS = {"novice": 0.02, "regular": 0.011, "expert": 0.005}
+# Each level's blur. A move that gives up this much is made 1/e as often as the best one.
+LEVELS = {"novice": 0.036, "regular": 0.028, "expert": 0.012}
 
-# With points counting for more, a game that is all but decided is not played at random.
-# The high floor leaves the choice of a card to its value, whatever the champion's habit.
-_SETTINGS = {"point_worth": 0.004, "floor": 0.9, "least_rate": 0.02}
+_POINT_WORTH = 0.004  # So that a game that is all but decided is not played at random.
+_WIDEST_GAP = 6.0  # Points. A discard further than this from the best is not considered.
+
+
+class Level(BlueprintPlayer):
+    """A move's rate falls with the fourth power of its cost: slips are common, blunders rare."""
+
+    def __init__(self, blur: float) -> None:
+        super().__init__(coach().contents)
+        self._blur = blur
+
+    def payoffs(self, stinkhole: bool, scoring: str | None = None) -> Payoffs:
+        return coach().payoffs(stinkhole, scoring)
+
+    def _discard_rates(self, views: Array) -> Array:
+        values = self.discard_values(views, np.full(len(views), _WIDEST_GAP))
+        return self._blurred(values, values[..., WORTH] > -np.inf)
+
+    def _play_rates(self, views: Array) -> Array:
+        rates, priors = blueprint_rates(views, self.blueprint, self.settings.floor)
+        rows = np.count_nonzero(priors, axis=1) > 1
+        if self.searches and rows.any():
+            values = self.play_values(views.compress(rows), self.settings.least_weight)
+            rates[rows] = self._blurred(values, priors[rows] > 0)
+        return rates
+
+    def _blurred(self, values: Array, is_open: Array) -> Array:
+        worths = np.where(is_open, values[..., WORTH] + _POINT_WORTH * values[..., NET], -np.inf)
+        costs = worths.max(axis=1, keepdims=True) - worths
+        return choice_probabilities(-((costs / self._blur) ** 4), is_open, 1.0)
 
 
 @cache
-def level_player(name: str) -> BlueprintPlayer:
-    contents = coach().contents
-    changes = _SETTINGS | {"sampling_temperature": LEVELS[name]}
-    settings = contents.settings.model_copy(update=changes)
-    return BlueprintPlayer(contents._replace(settings=settings), sample=True)
+def level_player(name: str) -> Level:
+    return Level(LEVELS[name])

@@ -12,12 +12,12 @@ MEASURED = Path(__file__).with_name("measured.json")  # benchmarks/levels.py wri
 # Weakest first, each with a nickname and a few words.
 LINE_UP = {
     "random": ("Dizzy", "Plays any card"),
-    "greedy": ("Pip", "Grabs the points in sight"),
-    "novice": ("Nell", "Knows the game, slips often"),
-    "regular": ("Reg", "A steady club player"),
-    "heuristic": ("Hugh", "Counts well, ignores the board"),
-    "expert": ("Vera", "Makes only small slips"),
-    "champion": ("Max", "The champion, and your coach"),
+    "greedy": ("Pip", "Grabs any points"),
+    "novice": ("Nell", "Slips often"),
+    "regular": ("Reg", "Plays steadily"),
+    "heuristic": ("Hugh", "Ignores the board"),
+    "expert": ("Vera", "Makes only tiny slips"),
+    "champion": ("Max", "The champion, and the coach"),
 }
 
 

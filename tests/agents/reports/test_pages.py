@@ -40,3 +40,14 @@ def test_pages_are_written_from_python(tmp_path):
     assert f"<td>{gap.value:+.0f} ± {gap.plus_minus:.0f}</td>" in path.read_text("utf-8")
     write_report(evaluate("greedy", "random", 20, adjust=True), str(path))
     assert "luck taken out" in plots(path.read_text("utf-8"))[0]
+
+
+def test_a_plot_has_a_title_and_whole_names(tmp_path):
+    name = "sweeps/learning-rate/ppo.entropy=0.05,ppo.envs=512/seed-3".replace("=", "-")
+    write_report(tournament([f"{name}=greedy", "random"], 20, workers=1), tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "<th>games</th>" not in page
+    for svg, texts in zip(re.findall(r'href="data:[^,]*,(.*?)"', page), plots(page), strict=True):
+        title = ElementTree.fromstring(base64.b64decode(svg)).findtext("{*}title")
+        assert texts.count(title) > 2  # Twice as metadata, and once to be seen.
+        assert name in "".join(texts)

@@ -133,7 +133,7 @@ def test_a_game_explains_its_points_its_hints_and_its_result(visit, size, by):
     last = max(at for at, event in enumerate(sitting.events) if event["kind"] == "deal")
     assert all(event["reason"] in logged for event in sitting.events[last:])
     person.reads("#result", f"45 to {min(sitting.game.scores)}")
-    person.reads("#result", f"In the match to 7, you have {sitting.match_points()[0]} point")
+    person.reads("#result", "The match is to 7: you {}, Nell {}.".format(*sitting.match_points()))
     person.look("result")
     person.press("#next")
     person.reach("discard")

@@ -7,47 +7,17 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from fastapi.testclient import TestClient
 
 from crib_agents.players.base import Player
 from crib_agents.players.shipped import shipped_player
 from crib_agents.table.guards import MAX_BODY, lasting_token
-from crib_agents.table.history import History
-from crib_agents.table.host import Host
 from crib_agents.table.opponents import Opponents
-from crib_agents.table.routes import make_app
-from crib_agents.table.sitting import Setup
 from crib_env import score_hand
 from crib_env.errors import InputError
 from crib_env.record import check_deals, sealed
 from crib_env.record_text import read_record
 from helpers import DATA, SCORING_SPY, first_move
-
-
-class Table(TestClient):
-    def __init__(self, named="greedy", token=None, insist=False):
-        opponents = Opponents(named, Path("runs"))
-        self.host = Host(opponents, History(Path("home")))
-        app = make_app(self.host, Setup(opponent=opponents.first), insist, token)
-        super().__init__(app, base_url="http://127.0.0.1:8121")
-
-    def start(self, opponent="greedy", **setup):
-        after = self.get("/api/table").json()["latest"]
-        return self.post(
-            "/api/games", json={"after": after, "setup": {"opponent": opponent, **setup}}
-        )
-
-    def move(self, game, move=None):
-        asked = {"step": game["step"], "move": move or first_move(game)}
-        return self.post(f"/api/games/{game['id']}/move", json=asked)
-
-    def finish(self, game):
-        while game["phase"] != "over":
-            game = self.move(game).json()
-        return game
-
-    def then(self, game, action):
-        return self.post(f"/api/games/{game['id']}/{action}", json={})
+from table_client import Table
 
 
 @pytest.fixture
@@ -66,9 +36,15 @@ def test_no_response_holds_a_card_or_the_seed_before_its_time(table, muggins):
         paths = [
             "table",
             "statistics",
+            "history",
+            "practice/mistakes",
             *(f"games/{game['id']}/{p}" for p in ("hint", "record", "review")),
         ]
         answers = [table.get(f"/api/{path}").json() for path in paths]
+        if truth.last_choice and game["phase"] == "peg" and len(view.hand) == 4:
+            answers.append(table.read(f"games/{game['id']}/grade"))
+            assert view.starter not in json.dumps(answers[-1])
+        answers.append(table.post("/api/history/grade", json={}).json())
         assert answers[0]["game"] == game
         assert game["events"][: len(told)] == told
         told, begun = (
@@ -161,7 +137,14 @@ def test_the_page_picks_only_from_the_servers_list(table):
     ids=range(8),
 )
 def test_a_malformed_or_oversized_request_gets_a_4xx(table, content):
-    for path in ("review", "games", "games/1/move", f"games/{10**30}/next"):
+    for path in (
+        "review",
+        "analysis",
+        "practice/play/1",
+        "games",
+        "games/1/move",
+        f"games/{10**30}/next",
+    ):
         answer = table.post(
             f"/api/{path}", content=content, headers={"content-type": "application/json"}
         )
@@ -217,8 +200,8 @@ def test_a_version_1_history_opens_and_a_newer_one_is_refused(crib):
     assert (row["opponent"], row["games"]) == ("greedy", 1)
     assert table.get("/api/games/1/record").text == (DATA / "record-v1.txt").read_text()
     assert table.finish(table.get("/api/table").json()["game"])["id"] == 2
-    sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 3").connection.close()
-    with pytest.raises(InputError, match="version 3"):
+    sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 4").connection.close()
+    with pytest.raises(InputError, match="version 4"):
         Table()
 
 

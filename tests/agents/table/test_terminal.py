@@ -1,6 +1,8 @@
 import pytest
 
+from crib_agents.coach.verdicts import verdict
 from crib_agents.table.history import History
+from stored_games import store_game
 
 
 @pytest.fixture
@@ -30,11 +32,16 @@ def type_in(crib, monkeypatch, tmp_path):
 
 
 def test_a_whole_game_with_typos_hints_and_a_review(type_in, crib, tmp_path):
-    out = type_in("--muggins", "--target", 61, lines=["zz", "", "5", "HINT"], moves=99, after="rq")
+    out = type_in(
+        "--muggins", "--target", 61, lines=["zz", "", "5", "HINT", "details"], moves=99, after="rq"
+    )
     for words in (
         "is not a card",
         "two cards",
+        "With the starter it averages",
         "net points",
+        "You: accuracy",
+        "Hints used: 1.",
         "29 is too many",
         "Every deal follows",
     ):
@@ -67,3 +74,22 @@ def test_a_game_against_an_earlier_champion_goes_on_under_either_name(type_in, c
     type_in(player="champion", moves=1)
     crown("champion-v1")
     assert "Going on with your game against champion-v2" in type_in(player=name)
+
+
+def test_the_terminal_explains_each_score_and_grades_each_discard(type_in, tmp_path):
+    store_game(seed=3, moves=0, target=61)
+    out = type_in("--target", 61, "--grades", lines=["grade"], moves=99)
+    sitting = History(tmp_path / "home").load(1)
+    assert "You have made no choice yet." in out
+    for event in sitting.events:
+        assert event["reason"] in out
+        for item in event["items"] if event["kind"] != "play" else ():
+            assert f"{item['points']}  {item['name']}: {' '.join(item['cards'])}" in out
+    thrown = [t for t in sitting.record().turns() if (t.seat, t.view.phase) == (0, "discard")]
+    assert len(thrown) > 2
+    assert all(verdict(turn.view, turn.move)["comment"] in out for turn in thrown)
+
+
+def test_a_wrong_name_or_flag_opens_no_page(crib):
+    assert 'Did you mean "novice"' in crib("play", "novise", "--port", 0).refusal
+    assert "--terminal" in crib("play", "--grades").refusal

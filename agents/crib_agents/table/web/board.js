@@ -18,7 +18,7 @@ function layout(target, length) {
     const side = hole === target ? 0 : (seat ? -LANE : LANE) * (street % 2 ? -1 : 1);
     return [street % 2 ? width - x : x, 32 + street * STREET + side];
   }
-  return { streets, width, height: streets * STREET + 18, place };
+  return { streets, width, height: streets * STREET + 22, place };
 }
 
 function wood(width, height) {
@@ -84,7 +84,7 @@ function marks(target, length, { place }, small) {
   return [
     ...parts,
     svg("circle", { cx: x, cy: y, r: 10, fill: "#f3c65c", stroke: "#74471d" }),
-    svg("text", { x, y: y + 30 }, target),
+    svg("text", { x: Math.max(x, 40), y: y + 30 }, target),
   ];
 }
 
@@ -117,14 +117,15 @@ function build(target, length, small) {
   );
   find("#board").replaceChildren(board);
   // The figures keep their size on the screen, however far the board is scaled down.
-  board.style.fontSize = `${Math.max(FIGURES / board.getScreenCTM().a, 14)}px`;
+  board.style.fontSize = `${Math.min(Math.max(FIGURES / board.getScreenCTM().a, 14), 30)}px`;
   return { board, pegs, place: plan.place };
 }
 
 export function drawBoard(scene) {
-  const key = [scene.target, innerWidth, innerHeight].join();
+  const key = [scene.target, innerWidth, innerHeight, document.body.dataset.mode].join();
   if (drawn.key !== key) {
-    const length = innerWidth > innerHeight ? 60 : innerWidth < 560 || scene.target <= 61 ? 30 : 40;
+    const upright = innerWidth < 560 || scene.target <= 61 ? 30 : 40;
+    const length = innerWidth > innerHeight || document.body.dataset.mode === "review" ? 60 : upright;
     drawn = { key, ...build(scene.target, length, find("#board").clientWidth < 560) };
   }
   drawn.board.setAttribute(

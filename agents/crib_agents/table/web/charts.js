@@ -2,7 +2,7 @@
 import { html, svg } from "./dom.js";
 import { percent } from "./figures.js";
 
-const [WIDTH, LEFT, RIGHT, TOP, FOOT] = [320, 34, 8, 8, 15];
+const [WIDTH, LEFT, RIGHT, TOP, FOOT] = [320, 36, 8, 8, 17];
 
 /** Axes for `count` points, with a line at each of the `levels`. */
 function frame(count, height, levels, name) {
@@ -33,7 +33,7 @@ export function chanceGraph(steps, current, errors) {
       ? []
       : [
           svg("path", { class: "grid", d: `M${x(at)} ${TOP}V${y(0)}` }),
-          svg("text", { x: x(at), y: height - 3, "text-anchor": "middle" }, at ? deal : "deal 1"),
+          svg("text", { x: x(at), y: height - 2, "text-anchor": "middle" }, deal),
         ],
   );
   const dots = errors.map((at) =>
@@ -41,6 +41,7 @@ export function chanceGraph(steps, current, errors) {
   );
   return chart(
     { "aria-hidden": true },
+    svg("text", { x: 2, y: height - 2 }, "deal"),
     ...deals,
     svg("path", { class: "area", d: `M${LEFT} ${y(0.5)}L${line}V${y(0.5)}z` }),
     svg("path", { class: "line", d: `M${line}` }),

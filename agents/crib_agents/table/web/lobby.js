@@ -17,7 +17,7 @@ function option({ key, nickname, about, wins }) {
       {},
       html("b", {}, nickname),
       html("small", {}, about),
-      wins !== null && key !== "champion" && html("small", {}, `Beats the champion ${rate}`),
+      wins !== null && key !== "champion" && html("small", {}, `Wins ${rate} against Max`),
     ),
   );
 }

@@ -19,7 +19,7 @@ function line(scene, event) {
       "div",
       {},
       html("b", {}, who),
-      ` ${reason} `,
+      ` · ${reason} `,
       chips(isCount(event) ? cards : event.lit),
       isCount(event) && html("small", {}, ...items),
     ),

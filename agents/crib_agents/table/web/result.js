@@ -1,6 +1,5 @@
 // How a game ended, and how its match stands.
 import { button, find, html, note, put } from "./dom.js";
-import { counted } from "./figures.js";
 import { showNotes } from "./stage.js";
 
 /** Until the end is `shown`, it gives nothing away. */
@@ -14,9 +13,8 @@ export function drawFooter(game, shown) {
 }
 
 function matchLine({ setup, match_points: [mine, theirs], nickname }) {
-  const standing = `you have ${counted(mine, "point")} and ${nickname} has ${theirs}`;
   if (Math.max(mine, theirs) < setup.match_to)
-    return `In the match to ${setup.match_to}, ${standing}.`;
+    return `The match is to ${setup.match_to}: you ${mine}, ${nickname} ${theirs}.`;
   return `You ${mine > theirs ? "win" : "lose"} the match, ${mine} to ${theirs}.`;
 }
 
