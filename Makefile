@@ -21,6 +21,7 @@ play: .venv/has-base
 	$(BIN)/crib play $(ARGS)
 
 test: install $(if $(shell command -v npm),node_modules/.ready)
+	@$(BIN)/python tests/browsers.py
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/has-all node_modules/.ready

@@ -37,14 +37,12 @@ def measure(name: str, games: int, graded: int, seed: int) -> dict[str, Any]:
     pairs = [Marks.total(each[at : at + 2]) for at in range(0, len(each), 2)]
     sums = np.array([[sum(p.cost.values()), sum(p.at_stake.values())] for p in pairs])
     drawn = sums[np.random.default_rng(0).integers(len(sums), size=(2_000, len(sums)))].sum(axis=1)
-    total = Marks.total(each)
+    total, accuracies = Marks.total(each), np.maximum(100 - 100 * drawn[:, 0] / drawn[:, 1], 0)
     return {
         "win_rate": match.adjusted_win_rate,
         "win_interval": match.adjusted_interval,
         "accuracy": total.accuracy(),
-        "accuracy_interval": np.percentile(
-            100 - 100 * drawn[:, 0] / drawn[:, 1], [2.5, 97.5]
-        ).tolist(),
+        "accuracy_interval": np.percentile(accuracies, [2.5, 97.5]).tolist(),
         "grades_a_game": {grade: n / len(each) for grade, n in total.grades.items()},
         "points_per_deal": match.points_per_deal["a"],
     }

@@ -14,7 +14,7 @@ _OF_A_KIND = {2: "a pair", 3: "three of a kind", 4: "four of a kind"}
 _NAMES = {"fifteen": "fifteen", "thirty-one": "thirty-one", "nobs": "his nob"}
 
 
-def name_of(item: Item) -> str:
+def item_name(item: Item) -> str:
     if item.kind == "pair":
         return _OF_A_KIND[len(item.cards)]
     return _NAMES.get(item.kind) or f"a {item.kind} of {len(item.cards)}"
@@ -22,7 +22,7 @@ def name_of(item: Item) -> str:
 
 def scored_for(items: tuple[Item, ...]) -> str:
     """What a card scores in the play: "fifteen for 2 and a pair for 2"."""
-    return listed((f"{name_of(item)} for {item.points}" for item in items), "and")
+    return listed((f"{item_name(item)} for {item.points}" for item in items), "and")
 
 
 def in_points(points: int) -> str:
@@ -52,7 +52,7 @@ class Commentary:
             self._scores[side] = min(self._scores[side] + event.points, self._game.rules.target)
             told = vars(event) | {
                 "seat": side,
-                "items": [item._asdict() | {"name": name_of(item)} for item in event.items],
+                "items": [item._asdict() | {"name": item_name(item)} for item in event.items],
                 "scores": list(self._scores),
             }
             if event.kind == "deal":
@@ -103,7 +103,7 @@ class Commentary:
 def _count_of(event: Event, claim: int | None) -> str:
     due = sum(item.points for item in event.items)
     if claim is not None and claim > due:
-        return f"{claim} is too many: it counts {due}"
+        return f"{in_points(due)}, so {claim} is too many"
     if event.points < due:
-        return f"It counts {due}, but the claim was {event.points}: {due - event.points} missed"
+        return f"{in_points(due)}, but the claim was {event.points}"
     return in_points(due) if due else "No score"

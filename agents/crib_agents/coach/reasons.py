@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from crib_agents.coach.commentary import Json, in_points, name_of, scored_for
+from crib_agents.coach.commentary import Json, in_points, item_name, scored_for
 from crib_agents.coach.hints import cards_of, shown_figure
 from crib_agents.coach.replies import items_on, points_of
 from crib_env.cards import DECK, pips_of
@@ -80,14 +80,14 @@ def _of_discard(view: View, row: Json) -> Iterator[str]:
     )
     crib = f"{'your' if view.dealer else 'their'} crib averages {abs(row['parts']['crib']):.1f}"
     given = tuple(rank_items(row["discard"]))
-    made = f", which make {name_of(given[0])}," if given else " in it,"
+    made = f", which make {item_name(given[0])}," if given else " in it,"
     yield f"With {_named(row)}{made} {crib}."
 
 
 def _gathered(items: tuple[Item, ...]) -> str:
     """Like "two fifteens and a run of 3"."""
     names = []
-    for name, times in Counter(map(name_of, items)).items():
+    for name, times in Counter(map(item_name, items)).items():
         kind, *size = name.removeprefix("a ").partition(" of ")
         many = f"{_TIMES.get(times, times)} {kind}s" if times > 1 else f"a {kind}"
         names.append(many + "".join(size))

@@ -76,10 +76,10 @@ def _cards_moved(view: View, move: str) -> set[str]:
 def _headline(rows: list[Json], bare: tuple[str, ...]) -> str:
     moves = (_as_typed(" ".join(cards_of(row)), bare) for row in rows if row["grade"] == "best")
     first, *others = dict.fromkeys(moves)
-    headline = f"{'Play' if 'play' in rows[0] else 'Throw'} {first}."
+    verb = "Play" if "play" in rows[0] else "Throw"
     if len(others) > 3:
-        return f"{headline} {len(others)} others are as good."
-    return f"{headline} {listed(others)} is as good." if others else headline
+        return f"{verb} {first}, or one of {len(others)} others that are as good."
+    return f"{verb} {listed([first, *others])}{': they are equally good' * bool(others)}."
 
 
 def _as_typed(text: str, bare: tuple[str, ...]) -> str:

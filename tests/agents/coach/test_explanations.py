@@ -285,7 +285,7 @@ def test_every_point_of_a_game_has_its_reason_and_its_cards():
                 pile += event["cards"]
                 assert points_said(pile, reason.lower()) == points
                 assert (lit == pile[len(pile) - len(lit) :], bool(lit)) == (True, bool(points))
-                assert not lit or plain.peg(lit) == points
+                assert len(lit) == max([0, *(len(item["cards"]) for item in event["items"])])
             elif kind == "go":
                 assert reason == f"Go: no card fits on {sum(map(plain.pips, pile))}"
             elif kind in ("last", "heels") and points:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from crib_agents.coach import verdicts
+from crib_agents.coach.hints import hint
 from crib_agents.coach.order_of_play import read_play
 from crib_agents.coach.positions import parse_scores, read_position
 from crib_env import Game, score_hand
@@ -126,7 +128,7 @@ def test_a_star_stands_for_the_flag_and_may_not_contradict_it(crib):
 
 def test_advice_is_given_under_the_scoring(crib, monkeypatch):
     seen = []
-    monkeypatch.setattr("crib_agents.coach.hints.hint", lambda view, bare: seen.append(view) or [])
+    monkeypatch.setattr(verdicts, "hint", lambda view, bare: seen.append(view) or hint(view, bare))
     for words in (["A23456"], ["A234", "--starter", "K"]):
         assert crib("advise", *words, "--pone", "--scoring", "acc", "--json").status == 0
     assert [view.scoring for view in seen] == ["acc", "acc"]

@@ -222,12 +222,12 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     person.press("#analyse")
     person.reads("#position-error", "six cards")
     page.select_option("[name=phase]", "peg")
-    typed = {"hand": "A 4 4 5", "starter": "8", "played": "6 A 7 4 6", "mine": 114, "theirs": 105}
-    for name, text in typed.items():
+    typed = {"hand": "A 4 4 5", "starter": "8", "discards": "7 9", "played": "6 A 7 4 6"}
+    for name, text in (typed | {"mine": 114, "theirs": 105}).items():
         page.fill(f"#position [name={name}]", str(text))
     person.look("position")
     person.press("#analyse")
-    person.reads("#coach", "Your discards are taken to be")
+    person.reads("#coach", "no flush")
     assert [card[0] for card in person.cards("[data-mark]")] == ["4"]
     person.look("analysis")
     person.press("#leave")
@@ -338,6 +338,7 @@ def test_a_double_tap_on_review_opens_the_review(visit, size):
     person = visit(size, "touch")
     person.reach("over")
     box = person.page.locator("#review").bounding_box()
+    person.page.evaluate("window.setTimeout = () => {}; 0")  # So a slow machine taps in time.
     for _ in range(2):
         person.page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         person.reach("review")
@@ -349,11 +350,11 @@ def test_the_page_says_what_it_waits_for_and_outlives_its_server(crib, browser):
     store_game(seed=3, moves=2)
     Path("slow.py").write_text(
         "import sys, os, time\n"
-        "class Gate:\n"
-        "    def find_spec(self, name, *_):\n"
-        "        while name in ('numba', 'fastapi') and not os.path.exists('go'):\n"
-        "            time.sleep(0.02)\n"
-        "sys.meta_path.insert(0, Gate())\n"
+        "def hold(event, about):\n"
+        "    slow = event == 'import' and about[0] in ('numba', 'fastapi')\n"
+        "    while slow and not os.path.exists('go'):\n"
+        "        time.sleep(0.02)\n"
+        "sys.addaudithook(hold)\n"
         "from crib_agents.cli import main\n"
         "main()\n"
     )

@@ -62,7 +62,7 @@ def cards_named(text):
 @pytest.mark.parametrize(
     ("path", "body", "cause"),
     [
-        ("analysis", {"hand": "5H 5H 2 3 4 6", "dealer": True}, "twice"),
+        ("analysis", {"hand": "5H 5H 2 3 4 6", "dealer": True}, "5H is repeated"),
         ("analysis", {"hand": "A23456", "dealer": True, "scores": "121-0"}, "0 to 120"),
         ("analysis", {"hand": "A23456", "dealer": True, "target": 0}, "target"),
         ("practice/mistakes/7", {"move": "5H"}, "no puzzle 7"),

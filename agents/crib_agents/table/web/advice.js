@@ -14,6 +14,8 @@ const LEGENDS = {
 };
 
 const marked = (cards, word) => Object.fromEntries(cards.map((card) => [card, word]));
+// Marks on several discards would not show which cards go together.
+const bestCards = ({ best }) => (best[0].length === 2 ? best[0] : best.flat());
 const sentences = (texts) =>
   html("ul", {}, ...texts.map((text) => html("li", {}, ...worded(text))));
 
@@ -33,18 +35,18 @@ function details({ details: { headers, rows }, options }, marking) {
 }
 
 export function showHint(hint, ...more) {
-  const [first] = hint.best;
-  mark(first.length === 2 ? marked(first, "Throw") : marked(hint.best.flat(), "Play"));
+  mark(marked(bestCards(hint), hint.best[0].length === 2 ? "Throw" : "Play"));
   const headline = html("h2", {}, ...worded(hint.headline));
   showNotes(headline, sentences(hint.reasons), ...more, details(hint, true));
 }
 
 /** With `marking`, the cards are still in the hand. */
 export function showVerdict(verdict, marking, ...more) {
-  const { grade, made, best, cost, options } = verdict;
+  const { grade, made, cost, options } = verdict;
+  const best = bestCards(verdict);
   const isBest = grade === "best";
-  const marks = { ...marked(isBest ? [] : best[0], "Best"), ...marked(made, "Yours") };
-  for (const card of made) if (isBest || best[0].includes(card)) marks[card] = "Yours ✓";
+  const marks = { ...marked(isBest ? [] : best, "Best"), ...marked(made, "Yours") };
+  for (const card of made) if (isBest || best.includes(card)) marks[card] = "Yours ✓";
   if (marking) mark(marks);
   const unit = "match_points" in options[0] ? "of a game’s worth" : "of the chance to win";
   showNotes(

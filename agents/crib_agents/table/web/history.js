@@ -54,9 +54,9 @@ function drawGames(history) {
 
 function item({ opponent, match_to, match_points, resume, games }) {
   const goOn = resume && button({ class: "small main resume" }, () => takeUp(resume), "Resume");
-  const match = match_to > 0 && ` Match to ${match_to}: ${match_points.join("–")}`;
+  const match = match_to > 0 && ` · Match to ${match_to}: ${match_points.join("–")}`;
   const title = html("div", {}, html("b", {}, opponent), match);
-  if (!match) return html("li", {}, gameRow(games[0], html("b", {}, `${opponent} `), goOn));
+  if (!match) return html("li", {}, gameRow(games[0], html("span", {}, html("b", {}, opponent), " · "), goOn));
   return html(
     "li",
     {},
@@ -122,7 +122,7 @@ function progress({ series, champion, window }, opponents) {
       trendChart("Accuracy", accuracies, 20),
       trendChart("Points a deal", points, 4),
     ),
-    note(`Each point is of the ${window} games up to it. The dashed lines are the champion’s.`),
+    note(`Each dot is an average of up to ${window} games. The dashed lines are the champion’s.`),
     table(["Points a deal, lately", "You", "Champion"], sources),
     html("h3", {}, "By opponent"),
     table(["Against", "Games", "Skunks", "Hand", "Crib", "Pegging"], records),

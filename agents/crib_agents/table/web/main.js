@@ -141,7 +141,7 @@ on("#open-practice", "click", openPractice);
 on("[data-kind]", "click", ({ currentTarget }) => pose(currentTarget.dataset.kind));
 on("#next-puzzle", "click", () => pose());
 on("#open-analysis, #edit-position", "click", openAnalysis);
-on("#position", "change", fitPositionForm);
+on("#position", "input", fitPositionForm);
 on("#position", "submit", () => explaining("#position-error", analyse));
 
 on("#open-history", "click", openHistory);

@@ -77,6 +77,7 @@ async function answer(number, move) {
 }
 
 export function fitPositionForm() {
+  put("#position-error");
   const playing = form.elements.phase.value === "peg";
   put("#hand-label", playing ? "The four cards that I kept" : "My six cards");
   for (const label of findAll("[data-peg]")) label.hidden = label.control.disabled = !playing;
@@ -84,7 +85,6 @@ export function fitPositionForm() {
 
 export function openAnalysis() {
   fitPositionForm();
-  put("#position-error");
   openSheet("#analysis");
   form.elements.hand.focus();
 }

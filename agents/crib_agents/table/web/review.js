@@ -10,6 +10,7 @@ import { enter, lay, mark, say, showNotes, take } from "./stage.js";
 
 const ERRORS = ["inaccuracy", "mistake", "blunder"];
 const SUMMARY = -1; // It comes before the first step.
+const DOUBLE_TAP = 400; // Milliseconds.
 
 let review = null;
 let errors = [];
@@ -47,6 +48,9 @@ export function showReview(found) {
   find("#graph").setAttribute("aria-valuemax", review.steps.length);
   goTo(SUMMARY);
   enter("review", "#step-on");
+  // The second tap of a double tap would land on whatever has moved under the finger.
+  document.body.style.pointerEvents = "none";
+  setTimeout(() => (document.body.style.pointerEvents = ""), DOUBLE_TAP);
 }
 
 export const stepBy = (steps) => goTo(current + steps);
