@@ -65,6 +65,7 @@ nav:
       - rules.md
       - table.md
   - Tutorials:
+      - tutorials/table.md
       - tutorials/first-bot.md
       - tutorials/own-algorithm.md
   - The game in code:

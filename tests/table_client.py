@@ -41,3 +41,29 @@ class Table(TestClient):
         answer = self.get(f"/api/{path}")
         assert answer.status_code == 200, answer.text
         return answer.json()
+
+
+def key_paths(reply, path):
+    """Like "table.game.events.kind", for every key at any depth."""
+    if isinstance(reply, list):
+        return {found for each in reply for found in key_paths(each, path)}
+    if isinstance(reply, dict):
+        return {found for key, each in reply.items() for found in key_paths(each, f"{path}.{key}")}
+    return {path}
+
+
+def first_routes_keys(table):
+    """Calls each route of release 0.1.0, in a home that holds its sample games."""
+    calls = [("table", table.get("/api/table")), ("statistics", table.get("/api/statistics"))]
+    record = {"record": table.get("/api/games/1/record").text}
+    calls += [("review", table.get("/api/games/1/review"))]
+    calls += [("upload", table.post("/api/review", json=record))]
+    calls += [("new", table.start(target=45, muggins=True, scoring="acc"))]
+    while (game := calls[-1][1].json())["phase"] != "over":
+        if game["phase"] != "show":
+            calls += [("hint", table.get(f"/api/games/{game['id']}/hint"))]
+        calls += [("move", table.move(game))]
+    calls += [("again", again := table.then(game, "again"))]
+    calls += [("next", table.then(table.finish(again.json()), "next"))]
+    assert [name for name, answer in calls if answer.status_code != 200] == []
+    return {path for name, answer in calls for path in key_paths(answer.json(), name)}

@@ -23,7 +23,7 @@ def follow(crib, page, shortened):
             for line in block.splitlines():
                 assert wording(line.removesuffix(" ...")) in wording(printed)
         else:
-            for line in re.sub(r'make train ARGS="(.*)"', r"crib train \1", block).splitlines():
+            for line in re.sub(r'make (\w+) ARGS="(.*)"', r"crib \1 \2", block).splitlines():
                 if line != "source .venv/bin/activate":
                     _, name, *words = shlex.split(line)
                     ran = crib(name, *shortened(name, words))
@@ -39,6 +39,22 @@ def wording(text):
 
 def figure(pattern, text):
     return float(re.search(pattern, text)[1])
+
+
+def test_the_game_is_learned_with_buttons_that_the_page_has(crib, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("hint\nquit\n"))
+    table, dealer, pone = follow(
+        crib, "table.md", lambda name, words: [*words, "--terminal"] if name == "play" else words
+    )
+    assert "game to 61" in table
+    assert "With the starter it averages" in table
+    text = (ROOT / "docs" / "tutorials" / "table.md").read_text(encoding="utf-8")
+    for line in re.findall(r"^(.*) \.\.\.$", text, re.MULTILINE):
+        assert line in dealer + pone
+    page = (ROOT / "agents/crib_agents/table/web/index.html").read_text(encoding="utf-8")
+    buttons = set(re.findall(r"`([A-Z][a-z ]+)`", text))
+    assert len(buttons) > 8
+    assert buttons <= {label.strip() for label in re.findall(r"<button.*?>([^<]*)", page)}
 
 
 def test_the_first_bot_is_trained_measured_and_played(crib, capsys, monkeypatch):

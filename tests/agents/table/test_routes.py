@@ -17,7 +17,7 @@ from crib_env.errors import InputError
 from crib_env.record import check_deals, sealed
 from crib_env.record_text import read_record
 from helpers import DATA, SCORING_SPY, first_move
-from table_client import Table
+from table_client import Table, first_routes_keys
 
 
 @pytest.fixture
@@ -203,6 +203,11 @@ def test_a_version_1_history_opens_and_a_newer_one_is_refused(crib):
     sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 4").connection.close()
     with pytest.raises(InputError, match="version 4"):
         Table()
+
+
+def test_the_first_releases_routes_keep_every_key_of_their_replies(crib):
+    shutil.copytree(DATA / "home-v1", "home")
+    assert set((DATA / "routes-v1.txt").read_text().split()) <= first_routes_keys(Table())
 
 
 @pytest.mark.parametrize(
