@@ -34,9 +34,9 @@ def test_a_pages_python_runs_and_its_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_names_only_commands_and_flags_that_exist(page):
     commands = typer.main.get_command(app).commands
-    for name, rest in re.findall(r"(?:^|`)crib (\w+)([^`\n#]*)", read(page), re.MULTILINE):
+    for name, rest in re.findall(r"(?:^|`)crib ([a-z]+)([^`\n#]*)", read(page), re.MULTILINE):
         flags = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}
-        assert set(re.findall(r"--[\w-]+", rest)) <= flags, f"crib {name}{rest}"
+        assert set(re.findall(r"--[\w-]+", rest)) <= {*flags, "--help"}, f"crib {name}{rest}"
 
 
 def test_the_parts_in_the_manual_train(crib):

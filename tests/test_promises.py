@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import astuple
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -31,9 +32,10 @@ def offered():
             yield f"{package.__name__}.{name}"
             thing = getattr(package, name)
             if not (isinstance(thing, type) and issubclass(thing, Exception)):
-                arguments = enumerate(inspect.signature(thing).parameters.values())
-                for place, each in arguments:
-                    yield f"{name}({each.name})" + f" {place}" * (each.kind != each.KEYWORD_ONLY)
+                places = count()
+                for each in inspect.signature(thing).parameters.values():
+                    place = "" if each.kind == each.KEYWORD_ONLY else f" {next(places)}"
+                    yield f"{name}({each.name}){place}"
     yield from (f"Game.{name}" for name in vars(crib_env.Game) if not name.startswith("_"))
 
 
@@ -71,8 +73,10 @@ def test_each_champion_is_frozen():
         ("champion-v2:sample", "greedy", 60, Rules(61, stinkhole=True), 315),
         (f"{DATA}/run-v1:sample", "greedy", 200, Rules(), -7665),
         (f"{DATA}/value-run-v1:sample", "greedy", 100, Rules(), 431),
+        ("champion-v3", "champion-v2", 60, Rules(), 2),
+        ("champion-v3:sample", "greedy", 60, Rules(61, scoring="acc"), 271),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_released_model_plays_the_games_that_it_did(a, b, games, rules, margin):
     result = crib_agents.evaluate(a, b, games, 5, rules, adjust=False)

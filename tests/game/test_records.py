@@ -84,6 +84,13 @@ def test_a_version_1_record_replays_to_its_result():
     check_deals(record)
 
 
+def test_a_version_2_record_keeps_its_scoring():
+    text = (DATA / "record-v2.txt").read_text(encoding="utf-8")
+    record = read_record(text)
+    assert (record.rules, write_record(record)) == (Rules(61, scoring="acc"), text)
+    check_deals(record)
+
+
 @pytest.mark.parametrize(
     "save",
     [
@@ -139,7 +146,7 @@ def first(key):
 @pytest.mark.parametrize(
     ("key", "change", "cause"),
     [
-        ("cribbage", lambda line: "cribbage record: 2", "version 2"),
+        ("cribbage", lambda line: "cribbage record: 9", "version 9"),
         ("target", lambda line: "target: 500", "from 1 to 121"),
         ("target", lambda line: "targt: 61", 'Did you mean "target"'),
         ("starter", lambda line: "starter: " + LINES[first("A keeps")][-2:], "repeated"),
@@ -200,6 +207,7 @@ def test_a_match_writes_records_that_replay_to_its_results(crib, crown):
         assert record.game().scores == (int(row["a_score"]), int(row["b_score"]))
     assert "holds records already" in crib(*words).refusal
     good, poor = (crib("review", path, "--side", side, "--json").json for side in "AB")
-    assert good["split"]["own_play"] > -0.02 > -0.1 > poor["split"]["own_play"]
+    # The coach is a later champion, which finds a little to fault in this one's play.
+    assert good["split"]["own_play"] > -0.05 > -0.1 > poor["split"]["own_play"]
     assert sum(poor["split"].values()) == pytest.approx(int(poor["won"]))
     assert poor["costliest"][0]["made"] != poor["costliest"][0]["better"]
