@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from crib_agents.arena.block import Conditions, paired_batch
 from crib_agents.arena.holdings import Holdings, after_discards, every_holding, sample_holdings
 from crib_agents.arena.questions import Interview, check_time
 from crib_agents.arena.response_wording import response_summary
@@ -30,11 +31,9 @@ from crib_agents.solver.tree import Tree
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.files import versions, write_whole
 from crib_env.cards import RANKS, parse_ranks
-from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import Stream, stream_keys
 from crib_env.engine.rows import END_OF_PLAY, Array
 from crib_env.errors import InputError, whole_number
-from crib_env.rules import Rules
 
 VERSION = 1
 HANDS, LEAST_HANDS = 6_000, 30
@@ -202,11 +201,7 @@ def realised(
 
 def _play_pairs(players: tuple[Player, Player], seed: int, numbers: range) -> Array:
     """float64[pairs]. Heels goes to each side once, and so cancels."""
-    batch, keys = Batch(2 * len(numbers), Rules(), END_OF_PLAY), stream_keys(seed, "evaluation")
-    for dealer in (0, 1):
-        batch.start(
-            np.arange(dealer, 2 * len(numbers), 2), keys, np.array(numbers), Opening(dealer)
-        )
+    batch = paired_batch(Conditions(seed), np.array(numbers), END_OF_PLAY)
     with forgetting(batch, players):
         for _ in take_turns(batch, players, Event()):
             pass

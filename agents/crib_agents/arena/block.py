@@ -13,7 +13,7 @@ from crib_agents.players.baselines import Baseline, baseline_move
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import Stream, stream_keys
 from crib_env.engine.kernel import kernel
-from crib_env.engine.rows import OVER, PLAY_RANK, VIEW, Array
+from crib_env.engine.rows import END_OF_GAME, OVER, PLAY_RANK, VIEW, Array
 from crib_env.engine.views import write_view
 from crib_env.errors import whole_number
 from crib_env.rules import Rules, check_rules, pegging_ranks
@@ -57,7 +57,7 @@ def play_block(
     players: tuple[Player, Player], conditions: Conditions, numbers: range, stop: Event
 ) -> Block:
     """Play each of the games `numbers` twice: each player gets both sides."""
-    batch = _paired_batch(conditions, np.array(numbers))
+    batch = paired_batch(conditions, np.array(numbers))
     games = batch.games
     made: list[list[int]] | None = [[] for _ in games] if conditions.keep_moves else None
     luck = Luck(batch, players) if conditions.adjust else None
@@ -78,9 +78,9 @@ def play_block(
     )
 
 
-def _paired_batch(conditions: Conditions, numbers: Array) -> Batch:
+def paired_batch(conditions: Conditions, numbers: Array, until: int = END_OF_GAME) -> Batch:
     """Rows 2i and 2i + 1 have the same deals, with seat 0 and with seat 1 dealing first."""
-    batch = Batch(2 * len(numbers), conditions.rules, ranks=conditions.ranks)
+    batch = Batch(2 * len(numbers), conditions.rules, until, conditions.ranks)
     keys = stream_keys(conditions.seed, conditions.stream)
     for dealer in (0, 1):
         batch.start(np.arange(dealer, len(batch.games), 2), keys, numbers, Opening(dealer))
