@@ -24,8 +24,8 @@ from crib_env.scoring import play_items
 board = cache(win_chance)
 
 
-def endgames() -> Iterator[View]:
-    """From games between two of champion-v2, so that the champion has not chosen them."""
+def endgames() -> Iterator[tuple[View, View]]:
+    """The mover's view and the opponent's, from games of champion-v2: v3 has not chosen them."""
     player = load_player("champion-v2")
     for seed in count():
         game = Game(seed=seed, scores=np.random.default_rng(seed).integers(95, 118, 2).tolist())
@@ -33,7 +33,7 @@ def endgames() -> Iterator[View]:
             view = game.view(game.turn)
             is_last = len(view.hand) == len({card[0] for card in view.legal}) == 2
             if is_last and len(view.history) >= 5 and max(game.scores) >= 106:
-                yield view
+                yield view, game.view(1 - game.turn)
             game.step(int(player.act([view])[0]))
 
 
@@ -117,6 +117,19 @@ def enumerate_chances(view: View, evenly: bool) -> dict[str, float]:
     return {card: each / total for card, each in sums.items()}
 
 
+def face_up_chances(view: View, theirs: View) -> dict[str, float]:
+    """By card, with what the opponent really holds and really threw."""
+    starter = str(view.starter)
+    hands = [score_hand(each.kept, starter).total for each in (view, theirs)]
+    crib = show_points(card_set(view.discards + theirs.discards), CARD_NUMBER[starter], True)
+    needs = {card: needs_after_play(view, card, list(theirs.hand)) for card in view.legal}
+    return {card: chance_after_show(view, needs[card], hands, {crib: 1}) for card in needs}
+
+
+def interval(values: np.ndarray) -> str:
+    return f"{values.mean():.3f} ± {1.96 * values.std(ddof=1) / len(values) ** 0.5:.3f}"
+
+
 def errors(name: str, views: list[View], truths: list[dict[str, float]]) -> np.ndarray:
     """float64[n, 2], in points: how far its stated chance is off, and what its play gives up."""
     player, rows = shipped_player(name), []
@@ -131,16 +144,21 @@ def errors(name: str, views: list[View], truths: list[dict[str, float]]) -> np.n
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--positions", type=int, default=3_000)
-    views = list(islice(endgames(), parser.parse_args().positions))
+    positions = list(islice(endgames(), parser.parse_args().positions))
+    views, squares = [view for view, _ in positions], []
+    real = [face_up_chances(*position) for position in positions]
     print("| Player | Unseen cards weighted | Its stated chance is off by | Its card gives up |")
     print("|---|---|---|---|")
     for evenly, how in ((False, "by how they are kept and played"), (True, "evenly")):
         truths = [enumerate_chances(view, evenly) for view in views]
         for name in ("champion-v3", "champion-v2"):
-            found = errors(name, views, truths)
-            widths = 1.96 * found.std(axis=0, ddof=1) / len(found) ** 0.5
-            cells = [f"{x:.3f} ± {w:.3f}" for x, w in zip(found.mean(axis=0), widths, strict=True)]
+            cells = map(interval, errors(name, views, truths).T)
             print(f"| `{name}` | {how} | {' | '.join(cells)} |", flush=True)
+        pairs = zip(truths, real, strict=True)
+        squares.append(np.array([np.mean([(x[at] - y[at]) ** 2 for at in x]) for x, y in pairs]))
+    weighted, even = squares
+    print(f"\nSquared error against the real cards: weighted {interval(weighted)}")
+    print(f"Even weights add {interval(even - weighted)}")
 
 
 if __name__ == "__main__":
