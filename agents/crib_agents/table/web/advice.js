@@ -6,11 +6,13 @@ import { mark, showNotes } from "./stage.js";
 
 const LEGENDS = {
   discard:
-    "Average points. Hand, crib and pegging add up to net. The crib counts against you if it is " +
-    "theirs, and pegging is yours less theirs.",
+    "Hand, crib and pegging are average points, and add up to net. The crib counts against you " +
+    "if it is theirs, and pegging is yours less theirs.",
   play:
-    "Average points. Now and later add up to net, which is your points less theirs in the rest " +
-    "of the play. The last column is the chance that they hold a reply that scores.",
+    "Now and later are average points, and add up to net, which is yours less theirs in the " +
+    "rest of the play. The last column is the chance that they hold a reply that scores.",
+  win: "The order is by your chance to win the game.",
+  "match points": "The order is by the match points to expect from this game, yours less theirs.",
 };
 
 const marked = (cards, word) => Object.fromEntries(cards.map((card) => [card, word]));
@@ -30,7 +32,9 @@ function details({ details: { headers, rows }, options }, marking) {
   });
   const grid = table(headers.map(capital), cells);
   options.forEach(({ grade }, at) => grid.tBodies[0].rows[at].classList.add(grade));
-  const legend = note(LEGENDS[headers[0]], " Shaded moves are equally good.");
+  const legend = note(
+    `${LEGENDS[headers[1]]} Shaded moves are equally good. ${LEGENDS[headers[0]]}`,
+  );
   return html("details", { class: "figures" }, html("summary", {}, "Details"), grid, legend);
 }
 

@@ -67,7 +67,7 @@ function lane(seat, target, length, { streets, place }) {
 }
 
 /** A small board has no room for words. */
-function marks(target, length, { place }, small) {
+function marks(target, length, { place, width }, small) {
   const parts = [];
   const middle = (hole) => [place(hole, 0)[0], (place(hole, 0)[1] + place(hole, 1)[1]) / 2];
   for (let hole = 5; hole < target; hole += 5) {
@@ -84,7 +84,7 @@ function marks(target, length, { place }, small) {
   return [
     ...parts,
     svg("circle", { cx: x, cy: y, r: 10, fill: "#f3c65c", stroke: "#74471d" }),
-    svg("text", { x: Math.max(x, 40), y: y + 30 }, target),
+    svg("text", { x: Math.min(Math.max(x, 40), width - 32), y: y + 30 }, target),
   ];
 }
 
@@ -125,7 +125,8 @@ export function drawBoard(scene) {
   const key = [scene.target, innerWidth, innerHeight, document.body.dataset.mode].join();
   if (drawn.key !== key) {
     const upright = innerWidth < 560 || scene.target <= 61 ? 30 : 40;
-    const length = innerWidth > innerHeight || document.body.dataset.mode === "review" ? 60 : upright;
+    const length =
+      innerWidth > innerHeight || document.body.dataset.mode === "review" ? 60 : upright;
     drawn = { key, ...build(scene.target, length, find("#board").clientWidth < 560) };
   }
   drawn.board.setAttribute(

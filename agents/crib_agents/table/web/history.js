@@ -56,7 +56,12 @@ function item({ opponent, match_to, match_points, resume, games }) {
   const goOn = resume && button({ class: "small main resume" }, () => takeUp(resume), "Resume");
   const match = match_to > 0 && ` · Match to ${match_to}: ${match_points.join("–")}`;
   const title = html("div", {}, html("b", {}, opponent), match);
-  if (!match) return html("li", {}, gameRow(games[0], html("span", {}, html("b", {}, opponent), " · "), goOn));
+  if (!match)
+    return html(
+      "li",
+      {},
+      gameRow(games[0], html("span", {}, html("b", {}, opponent), " · "), goOn),
+    );
   return html(
     "li",
     {},

@@ -10,7 +10,7 @@ function line(scene, event) {
   if (kind === "starter") return html("li", {}, html("div", {}, "The starter is ", chips(cards)));
   const who = isCount(event) ? `${whose(scene, seat)} ${kind}` : scene.names[seat];
   const items = event.items.map((item) =>
-    html("span", { class: "item" }, `${item.name} `, chips(item.cards), ` ${item.points}`),
+    html("span", { class: "item" }, `${item.name} `, chips(item.cards), ` for ${item.points}`),
   );
   return html(
     "li",

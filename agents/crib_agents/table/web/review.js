@@ -144,12 +144,14 @@ function showSummary() {
 }
 
 function costliest() {
-  const worst = [...errors].sort((a, b) => review.steps[b].cost - review.steps[a].cost);
+  // In a match, the verdict's cost counts skunks, and so does the grade.
+  const cost = (at) => (review.steps[at].verdict ?? review.steps[at]).cost;
+  const worst = [...errors].sort((a, b) => cost(b) - cost(a));
   const link = (at) => {
-    const { deal, phase, made, grade, cost } = review.steps[at];
+    const { deal, phase, made, grade } = review.steps[at];
     const what = phase === "show" ? `claim ${made[0]}` : chips(made);
     const parts = [badge(grade), html("span", {}, `Deal ${deal}, `, what)];
-    return button({}, () => goTo(at), ...parts, html("strong", {}, `−${percent(cost, 1)}`));
+    return button({}, () => goTo(at), ...parts, html("strong", {}, `−${percent(cost(at), 1)}`));
   };
   return html("div", { class: "items" }, ...worst.slice(0, 5).map(link));
 }
