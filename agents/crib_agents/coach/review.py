@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from crib_agents.coach.commentary import Commentary, Json, in_points
 from crib_agents.coach.grades import Marks, find_move, grade_for, graded_moves, is_choice
-from crib_agents.coach.verdicts import verdict
+from crib_agents.coach.verdicts import grade_in_words, verdict
 from crib_agents.players.shipped import win_chance
 from crib_env.cards import parse_cards
 from crib_env.errors import InputError
@@ -30,9 +30,10 @@ def review(record: Record, seat: int = 0, hinted: Collection[int] = ()) -> Json:
     for place, move in enumerate(record.moves):
         view, side = game.view(game.turn), game.turn ^ seat
         deal += view.phase == "discard" and not view.dealer
-        judged = (
-            _judge_claim(game, view, int(move)) if game.showing else _judge(view, move, marks[side])
-        )
+        if game.showing:
+            judged = _judge_claim(game, view, int(move), marks[side])
+        else:
+            judged = _judge(view, move, marks[side])
         costs[side] += judged["cost"]
         if not side:
             steps.append({"deal": deal, "move": place, "events": len(commentary.events)})
@@ -75,8 +76,8 @@ def _judge(view: View, move: str, marks: Marks) -> Json:
     }
 
 
-def _judge_claim(game: Game, view: View, claim: int) -> Json:
-    """Missed points are lost, and the opponent takes them too."""
+def _judge_claim(game: Game, view: View, claim: int, marks: Marks) -> Json:
+    """Missed points are lost, and the opponent takes them too. Accuracy leaves claims out."""
     due = score_hand(game.showing, str(view.starter), crib=game.showing != view.kept).total
 
     def chance(points: int) -> float:
@@ -85,12 +86,14 @@ def _judge_claim(game: Game, view: View, claim: int) -> Json:
         return win_chance(mine, theirs, not view.dealer, rules=view.rules)
 
     cost = max(chance(due) - chance(min(claim, due)), 0.0)
+    grade = grade_for(cost) if claim < due else "best" if claim == due else "good"
+    marks.grades[grade] += 1
     return {
         "made": [str(claim)],
         "better": [str(due)],
         "cost": cost,
-        "grade": grade_for(cost) if claim < due else "best" if claim == due else "good",
-        "comment": f"The claim was {claim}, and the cards count {in_points(due)}.",
+        "grade": grade,
+        "comment": f"Claiming {claim} is {grade_in_words(grade)}: the count is {in_points(due)}.",
     }
 
 

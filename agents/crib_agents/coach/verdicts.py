@@ -42,7 +42,7 @@ def verdict(view: View, move: str) -> Json:
     found = explained_hint(view)
     rows = found["options"]
     row = next(row for row in rows if set(cards_of(row)) == made)
-    grade = row["grade"]
+    grade, headline = row["grade"], found["headline"]
     critique = move_reasons(view, row)
     critique += board_reasons(view, rows) if row is rows[0] else []
     critique += [] if grade == "best" else [comparison(row, rows[0])]
@@ -50,11 +50,19 @@ def verdict(view: View, move: str) -> Json:
         "made": cards_of(row),
         "grade": grade,
         "cost": row["cost"],
-        "comment": f"{doing(row)} is {_AS_NOUNS.get(grade, grade)}.",
+        "comment": f"{doing(row)} is {grade_in_words(grade)}.",
         "critique": critique,
+        "headline": headline
+        if grade == "best"
+        else f"Instead, {headline[0].lower()}{headline[1:]}",
         # Its comparison would repeat the critique's.
         "reasons": [*move_reasons(view, rows[0]), *board_reasons(view, rows)],
     }
+
+
+def grade_in_words(grade: str) -> str:
+    """What a move is: "good", or "a mistake"."""
+    return _AS_NOUNS.get(grade, grade)
 
 
 def verdict_lines(found: Json) -> list[str]:

@@ -57,6 +57,9 @@ def study_router(host: Host) -> APIRouter:
     @router.get("/practice/{kind}")
     def pose(kind: Kind) -> Json:
         number = practice.next_puzzle() if kind == "mistakes" else secrets.randbelow(_DRILL_NUMBERS)
+        if number is None:  # A game that has just ended may not have been graded yet.
+            practice.grade_some(_GRADED_AT_ONCE)
+            number = practice.next_puzzle()
         posed = None if number is None else as_position(position(kind, number))
         return {"number": number, "position": posed, **practice.counts()}
 

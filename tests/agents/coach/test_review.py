@@ -72,6 +72,13 @@ def test_a_record_that_does_not_follow_from_its_seed_is_said_to_first(crib):
     )
 
 
+def test_a_short_claim_is_graded_and_counted_with_the_other_errors(crib):
+    out = crib("review", DATA / "record-v1.txt").out
+    assert "Claiming 2 is a blunder: the count is 8 points." in out
+    assert f"blunder {out.count(' is a blunder')}." in out
+    assert "Instead, play QD or QH" in out
+
+
 @pytest.mark.parametrize("kind", DRILLS)
 def test_a_drill_repeats_by_its_number_and_has_a_wrong_answer(kind):
     views = [drill(kind, number) for number in range(8)]

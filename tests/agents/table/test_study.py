@@ -42,6 +42,11 @@ def test_a_mistake_comes_back_until_it_is_solved(crib):
     assert table.read("practice/mistakes") == done
 
 
+def test_a_game_gives_puzzles_though_it_was_never_reviewed(crib):
+    store_game(seed=5, target=61)
+    assert Table().read("practice/mistakes")["waiting"] > 2
+
+
 def test_a_puzzle_holds_only_what_its_player_saw(crib):
     table = Table()
     for kind in ("discard", "play", "endgame"):
