@@ -35,6 +35,7 @@ def advise(
     from crib_agents.coach.hints import hint_table, opponent_reading, reading_lines
     from crib_agents.coach.positions import read_position
     from crib_agents.coach.verdicts import explained_hint, hint_line
+    from crib_agents.coach.wrapping import fit_to_terminal
 
     view, bare, assumed = position = read_position(
         hand,
@@ -56,9 +57,7 @@ def advise(
         role = "dealer" if view.dealer else "pone"
         print(f"As {role} at {view.my_score}-{view.opp_score}, best first:")
         print_table(*hint_table(options))
-        print(f"\n{hint_line(found)}")
-        for line in reading_lines(reading) if reading else ():
-            print(line)
+        print(fit_to_terminal("", hint_line(found), *(reading_lines(reading) if reading else ())))
     for sentence in assumed:
         say(sentence)
     if bare and not starter:

@@ -15,6 +15,7 @@ def review(
     """Review a finished game, and check that its deals follow from its seed (else status 1)."""
     from crib_agents.coach import review as coach
     from crib_agents.coach.review_text import review_lines
+    from crib_agents.coach.wrapping import fit_to_terminal
     from crib_env.record_text import load_record
 
     check_choice("--side", side.upper(), ("A", "B"))
@@ -22,6 +23,6 @@ def review(
     if as_json:
         print_json(result)
     else:
-        print(*review_lines(result), sep="\n")
+        print(fit_to_terminal(*review_lines(result)))
     if result["fair"] is False:
         raise typer.Exit(1)

@@ -6,6 +6,7 @@ from crib_agents.coach.commentary import Json
 from crib_agents.coach.hints import hint_table
 from crib_agents.coach.review_text import accuracy_line, review_lines
 from crib_agents.coach.verdicts import explained_hint, hint_line, verdict, verdict_lines
+from crib_agents.coach.wrapping import fit_to_terminal
 from crib_agents.support.files import write_whole
 from crib_agents.table.history import Stale
 from crib_agents.table.host import BotFailed, Host
@@ -42,7 +43,7 @@ class Terminal:
                 sitting = self._host.begin(sitting.following())
             else:
                 sitting = self._host.new_game(setup)
-            print(_HELP)
+            print(fit_to_terminal(_HELP))
             while sitting:
                 self._play(sitting)
                 sitting = self._after(sitting)
@@ -80,7 +81,7 @@ class Terminal:
                 elif typed.lower() == "grade":
                     _print_grade(sitting)
                 elif typed.lower() in ("", "help"):
-                    print(_HELP)
+                    print(fit_to_terminal(_HELP))
                 else:
                     return self._host.move(sitting, typed)
             except (Stale, BotFailed):
@@ -93,7 +94,7 @@ class Terminal:
             raise IllegalMove("There are no hints in the count.")
         found = explained_hint(sitting.game.view(PERSON))
         self._host.history.note_hint(sitting)
-        print(hint_line(found))
+        print(fit_to_terminal(hint_line(found)))
         if details:
             self._print_table(*hint_table(found["options"]))
 
@@ -103,7 +104,7 @@ class Terminal:
         write_whole(path, write_record(record))
         print(f"\nThe seed was {record.seed}, with the salt {record.salt}. The record: {path}")
         result = Practice(host.history).grade(sitting)
-        print(accuracy_line(result, 0))
+        print(fit_to_terminal(accuracy_line(result, 0)))
         if goal := sitting.setup.match_to:
             mine, theirs = sitting.match_points()
             print(f"The match to {goal}: you {mine}, {sitting.saved.shown_name} {theirs}.")
@@ -117,16 +118,15 @@ class Terminal:
                 case "o":
                     return host.begin(sitting.from_other_seat())
                 case "r":
-                    print(*review_lines(result), sep="\n")
+                    print(fit_to_terminal(*review_lines(result)))
                 case "q":
                     return None
 
 
 def _print_grade(sitting: Sitting) -> None:
     choice = sitting.last_choice
-    print(
-        *verdict_lines(verdict(*choice)) if choice else ["You have made no choice yet."], sep="\n"
-    )
+    lines = verdict_lines(verdict(*choice)) if choice else ["You have made no choice yet."]
+    print(fit_to_terminal(*lines))
 
 
 def _ask(prompt: str) -> str:

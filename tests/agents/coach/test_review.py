@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -77,6 +78,15 @@ def test_a_short_claim_is_graded_and_counted_with_the_other_errors(crib):
     assert "Claiming 2 is a blunder: the count is 8 points." in out
     assert f"blunder {out.count(' is a blunder')}." in out
     assert "Instead, play QD or QH" in out
+
+
+def test_a_terminal_gets_the_same_words_in_lines_that_fit(crib, monkeypatch):
+    whole = crib("review", DATA / "record-v1.txt").out
+    monkeypatch.setenv("COLUMNS", "70")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    fitted = crib("review", DATA / "record-v1.txt").out
+    assert fitted.split() == whole.split()
+    assert max(map(len, fitted.splitlines())) <= 70 < max(map(len, whole.splitlines()))
 
 
 @pytest.mark.parametrize("kind", DRILLS)
