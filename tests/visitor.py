@@ -2,11 +2,15 @@
 
 import json
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from browsers import AXE, FIREFOX
+from crib_agents.table import listener
+from crib_agents.table.doorway import Doorway
+from crib_agents.table.seating import Seating
 
 LEGAL = '#hand [aria-disabled="false"]'
 SCREENSHOTS = os.environ.get("CRIB_SCREENSHOTS")  # A folder for a picture of each screen.
@@ -30,6 +34,19 @@ _UNCOVERED = """(cards) => cards.every((card) => {
     const at = (share) => document.elementFromPoint(x + width * share, y + height * share);
     return [0.1, 0.5, 0.9].every((share) => card.contains(at(share)));
 })"""
+
+
+@contextmanager
+def served_table():
+    """Serves from this process. Yields a function that opens the table, and gives its address."""
+    doorway = Doorway(None)
+    with listener.listen(listener.LOOPBACK, 0) as socket, listener.serving(doorway, socket):
+
+        def open_table():
+            Seating(None, {}, 30).open_behind(doorway)
+            return f"http://{listener.LOOPBACK}:{socket.getsockname()[1]}/"
+
+        yield open_table
 
 
 class Visitor:

@@ -15,15 +15,12 @@ from playwright.sync_api import expect, sync_playwright
 import browsers
 from crib_agents import tournament, write_report
 from crib_agents.coach.verdicts import explained_hint
-from crib_agents.table import listener
-from crib_agents.table.doorway import Doorway
 from crib_agents.table.history import History
 from crib_agents.table.home import home
-from crib_agents.table.seating import Seating
 from crib_env import score_hand
 from helpers import CRIB, DATA
 from stored_games import store_game
-from visitor import LEGAL, Visitor
+from visitor import LEGAL, Visitor, served_table
 
 SIZES, HANDS = [(1280, 800), (390, 844), (740, 360)], ["mouse", "touch", "keyboard"]
 WAYS = (product if os.environ.get("CRIB_THOROUGH") else zip)(SIZES, HANDS)
@@ -43,15 +40,11 @@ def browser():
 @pytest.fixture
 def visit(crib, browser):
     """Opens the page of a table that is served from this process."""
-    doorway, visitors = Doorway(None), []
-    with ExitStack() as stack:
-        socket = stack.enter_context(listener.listen(listener.LOOPBACK, 0))
-        stack.enter_context(listener.serving(doorway, socket))
-        url = f"http://{listener.LOOPBACK}:{socket.getsockname()[1]}/"
+    visitors = []
+    with served_table() as open_table:
 
         def open_page(*way, **settings):
-            Seating(None, {}, 30).open_behind(doorway)
-            visitors.append(Visitor(browser, url, *way, **settings))
+            visitors.append(Visitor(browser, open_table(), *way, **settings))
             return visitors[-1]
 
         yield open_page
