@@ -11,13 +11,15 @@ from playwright.sync_api import Error, sync_playwright
 AXE = Path(__file__).parents[1] / "node_modules" / "axe-core" / "axe.min.js"
 FIREFOX = os.environ.get("CRIB_FIREFOX")  # The path of a Firefox to use in place of Chromium.
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# The shell has no window to build for each page, which saves a third of the browser's time.
+_NAMES = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 
 
 def launch(playwright):
     """The machine's own Chromium, or else Playwright's. None if neither starts."""
     if FIREFOX:
         return playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
-    installed = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    installed = filter(None, map(shutil.which, _NAMES))
     for program in (*installed, None):
         try:
             return playwright.chromium.launch(executable_path=program, args=_QUIET)

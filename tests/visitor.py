@@ -14,6 +14,8 @@ from crib_agents.table.seating import Seating
 
 LEGAL = '#hand [aria-disabled="false"]'
 SCREENSHOTS = os.environ.get("CRIB_SCREENSHOTS")  # A folder for a picture of each screen.
+THOROUGH = os.environ.get("CRIB_THOROUGH")
+SIZES = [(1280, 800), (390, 844), (740, 360)]
 _MISFITS = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const wide = all("html, dialog[open], #notes").filter((e) => e.scrollWidth > e.clientWidth);
@@ -50,7 +52,7 @@ def served_table():
 
 
 class Visitor:
-    def __init__(self, browser, url, size=(1280, 800), by="mouse", **settings):
+    def __init__(self, browser, url, size=SIZES[0], by="mouse", **settings):
         self.size, self.by, self.errors, self.seen = size, by, [], set()
         touch = {"has_touch": True, "is_mobile": not FIREFOX} if by == "touch" else {}
         context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **touch)
@@ -120,6 +122,11 @@ class Visitor:
         if SCREENSHOTS:
             self.page.screenshot(path=Path(SCREENSHOTS, f"{self.size[0]}-{screen}.png"))
         assert self.page.evaluate(_MISFITS) == [], screen
+        # The checker is slow, and each size has the same elements.
+        if THOROUGH or self.size == SIZES[1]:
+            self._check_accessibility(screen)
+
+    def _check_accessibility(self, screen):
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(AXE.read_text(encoding="utf-8") + ";0")
         found = self.page.evaluate(_VIOLATIONS)

@@ -20,10 +20,10 @@ from crib_agents.table.home import home
 from crib_env import score_hand
 from helpers import CRIB, DATA
 from stored_games import store_game
-from visitor import LEGAL, Visitor, served_table
+from visitor import LEGAL, SIZES, THOROUGH, Visitor, served_table
 
-SIZES, HANDS = [(1280, 800), (390, 844), (740, 360)], ["mouse", "touch", "keyboard"]
-WAYS = (product if os.environ.get("CRIB_THOROUGH") else zip)(SIZES, HANDS)
+HANDS = ["mouse", "touch", "keyboard"]
+WAYS = (product if THOROUGH else zip)(SIZES, HANDS)
 every_way = pytest.mark.parametrize(("size", "by"), list(WAYS), ids=str)
 
 
