@@ -4,6 +4,7 @@ import os
 import random
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import combinations, count, islice
 
 import numpy as np
@@ -35,6 +36,15 @@ def varied_positions():
             yield game, chance
             action = good.act([game.view(game.turn)])[0]
             game.step(action if chance.random() < 0.7 else chance.choice(game.legal_actions()))
+
+
+@lru_cache(1)
+def their_hands(view):
+    """By the ranks in them, since a position is asked about many times."""
+    chances = Counter()
+    for hand in coach().opponent_hands(view):
+        chances[frozenset(hand.ranks)] += hand.probability
+    return chances
 
 
 def says(pattern):
@@ -84,8 +94,8 @@ class Case:
         assert float(figure) == pytest.approx(exact, abs=0.00051 if self.view.scoring else 0.051)
 
     def check_chance(self, ranks, said):
-        hands = coach().opponent_hands(self.view)
-        chance = 100 * sum(hand.probability for hand in hands if set(hand.ranks) & set(ranks))
+        hands = their_hands(self.view).items()
+        chance = 100 * sum(share for held, share in hands if not held.isdisjoint(ranks))
         assert 0 < chance < 1 if said == "under 1" else abs(chance - int(said)) < 0.501
 
     def real_replies(self):
