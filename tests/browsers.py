@@ -9,7 +9,9 @@ from pathlib import Path
 from playwright.sync_api import Error, sync_playwright
 
 AXE = Path(__file__).parents[1] / "node_modules" / "axe-core" / "axe.min.js"
-FIREFOX = os.environ.get("CRIB_FIREFOX")  # The path of a Firefox to use in place of Chromium.
+# The path of a Firefox to use in place of Chromium. Firefox 153 ESR works with Playwright 1.60;
+# Playwright 1.66 sends it a command that it lacks.
+FIREFOX = os.environ.get("CRIB_FIREFOX")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # The shell has no window to build for each page, which saves a third of the browser's time.
 _NAMES = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"

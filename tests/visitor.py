@@ -53,15 +53,19 @@ def served_table():
 
 class Visitor:
     def __init__(self, browser, url, size=SIZES[0], by="mouse", **settings):
+        if FIREFOX and by == "touch":  # Playwright's taps do nothing there.
+            by = "mouse"
         self.size, self.by, self.errors, self.seen = size, by, [], set()
-        touch = {"has_touch": True, "is_mobile": not FIREFOX} if by == "touch" else {}
+        touch = {"has_touch": True, "is_mobile": True} if by == "touch" else {}
         context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **touch)
         self.page = page = context.new_page()
         page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
-        page.on("pageerror", self.errors.append)
+        page.on("pageerror", lambda error: self.errors.append(error))
         page.set_default_timeout(20_000)
         page.on("request", lambda asked: asked.url.startswith(url) or self.errors.append(asked.url))
-        page.add_init_script(f"localStorage.settings ??= '{json.dumps({'pace': 0} | settings)}'")
+        # Firefox runs this in the blank first page too, which has no storage.
+        store = f"localStorage.settings ??= '{json.dumps({'pace': 0} | settings)}'"
+        page.add_init_script(f"if (location.host) {store}")
         page.goto(url)
 
     def press(self, selector, nth=0):
@@ -81,7 +85,7 @@ class Visitor:
 
     def swipe(self, across):
         x, y = self.size[0] // 3, self.size[1] // 3
-        if self.by == "touch" and not FIREFOX:
+        if self.by == "touch":
             session = self.page.context.new_cdp_session(self.page)
             for kind, steps in (("Start", [0]), ("Move", [0.5]), ("Move", [1]), ("End", [])):
                 points = [{"x": x + across * step, "y": y} for step in steps]
