@@ -50,7 +50,7 @@ class Commentary:
         for event in self._game.events[len(self.events) :]:
             side = event.seat ^ self._seat
             self._scores[side] = min(self._scores[side] + event.points, self._game.rules.target)
-            told = vars(event) | {
+            told: Json = vars(event) | {
                 "seat": side,
                 "items": [item._asdict() | {"name": item_name(item)} for item in event.items],
                 "scores": list(self._scores),
