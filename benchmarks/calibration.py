@@ -1,43 +1,82 @@
-"""The champion's stated chances to win in its own games, against what happened."""
+"""The champion's stated chances to win in its own games, against what happened.
+
+A game's result holds the luck of every later deal. The board's chance once the deal is over holds
+none of it, so that column is the sharper one, though it takes the board on trust.
+"""
 
 import argparse
+from itertools import pairwise
 
 import numpy as np
 
+from crib_agents.players.blueprint.optimism import NEEDS, without_optimism
 from crib_agents.players.blueprint.payoffs import WIN
 from crib_agents.players.shipped import coach
 from crib_env import Rules
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
-from crib_env.engine.rows import DISCARD, PEG, PLAY_RANK
+from crib_env.engine.rows import DISCARD, PEG, PLAY_RANK, Array
+
+
+def stated_chances(views: Array, moves: Array) -> Array:
+    """float64[n]: what `advise` says of these moves, for views in one phase."""
+    if views["phase"][0] == DISCARD:
+        chances = coach().discard_values(views, np.full(len(views), np.inf))[..., WIN]
+    else:
+        chances = without_optimism(views, coach().play_values(views)[..., WIN])
+        moves = moves - PLAY_RANK
+    return np.asarray(chances[np.arange(len(views)), moves])
+
+
+def board_chances(games: Array, seats: Array) -> Array:
+    """float64[n]: these seats' chances, in games that are between two deals or over."""
+    rows, dealers = np.arange(len(games)), games["dealer"]
+    needs = np.maximum(121 - games["scores"], 0)
+    pones = coach().payoffs(False).before_deal[needs[rows, 1 - dealers], needs[rows, dealers], WIN]
+    return np.where(seats == dealers, 1 - pones, pones)
+
+
+def mean_error(games: Array, errors: Array) -> str:
+    """In points, with a 95% interval. The moves of one game are not independent."""
+    half = 1.96 * np.linalg.norm(np.bincount(games, errors - errors.mean())) / len(errors)
+    return f"{100 * errors.mean():+.1f} ± {100 * half:.1f}"
+
+
+def self_play(count: int, seed: int) -> list[Array]:
+    """For every move: its game, the leader's need, and its seat's chance at three times."""
+    batch, everyone, rows = Batch(count, Rules()), np.arange(count), []
+    batch.start(everyone, stream_keys(seed, "evaluation"), everyone, Opening())
+    while (batch.games["winner"] < 0).any():
+        deal = []
+        for phase in (DISCARD, PEG):
+            while len(index := batch.in_phase(phase)):
+                moves = coach().moves(views := batch.views(index))
+                needs = 121 - batch.games["scores"][index].max(axis=1)
+                deal.append(
+                    (index, batch.games["turn"][index], needs, stated_chances(views, moves))
+                )
+                batch.move(index, moves)
+        games, seats, needs, stated = map(np.concatenate, zip(*deal, strict=True))
+        rows.append((games, seats, needs, stated, board_chances(batch.games[games], seats)))
+    games, seats, *figures = map(np.concatenate, zip(*rows, strict=True))
+    return [games, *figures, batch.games["winner"][games] == seats]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=8_000)
-    everyone = np.arange(parser.parse_args().games)
-    champion, batch, said = coach(), Batch(len(everyone), Rules()), []
-    batch.start(everyone, stream_keys(7, "evaluation"), everyone, Opening())
-    while (batch.games["winner"] < 0).any():
-        for phase in (DISCARD, PEG):
-            if len(index := batch.in_phase(phase)):
-                moves = champion.moves(views := batch.views(index))
-                if phase == DISCARD:
-                    values = champion.discard_values(views, np.full(len(views), np.inf))
-                else:
-                    values = champion.play_values(views)
-                chances = values[np.arange(len(index)), moves - PLAY_RANK * (phase == PEG), WIN]
-                said.append((index, batch.games["turn"][index], chances))
-                batch.move(index, moves)
-    games, seats, chances = map(np.concatenate, zip(*said, strict=True))
-    won, tenths = batch.games["winner"][games] == seats, np.minimum(10 * chances, 9).astype(int)
-    print("| Tenth | Moves | Stated | Won |\n|---|---|---|---|")
-    for tenth in range(10):
-        within = tenths == tenth
-        print(
-            f"| {10 * tenth}–{10 * tenth + 10}% | {within.sum():,} "
-            f"| {chances[within].mean():.1%} | {won[within].mean():.1%} |"
-        )
+    parser.add_argument("--seed", type=int, default=7)
+    asked = parser.parse_args()
+    games, needs, stated, *truths = self_play(asked.games, asked.seed)
+    tenths = np.minimum(10 * stated, 9).astype(int)
+    groups = {f"{10 * tenth}–{10 * tenth + 10}%": tenths == tenth for tenth in range(10)}
+    for low, high in pairwise((0, *NEEDS, 121)):
+        groups[f"The leader needs {low + 1} to {high}"] = (low < needs) & (needs <= high)
+    print("| Moves | Number | Stated | Less the board after the deal | Less the share won |")
+    print("|---|---|---|---|---|")
+    for name, within in groups.items():
+        errors = " | ".join(mean_error(games[within], (stated - each)[within]) for each in truths)
+        print(f"| {name} | {within.sum():,} | {stated[within].mean():.1%} | {errors} |")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from crib_agents.players.blueprint.contents import Contents
 from crib_agents.players.blueprint.keeping import keep_values
 from crib_agents.players.blueprint.lookahead import search_values
 from crib_agents.players.blueprint.lookup import Blueprint, blueprint_rates
+from crib_agents.players.blueprint.optimism import without_optimism
 from crib_agents.players.blueprint.payoffs import NET, WIN, WORTH, Payoffs, make_payoffs
 from crib_agents.players.blueprint.ranges import HOLDING, MOST_HANDS, find_range
 from crib_agents.players.sampling import choice_probabilities, choose, with_seed_bits
@@ -69,14 +70,16 @@ class BlueprintPlayer(Player):
         rates = self.action_probabilities(views)[0]
         if view.phase == "discard":
             values = self.discard_values(views, np.full(1, np.inf))[0]
+            chances = values[:, WIN]
             is_open, rates = np.ones(PLAY_RANK, bool), rates[:PLAY_RANK]
         else:
             values, rates = self.play_values(views)[0], rates[PLAY_RANK:]
+            chances = without_optimism(views, values[None, :, WIN])[0]
             is_open = blueprint_rates(views, self.blueprint, self.settings.floor)[1][0] > 0
         match_points = None
         if view.scoring:
             match_points = (2 * values[:, WORTH] - 1) * MATCH_SCORING[view.scoring][0]
-        figures = values[:, NET], values[:, WIN], rates, match_points
+        figures = values[:, NET], chances, rates, match_points
         return ranked_options(view, is_open, self.utilities(values), *figures)
 
     def opponent_hands(self, view: View) -> list[OpponentHand]:

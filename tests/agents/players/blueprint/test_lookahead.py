@@ -8,10 +8,12 @@ import pytest
 
 from crib_agents import load_player
 from crib_agents.coach.positions import read_position
+from crib_agents.players.blueprint.payoffs import WIN
 from crib_agents.players.blueprint.ranges import HOLDING, thin_range
 from crib_agents.players.shipped import coach
 from crib_env import Game, Rules
 from crib_env.cards import RANKS
+from crib_env.view import pack_views
 from helpers import ROOT, pegging_game, play, positions
 
 
@@ -36,10 +38,26 @@ def test_a_close_last_card_is_settled_as_the_enumeration_settles_it(plain):
 
 
 def test_last_cards_agree_with_a_plain_enumeration(plain):
-    views = list(islice(plain["endgames"](), 40))
+    views = [view for view, _ in islice(plain["endgames"](), 40)]
     truths = [plain["enumerate_chances"](view, evenly=False) for view in views]
     off, lost = plain["errors"]("champion-v3", views, truths).mean(axis=0)
     assert (off < 0.3, lost < 0.05) == (True, True)
+
+
+def test_advice_lowers_the_searchs_chances_only_while_the_opponent_has_a_choice():
+    lowered = 0
+    for game in plays(12, low=100, high=118):
+        view = game.view(game.turn)
+        has_choice = len(game.view(1 - game.turn).hand) > 1
+        searched = coach().play_values(pack_views([view]))[0, :, WIN]
+        for option in coach().advise(view):
+            chance = searched[RANKS.index(option.cards[0][0])]
+            if has_choice and 0.01 < chance < 0.99:
+                lowered += 1
+                assert chance - 0.17 < option.win_chance < chance
+            elif not has_choice or chance in (0, 1):
+                assert option.win_chance == pytest.approx(chance)
+    assert lowered > 20
 
 
 def best_points(games, seat):
