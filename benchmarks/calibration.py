@@ -33,7 +33,7 @@ def board_chances(games: Array, seats: Array) -> Array:
     rows, dealers = np.arange(len(games)), games["dealer"]
     needs = np.maximum(121 - games["scores"], 0)
     pones = coach().payoffs(False).before_deal[needs[rows, 1 - dealers], needs[rows, dealers], WIN]
-    return np.where(seats == dealers, 1 - pones, pones)
+    return np.asarray(np.where(seats == dealers, 1 - pones, pones))
 
 
 def mean_error(games: Array, errors: Array) -> str:

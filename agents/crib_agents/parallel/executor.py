@@ -61,7 +61,7 @@ class Executor:
             with ThreadPoolExecutor(self._workers) as pool:
                 try:
                     yield from _in_order(
-                        partial(pool.submit, work), items, lambda: 2 * self._workers
+                        lambda item: pool.submit(work, item), items, lambda: 2 * self._workers
                     )
                 finally:
                     abandon()
@@ -100,7 +100,7 @@ def _in_processes(work: Any, items: Iterable[Any], workers: int) -> Generator[An
     theirs, ours = multiprocessing.Pipe(duplex=False)
     pool = ProcessPoolExecutor(workers, initializer=_follow_caller, initargs=(theirs,))
     try:
-        yield from _in_order(partial(pool.submit, work), items, lambda: 2 * workers)
+        yield from _in_order(lambda item: pool.submit(work, item), items, lambda: 2 * workers)
     except BrokenProcessPool:
         raise InputError("A worker process was killed, perhaps for want of memory.") from None
     finally:
