@@ -32,7 +32,8 @@ def advise(
         raise InputError("Say whose crib it is, with only one of --dealer and --pone.")
     rules = Rules(target, stinkhole, scoring)
 
-    from crib_agents.coach.hints import hint_table, opponent_reading, reading_lines
+    from crib_agents.coach.hint_text import hint_table, reading_lines
+    from crib_agents.coach.hints import opponent_reading
     from crib_agents.coach.positions import read_position
     from crib_agents.coach.verdicts import explained_hint, hint_line
     from crib_agents.coach.wrapping import fit_to_terminal

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from crib_agents.coach.commentary import Json
-from crib_agents.coach.hints import hint_table
+from crib_agents.coach.hint_text import hint_table
 from crib_agents.coach.review_text import accuracy_line, review_lines
 from crib_agents.coach.verdicts import explained_hint, hint_line, verdict, verdict_lines
 from crib_agents.coach.wrapping import fit_to_terminal
