@@ -33,7 +33,7 @@ def advise(
     rules = Rules(target, stinkhole, scoring)
 
     from crib_agents.coach.hint_text import hint_table, reading_lines
-    from crib_agents.coach.hints import opponent_reading
+    from crib_agents.coach.hints import distinct, opponent_reading
     from crib_agents.coach.positions import read_position
     from crib_agents.coach.verdicts import explained_hint, hint_line
     from crib_agents.coach.wrapping import fit_to_terminal
@@ -57,7 +57,7 @@ def advise(
     else:
         role = "dealer" if view.dealer else "pone"
         print(f"As {role} at {view.my_score}-{view.opp_score}, best first:")
-        print_table(*hint_table(options))
+        print_table(*hint_table(distinct(options)))
         print(fit_to_terminal("", hint_line(found), *(reading_lines(reading) if reading else ())))
     for sentence in assumed:
         say(sentence)

@@ -37,6 +37,12 @@ def cards_of(row: Json) -> list[str]:
     return [row["play"]] if "play" in row else list(row["discard"])
 
 
+def distinct(rows: list[Json]) -> list[Json]:
+    """Without suits, several discards read alike. The first stands for them all."""
+    moves = [sorted(cards_of(row)) for row in rows]
+    return [row for place, row in enumerate(rows) if moves.index(moves[place]) == place]
+
+
 def _discard_row(view: View, option: Option, bare: tuple[str, ...]) -> Json:
     def told(cards: tuple[str, ...]) -> list[str]:
         return [card[0] if card in bare else card for card in cards]

@@ -4,7 +4,7 @@ import re
 
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.hint_text import hint_table
-from crib_agents.coach.hints import cards_of, hint
+from crib_agents.coach.hints import cards_of, distinct, hint
 from crib_agents.coach.reasons import board_reasons, comparison, doing, move_reasons
 from crib_env.errors import listed
 from crib_env.moves import cards_moved, discard_move, play_move
@@ -20,11 +20,12 @@ def explained_hint(view: View, bare: tuple[str, ...] = ()) -> Json:
     The `headline` names the move, and `reasons` are sentences. `bare` is as for `hint`.
     """
     rows = hint(view, bare)
-    reasons = [*move_reasons(view, rows[0]), *board_reasons(view, rows)]
-    rival = next((row for row in rows if row["grade"] != "best"), None)
+    moves = distinct(rows)
+    reasons = [*move_reasons(view, rows[0]), *board_reasons(view, moves)]
+    rival = next((row for row in moves if row["grade"] != "best"), None)
     reasons += [comparison(rival, rows[0])] if rival else []
     headers, cells = hint_table(rows, brief=True)
-    headline, *reasons = (_as_typed(text, bare) for text in (_headline(rows, bare), *reasons))
+    headline, *reasons = (_as_typed(text, bare) for text in (_headline(moves, bare), *reasons))
     return {
         "options": rows,
         "best": [cards_of(row) for row in rows if row["grade"] == "best"],

@@ -55,6 +55,13 @@ def test_advice_without_suits_says_so(crib):
     assert (mean, "need suits" in ran.err) == (pytest.approx(10, abs=0.3), True)
 
 
+def test_discards_that_read_alike_are_one_move(crib):
+    out = crib("advise", "5 5 J Q A T", "--dealer").out
+    assert out.count("\nA 5 ") == 1
+    assert "in place of A 5" in out
+    assert "Throwing A 5" not in out
+
+
 def test_advice_on_the_play(crib):
     words = ["5D TD JD AD", "--dealer", "--starter", "9S", "--discards", "2C 3C", "--played", "KH"]
     options = crib("advise", *words, "--scores", "119-60", "--json").json["options"]
