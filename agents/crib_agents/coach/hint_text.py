@@ -40,7 +40,7 @@ def reading_lines(reading: Json) -> list[str]:
     if not reading["hands"]:
         return ["The opponent has no cards left."]
     ranks = sorted(reading["ranks"].items(), key=lambda pair: -pair[1])[:_RANKS_SHOWN]
-    held = ", ".join(f"{rank} ({chance:.0%})" for rank, chance in ranks if chance)
+    held = ", ".join(f"{rank} ({chance:.0%})" for rank, chance in ranks if round(chance, 2))
     lines = [f"The opponent most likely holds: {held}."]
     if len(reading["hands"][0]["ranks"]) > 1:
         hands = (

@@ -12,7 +12,7 @@ from crib_env.errors import listed
 from crib_env.scoring import Item, rank_items, score_hand
 from crib_env.view import View
 
-_TIMES = dict(enumerate(("two", "three", "four"), 2))
+_TIMES = dict(enumerate(("two", "three", "four", "five", "six"), 2))
 _PLACES = {"hand": "in the hand", "crib": "on the crib", "pegging": "in the play"}
 _PLACES |= {"now": "now", "later": "later in the play"}
 _NEAR = 6  # Within this many points, the play alone may end the game.
@@ -90,7 +90,7 @@ def _gathered(items: tuple[Item, ...]) -> str:
     names = []
     for name, times in Counter(map(item_name, items)).items():
         kind, *size = name.removeprefix("a ").partition(" of ")
-        many = f"{_TIMES.get(times, times)} {kind}s" if times > 1 else f"a {kind}"
+        many = f"{_TIMES[times]} {kind}s" if times > 1 else f"a {kind}"
         names.append(many + "".join(size))
     return listed(names, "and")
 

@@ -118,3 +118,12 @@ def test_advice_on_the_play_tells_of_the_opponent(crib):
     assert "likeliest hands" in crib("advise", *words, "KH").out
     assert "no cards left" in crib("advise", *words, "2H AD 3H 5D 4H TD 6S").out
     assert "match points" in crib("advise", *words, "KH", "--scoring", "acc").out
+
+
+def test_a_rank_that_is_all_but_ruled_out_is_not_called_likely(crib):
+    out = crib("advise", "A 4 4 5", "--dealer", "--starter", "8", "--played", "6 A 7 4 6").out
+    assert ("most likely holds" in out, "(0%)" in out) == (True, False)
+
+
+def test_four_of_a_kind_is_counted_in_words(crib):
+    assert "(four fifteens and six pairs)" in crib("advise", "5 5 5 5 7 8", "--dealer").out

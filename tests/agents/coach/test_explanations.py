@@ -20,7 +20,7 @@ from crib_env import Game, Rules
 
 POSITIONS = 10_000 if os.environ.get("CRIB_THOROUGH") else 2_000
 CARDS, NUMBER, LIKELY = r"(\w\w(?: \w\w)*)", r"([-+]?\d+\.?\d*)", r"(under 1|\d+)% likely"
-MANY = {"a": 1, "two": 2, "three": 3, "four": 4}
+MANY = {"a": 1, "two": 2, "three": 3, "four": 4, "six": 6}
 SENTENCES = {}
 
 
@@ -118,7 +118,7 @@ def keeping(case, cards, points, names, mean, most):
     for many, kind, size in re.findall(
         r"(\w+) (fifteen|pair|run|flush)s?(?: of (\d))?", names or ""
     ):
-        said[kind] += (MANY.get(many) or int(many)) * int(size or 2)
+        said[kind] += MANY[many] * int(size or 2)
     groups = [group for size in (2, 3, 4) for group in combinations(keep, size)]
     ranks = ["".join(sorted((card[0] for card in g), key=plain.ORDER.index)) for g in groups]
     runs = [len(each) for each in ranks if len(each) > 2 and each in plain.ORDER]
