@@ -7,7 +7,7 @@ from crib_agents.coach.grades import Marks, find_move, grade_for, graded_moves, 
 from crib_agents.coach.verdicts import grade_in_words, verdict
 from crib_agents.players.shipped import win_chance
 from crib_env.cards import parse_cards
-from crib_env.errors import InputError
+from crib_env.errors import InputError, listed
 from crib_env.game import Game
 from crib_env.record import Record, apply_move, check_deals
 from crib_env.scoring import score_hand
@@ -38,8 +38,8 @@ def review(record: Record, seat: int = 0, hinted: Collection[int] = ()) -> Json:
         if not side:
             steps.append({"deal": deal, "move": place, "events": len(commentary.events)})
             steps[-1] |= _position(game, view) | judged | {"hinted": place in hinted}
-        if not side and not game.showing and is_choice(view):
-            steps[-1]["verdict"] = verdict(view, move)
+        if not side and not game.showing:
+            steps[-1] |= _word_on(view, move)
         apply_move(game, move)
         commentary.catch_up("" if side else " ".join(judged["made"]))
         if game.phase == "over" or (game.phase == "discard" and view.phase != "discard"):
@@ -93,8 +93,28 @@ def _judge_claim(game: Game, view: View, claim: int, marks: Marks) -> Json:
         "better": [str(due)],
         "cost": cost,
         "grade": grade,
-        "comment": f"Claiming {claim} is {grade_in_words(grade)}: the count is {in_points(due)}.",
+        "comment": _on_claim(claim, due, grade),
     }
+
+
+def _on_claim(claim: int, due: int, grade: str) -> str:
+    """A miscount is never called good, however little it costs."""
+    if claim == due:
+        return f"Claiming {claim} is right."
+    if claim > due:
+        fault = "too many, though it costs nothing"
+    else:
+        fault = "too few, though it costs little" if grade == "good" else grade_in_words(grade)
+    return f"Claiming {claim} is {fault}: the count is {in_points(due)}."
+
+
+def _word_on(view: View, move: str) -> Json:
+    """A `verdict` on a choice, or a `comment` on a card that was none."""
+    if is_choice(view):
+        return {"verdict": verdict(view, move)}
+    if len(view.legal) == 1:
+        return {"comment": f"{view.legal[0]} was the only choice."}
+    return {"comment": f"{listed(view.legal, 'and')} are alike in the play: there was no choice."}
 
 
 def _position(game: Game, view: View) -> Json:

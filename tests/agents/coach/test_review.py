@@ -13,6 +13,7 @@ from crib_agents.coach.verdicts import verdict
 from crib_env import IllegalMove, Record, Rules, load_record
 from crib_env.record_text import write_record
 from helpers import DATA
+from stored_games import store_game
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,23 @@ def test_a_short_claim_is_graded_and_counted_with_the_other_errors(crib):
     assert "Claiming 2 is a blunder: the count is 8 points." in out
     assert f"blunder {out.count(' is a blunder')}." in out
     assert "Instead, play QD or QH" in out
+
+
+def test_a_miscount_is_never_called_good(crib):
+    steps = review(store_game(seed=3, target=31, muggins=True).record())["steps"]
+    steps += review(load_record(DATA / "record-v1.txt"))["steps"]
+    said = {step["comment"] for step in steps if step["phase"] == "show"}
+    assert not [comment for comment in said if "is good" in comment]
+    assert [comment for comment in said if "though it costs" in comment]
+
+
+def test_a_forced_card_is_the_only_choice_only_if_it_has_no_twin(reviews):
+    forced = [
+        s for each in reviews for s in each["steps"] if s["phase"] == "peg" and not s["grade"]
+    ]
+    twins = [sum(card[0] == step["made"][0][0] for card in step["hand"]) > 1 for step in forced]
+    assert ["only choice" not in step["comment"] for step in forced] == twins
+    assert any(twins)
 
 
 def test_a_terminal_gets_the_same_words_in_lines_that_fit(crib, monkeypatch):

@@ -1,7 +1,7 @@
 // A finished game, step by step, with the table as it was.
 import { badge, showVerdict } from "./advice.js";
 import { ask } from "./api.js";
-import { chips } from "./cards.js";
+import { chips, worded } from "./cards.js";
 import { chanceGraph, shareAt } from "./charts.js";
 import { button, closeSheets, find, html, note, put, table } from "./dom.js";
 import { counted, figure, percent, signed } from "./figures.js";
@@ -100,7 +100,7 @@ function showStep({ deal, phase, verdict, grade, comment, made, hinted }) {
   if (phase === "end") return showNotes(html("h2", {}, `The end of deal ${deal}`), ...more);
   if (phase === "show") return showNotes(html("h2", {}, badge(grade), comment), ...more);
   mark({ [made[0]]: "Yours" });
-  showNotes(html("h2", {}, chips(made), " was the only choice."), ...more);
+  showNotes(html("h2", {}, ...worded(comment)), ...more);
 }
 
 function showSummary() {
