@@ -1,12 +1,14 @@
 """Endless positions to practise on. A kind and a number always give the same one."""
 
 import random
+from collections.abc import Iterator
 
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.grades import ERRORS, graded_moves, is_choice
 from crib_agents.players.shipped import coach
-from crib_env.errors import check_choice
+from crib_env.errors import check_choice, listed
 from crib_env.game import Game
+from crib_env.rules import MATCH_SCORING
 from crib_env.view import View
 
 DRILLS = ("discard", "play", "endgame")
@@ -48,4 +50,14 @@ def as_position(view: View) -> Json:
     return {name: getattr(view, name) for name in names} | {
         "scores": [view.my_score, view.opp_score],
         "played": [{"card": card, "seat": int(not mine)} for mine, card in view.history],
+        "variants": list(_variants(view)),
     }
+
+
+def _variants(view: View) -> Iterator[str]:
+    """The rules that an answer is graded by, and that the table does not show."""
+    if view.scoring and len(set(worths := MATCH_SCORING[view.scoring])) > 1:
+        points = listed(map(str, worths), "and")
+        yield f"Skunks count here: a win, a skunk and a double skunk score {points}."
+    if view.stinkhole:
+        yield "Stinkhole: one short of the target, heels, go and last card score nothing."

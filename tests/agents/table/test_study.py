@@ -47,6 +47,12 @@ def test_a_game_gives_puzzles_though_it_was_never_reviewed(crib):
     assert Table().read("practice/mistakes")["waiting"] > 2
 
 
+def test_a_puzzle_states_the_variants_that_it_is_graded_by(crib):
+    store_game(seed=5, target=45, scoring="acc", stinkhole=True)
+    skunks, stinkhole = Table().read("practice/mistakes")["position"]["variants"]
+    assert ("2, 3 and 3" in skunks, "Stinkhole" in stinkhole) == (True, True)
+
+
 def test_a_puzzle_holds_only_what_its_player_saw(crib):
     table = Table()
     for kind in ("discard", "play", "endgame"):

@@ -60,6 +60,7 @@ export async function pose(chosen = kind) {
     ),
     html("p", {}, `It is ${dealer ? "your" : "their"} crib. ${needs}`),
     threw(position),
+    ...position.variants.map((text) => note(text)),
     kind === "mistakes" && note(`This is from one of your games. ${tally(counts)}`),
   );
   offer(phase, legal, (move) => answer(number, move));
