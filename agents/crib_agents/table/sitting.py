@@ -116,6 +116,10 @@ class Sitting:
         return self.game.phase == "over"
 
     @property
+    def match_goes_on(self) -> bool:
+        return max(self.match_points()) < self.setup.match_to
+
+    @property
     def nickname(self) -> str:
         return nickname_of(self.saved.opponent, self.saved.shown_name)
 

@@ -33,22 +33,26 @@ class Terminal:
     def run(self, setup: Setup) -> None:
         """Every move is saved as it is made, so leaving has nothing more to do."""
         try:
-            sitting: Sitting | None = self._host.current()
-            for notice in self._host.notices:
-                print(notice)
-            if sitting and sitting.setup.agrees_with(setup) and not sitting.over:
-                print(f"Going on with your game against {sitting.saved.shown_name}.")
-                self._host.resume(sitting)
-            elif sitting and sitting.setup == setup:
-                sitting = self._host.begin(sitting.following())
-            else:
-                sitting = self._host.new_game(setup)
+            sitting: Sitting | None = self._sit_down(setup)
             print(fit_to_terminal(_HELP))
             while sitting:
                 self._play(sitting)
                 sitting = self._after(sitting)
         except (EOFError, KeyboardInterrupt):
             print("\nSaved. The same command goes on from here.")
+
+    def _sit_down(self, setup: Setup) -> Sitting:
+        host, last = self._host, self._host.current()
+        for notice in host.notices:
+            print(notice)
+        if not last or (last.over and not last.match_goes_on):
+            return host.new_game(setup)
+        left = f"{'match' if last.over else 'game'} against {last.saved.shown_name}"
+        if not last.setup.agrees_with(setup):
+            print(f"Your {left} is on other terms. You can resume it from History, in a browser.")
+            return host.new_game(setup)
+        print(f"Going on with your {left}.")
+        return host.begin(last.following()) if last.over else host.resume(last)
 
     def _play(self, sitting: Sitting) -> None:
         print(f"\nThe hash of this game's seed: {sitting.record().seal}")

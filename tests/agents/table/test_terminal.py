@@ -54,7 +54,14 @@ def test_leaving_saves_the_game(type_in, leave):
     left, resumed = type_in(moves=3, leave=leave), type_in()
     assert "Going on" in resumed
     assert left[left.rindex("game to 121") :] == resumed[resumed.rindex("game to 121") :]
-    assert "Going on" not in type_in("--target", 61)
+    other = type_in("--target", 61)
+    assert ("Going on" in other, "resume it from History" in other) == (False, True)
+
+
+def test_a_match_that_was_left_between_games_goes_on(type_in, tmp_path):
+    first = store_game(seed=3, target=15, match_to=7, scoring="acc")
+    assert "Going on with your match" in type_in("--match-to", 7)
+    assert History(tmp_path / "home").load(2).saved.match_points == first.match_points()
 
 
 def test_a_scoring_reaches_a_game_and_a_match_goes_on_without_it_being_named(type_in, tmp_path):
