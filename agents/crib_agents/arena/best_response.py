@@ -154,7 +154,8 @@ def exploitability(
             won = realised(response, judged, deals, seed, workers)
             engine = {"realised": won.value, "realised_plus_minus": won.plus_minus, "deals": deals}
     if path:
-        write_whole(path, response.to_model({"response_to": judged.name}).to_bytes())
+        model = response.to_model({"response_to": judged.name}, has_discarded=not ranks)
+        write_whole(path, model.to_bytes())
     return Exploitability(
         player=judged.name,
         ranks=ranks,

@@ -106,10 +106,10 @@ class StrategyPlayer(Player):
     def close(self) -> None:
         self.partner.close()
 
-    def to_model(self, origin: dict[str, Any]) -> Model:
+    def to_model(self, origin: dict[str, Any], *, has_discarded: bool = True) -> Model:
         """A file can name only a frozen player. For any other partner it has the heuristic."""
         partner = _frozen_name(self.partner)
-        if partner is None:
+        if partner is None and has_discarded:
             logging.getLogger("crib_env").warning(
                 "In the file, heuristic makes the discards that %s made here.", self.partner.name
             )

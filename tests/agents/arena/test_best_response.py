@@ -132,3 +132,10 @@ def test_a_score_card_has_its_matches_and_a_response_that_the_engine_confirms(cr
     assert found["lower_bound"] and 0.1 < found["realised"] < 0.55
     assert found["exploitability"] == pytest.approx(found["realised"], abs=0.12)
     assert "is at least" in Path("card.html").read_text(encoding="utf-8")
+
+
+def test_a_response_in_the_pegging_game_is_saved_with_no_word_of_discards(tmp_path, caplog):
+    found = exploitability(Bot(lambda view: view.legal[0]), "45", out=tmp_path / "response")
+    assert "discards" not in caplog.text
+    found.response.to_model({})
+    assert "heuristic makes the discards" in caplog.text
