@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from functools import cache
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from crib_env.engine.rows import ACTIONS, DISCARD, PLAY_RANK, Array
 from crib_env.errors import InputError, check_choice, check_version
 
 _PARTNERS = (*BASELINES, *(name for name, folder in SHIPPED.items() if name == folder.name))
+_TELLING = Lock()  # Threads that miss a cache together would each give its warning.
 
 
 class BoardLimits(NamedTuple):
@@ -80,7 +82,8 @@ class StrategyPlayer(Player):
     def _weights(self, views: Array) -> tuple[Array, Array]:
         """float64[n, 13], and whether the table makes each move, bool[n]."""
         if (views["hand"] & ~span_cards(self.strategy.ranks)[-1]).any():
-            _tell_of_other_ranks(self.name, self.strategy.ranks, self.partner.name)
+            with _TELLING:
+                _tell_of_other_ranks(self.name, self.strategy.ranks, self.partner.name)
         weights = self.strategy.weights(views)
         own = np.asarray(weights.any(axis=1))
         if self.board and own.any():

@@ -1,5 +1,6 @@
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -65,6 +66,13 @@ def test_a_solution_plays_whole_games_too(caplog):
     )
     assert match.win_rate > 0.9
     assert "knows only the ranks 456" in caplog.text
+
+
+def test_other_ranks_are_told_of_once_on_any_number_of_threads(caplog, monkeypatch):
+    monkeypatch.setattr(caplog.handler, "flush", lambda: time.sleep(0.2))
+    player = solve("45").player.named("told once")
+    evaluate(player, "heuristic", 20_000, ranks="A23", workers=2)
+    assert caplog.text.count("knows only") == 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it caps memory as Linux does")
