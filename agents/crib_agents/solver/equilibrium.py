@@ -1,5 +1,6 @@
 """Running CFR to a tolerance, with a checkpoint so that it can be stopped."""
 
+import logging
 import time
 import zipfile
 from collections.abc import Callable
@@ -55,6 +56,7 @@ def find_equilibrium(
         cfr = CFR(walker)
         if checkpoint and checkpoint.exists():
             _restore(cfr, checkpoint)
+            logging.getLogger("crib_env").info("Going on from iteration %d.", cfr.iterations)
         try:
             exploitability = _run(cfr, tolerance, checkpoint, progress)
         except KeyboardInterrupt:

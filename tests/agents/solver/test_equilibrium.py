@@ -52,6 +52,11 @@ def test_a_solver_that_is_killed_has_a_recent_checkpoint(crib, monkeypatch):
     assert steps[0].iterations == 6
 
 
+def test_a_resumed_solve_says_where_it_goes_on(crib):
+    shutil.copytree(DATA / "solver-v1", ".", dirs_exist_ok=True)
+    assert "Going on from iteration 3." in crib("solve", "--ranks", "456", "--out", "stopped").err
+
+
 def test_version_1_files_open(crib):
     shutil.copytree(DATA / "solver-v1", ".", dirs_exist_ok=True)
     assert exploitability("456.safetensors", "456").exploitability < 0.001
