@@ -177,7 +177,7 @@ def _by_opponent(title: str, result: Json, cells: dict[tuple[str, str], str]) ->
 
 def comparison_lines(result: Json) -> list[str]:
     def points(difference: float, error: float) -> str:
-        return f"{100 * difference:+.2f} ± {100 * error:.2f} points"
+        return f"{100 * difference:+.2f} ± {100 * error:.2f} percentage points"
 
     lines = [
         f"{result['a']}'s win rate less {result['b']}'s, against {result['against']}: "

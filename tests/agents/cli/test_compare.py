@@ -7,7 +7,7 @@ def test_compare_prints_the_difference(crib):
     words = "compare", "heuristic", "random", "--against", "greedy", "--games", 200, "--seed", 3
     result = compare("heuristic", "random", "greedy", 200, 3)
     assert crib(*words, "--json").json == json.loads(json.dumps(result.to_dict()))
-    figures = f"{100 * result.difference:+.2f} ± {100 * result.plus_minus:.2f} points"
+    figures = f"{100 * result.difference:+.2f} ± {100 * result.plus_minus:.2f} percentage points"
     assert f"heuristic's win rate less random's, against greedy: {figures}" in crib(*words).out
 
 
