@@ -8,6 +8,7 @@ from matplotlib.ticker import (
     EngFormatter,
     FormatStrFormatter,
     LogLocator,
+    MaxNLocator,
     NullFormatter,
     PercentFormatter,
 )
@@ -65,7 +66,10 @@ def _label(axes: Axes, measure: str, rate: str) -> None:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         return
     axes.set(ylabel="exploitability, points a deal", yscale="log")
-    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
+    low, high = axes.get_ylim()
+    # A narrow range holds too few of a log scale's usual ticks.
+    ticks = LogLocator(subs=(1, 2, 3, 5, 7)) if high > 5 * low else MaxNLocator(6)
+    axes.yaxis.set_major_locator(ticks)
     axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     axes.yaxis.set_minor_formatter(NullFormatter())
     axes.grid(axis="y", color="#eeeeee")

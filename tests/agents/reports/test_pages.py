@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from crib_agents import evaluate, tournament
+from crib_agents.reports.curves import learning_curve
 from crib_agents.reports.pages import write_report
 
 NAMES = ("<b>x</b>", "=1+1", "$x^$ [red]")
@@ -51,3 +52,10 @@ def test_a_plot_has_a_title_and_whole_names(tmp_path):
         title = ElementTree.fromstring(base64.b64decode(svg)).findtext("{*}title")
         assert texts.count(title) > 2  # Twice as metadata, and once to be seen.
         assert name in "".join(texts)
+
+
+@pytest.mark.parametrize(("first", "last"), [(2.0, 0.9), (2.0, 0.01)])
+def test_a_curve_of_exploitability_has_enough_ticks_to_be_read(first, last):
+    curve = [{"steps": 10**5, "exploitability": first}, {"steps": 10**6, "exploitability": last}]
+    texts = [text.strip() for text in ElementTree.fromstring(learning_curve(curve)).itertext()]
+    assert sum(bool(re.fullmatch(r"[12]|\d\.\d+", text)) for text in texts) >= 4
