@@ -31,7 +31,9 @@ Seed = Annotated[int, typer.Option(help="Fixes the deals.")]
 Adjust = Annotated[
     bool | None, typer.Option(help="Also take the luck out. On, unless all are baselines.")
 ]
-Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page of plots.")]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", help="Write the result as a page.")
+]
 MoveTime = Annotated[float, typer.Option(help="Seconds that a cmd: bot may take over a reply.")]
 Workers = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
