@@ -25,9 +25,8 @@ from crib_env.errors import InputError, check_version
 VERSION = 1  # Of the checkpoint, and so of the order of the entries.
 _SAVE_EVERY = 60  # Seconds.
 _WHOLE = 2**16 - 1  # A probability of one, in a strategy's table.
-_LEAST_REACH = (
-    1e-7  # A decision point that the strategy's own play leads to less often is left open.
-)
+# A decision point that the strategy's own play leads to less often is left open.
+_LEAST_REACH = 1e-7
 
 
 class Iteration(NamedTuple):

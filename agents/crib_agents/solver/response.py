@@ -26,9 +26,8 @@ from crib_env.cards import RANKS
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import ROLES, Array
 
-_LOSS = np.dtype(
-    [("node", "i8"), ("entry", "i8"), ("points", "f8")]
-)  # The entry is the better one.
+# The entry is that of the better play.
+_LOSS = np.dtype([("node", "i8"), ("entry", "i8"), ("points", "f8")])
 _LEAST_LOSS = 2e-6  # Points a deal. No smaller one is listed.
 _OUTWEIGHS = np.float32(1e12)
 _ROOM = 1 << 14  # For the losses of one subtree.

@@ -1,4 +1,7 @@
-"""A table apart from its tree, which is looked up by view."""
+"""A table apart from its tree, which is looked up by view.
+
+A decision point is left open if the table has no weight there. Another player then chooses.
+"""
 
 import zlib
 from collections.abc import Mapping
@@ -26,7 +29,7 @@ class Strategy(NamedTuple):
     starts: Array
     firsts: Array
     spans: Array
-    table: Array  # uint16 or uint8[entries]: weights. A decision point with none is left open.
+    table: Array  # uint16 or uint8[entries]: weights.
 
     @classmethod
     def of(cls, tree: Tree, table: Array) -> "Strategy":
@@ -65,9 +68,8 @@ class Strategy(NamedTuple):
             table: Array = np.frombuffer(content, kind)
         except (KeyError, ValueError, zlib.error):
             raise InputError("its table is damaged") from None
-        if not 0 < len(keys) == len(starts) == len(firsts) == len(spans) or spans.max() > len(
-            ranks
-        ):
+        is_whole = 0 < len(keys) == len(starts) == len(firsts) == len(spans)
+        if not is_whole or spans.max() > len(ranks):
             raise InputError("its table is damaged")
         return cls(ranks, keys, starts, firsts, spans, table)
 
