@@ -20,6 +20,7 @@ def follow(crib, page, shortened):
         if file:
             Path(file).write_text(block)
         elif kind == "text":
+            assert wording(block), f"No output is shown: {block}"
             for line in block.splitlines():
                 assert wording(line.removesuffix(" ...")) in wording(printed)
         else:
