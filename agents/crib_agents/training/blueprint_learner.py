@@ -1,4 +1,4 @@
-"""The blueprint learner: solve the play for the hands kept, discard by the result, and repeat."""
+"""The blueprint learner: discard by the solved play, solve it for the hands kept, and repeat."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -50,27 +50,35 @@ class BlueprintLearner(Learner):
         """The first count is against random throws, and the second against those of the first."""
         for _ in range(2):
             self._count(self.task.seed, int(self.round_steps * _FIRST_DEALS) + 1)
+        self._solve()
 
     def learn(self, round: Round) -> dict[str, float]:
-        settings, before = self.settings, self._contents
+        """The solve comes last: one for slightly other hands gives away several times as much."""
+        before = self._contents
+        habits, key = BlueprintPlayer(before).habits, stream_keys(round.seed, "training")[1]
+        keeps = habits.keeps + habits.keep_floors[-1]
+        with ThreadPoolExecutor(self._threads) as pool:
+            prospects = sample_prospects(
+                Blueprint.of(before.strategy), keeps, self.settings.plays, key, pool.map
+            )
+        self._contents = before._replace(prospects=prospects)
+        changed = self._changed_discards(before, round.seed)
+        self._count(round.seed, round.steps)
+        return {"train/exploitability": self._solve(), "train/changed_discards": changed}
+
+    def _solve(self) -> float:
+        """For the hands of the last count. Gives the solution's exploitability."""
+        settings = self.settings
         strategy, exploitability = solve_blueprint(
-            before.strategy.ranks,
+            self._contents.strategy.ranks,
             self._shares(),
             settings.iterations,
             settings.tremble,
             settings.least_reach,
             self._threads,
         )
-        habits, key = BlueprintPlayer(before).habits, stream_keys(round.seed, "training")[1]
-        keeps = habits.keeps + habits.keep_floors[-1]
-        with ThreadPoolExecutor(self._threads) as pool:
-            prospects = sample_prospects(
-                Blueprint.of(strategy), keeps, settings.plays, key, pool.map
-            )
-        self._contents = before._replace(strategy=strategy, prospects=prospects)
-        changed = self._changed_discards(before, round.seed)
-        self._count(round.seed, round.steps)
-        return {"train/exploitability": exploitability, "train/changed_discards": changed}
+        self._contents = self._contents._replace(strategy=strategy)
+        return exploitability
 
     def _shares(self) -> Array:
         """float64[role, hands]: how often each hand of the solver's deck is kept."""
