@@ -103,7 +103,7 @@ def _of_play(view: View, row: Json) -> Iterator[str]:
         return
     yield f"{card} {f'scores {scored_for(items)}, and ' if items else ''}makes the count {count}."
     if not replies:
-        yield "They have no reply that scores."
+        yield "They have no card that makes a combination in reply."
         return
     threats = [
         f"{_ranks(reply['ranks'])} scores {reply['scores']} ({_likely(reply['chance'])})"

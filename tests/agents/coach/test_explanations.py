@@ -155,7 +155,7 @@ def playing(case, card, scores, total):
         assert game.winner == case.game.turn
 
 
-@says(r"They have no reply that scores\.")
+@says(r"They have no card that makes a combination in reply\.")
 def safety(case):
     assert not case.real_replies()
 
