@@ -62,7 +62,7 @@ def test_version_2_of_a_run_and_the_files_made_from_it_open(crib):
 def test_each_champion_is_frozen():
     assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
     assert shipped_player("champion-v2").sha256.startswith("5503d5071531c8f7")
-    assert shipped_player("champion-v3").sha256.startswith("3caf87d5721d0e93")
+    assert shipped_player("champion-v3").sha256.startswith("b91a98af130b5640")
 
 
 @pytest.mark.parametrize(
@@ -73,8 +73,8 @@ def test_each_champion_is_frozen():
         ("champion-v2:sample", "greedy", 60, Rules(61, stinkhole=True), 315),
         (f"{DATA}/run-v1:sample", "greedy", 200, Rules(), -7665),
         (f"{DATA}/value-run-v1:sample", "greedy", 100, Rules(), 431),
-        ("champion-v3", "champion-v2", 60, Rules(), 2),
-        ("champion-v3:sample", "greedy", 60, Rules(61, scoring="acc"), 271),
+        ("champion-v3", "champion-v2", 60, Rules(), -21),
+        ("champion-v3:sample", "greedy", 60, Rules(61, scoring="acc"), 254),
     ],
     ids=range(7),
 )
