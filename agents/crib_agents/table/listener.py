@@ -45,7 +45,12 @@ def serving(doorway: Doorway, listener: socket.socket) -> Iterator[Callable[[], 
     # Without this, a small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        doorway, log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=2
+        doorway,
+        log_config=None,  # Its own would close every log handler of the program that called us.
+        log_level="error",
+        ws="none",
+        lifespan="off",
+        timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(config)
     thread = Thread(target=server.run, args=[[listener]], daemon=True)
