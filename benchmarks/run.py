@@ -40,11 +40,8 @@ def races() -> Iterator[Race]:
     reusing = load.replay(partial(crib_env.vector_env, load.ENVS, copy=False), load.STEPS)
     yield Race("two-seat env alone, moves/s", reusing, "filling arrays", load.fill_rows, 0.5)
     one_seat = partial(gymnasium.make_vec, "Cribbage-v0")
-    for name, make in (
-        ("two-seat", partial(crib_env.vector_env, copy=False)),
-        ("one-seat", one_seat),
-    ):
-        one, two = (load.replay(partial(make, 32_768, threads=n), 50) for n in (1, 2))
+    for name, make in (("two-seat", crib_env.vector_env), ("one-seat", one_seat)):
+        one, two = (load.replay(partial(make, 32_768, threads=n, copy=False), 50) for n in (1, 2))
         yield Race(f"{name} env on two threads, steps/s", two, "one thread", one, 1.6)
     randoms = partial(load.match_games, "random", "random", 32768)
     yield Race("eval random random, games/s", randoms, *games, 100)

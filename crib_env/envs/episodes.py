@@ -154,12 +154,17 @@ class Episodes:
         self._check_started()
         return Views(self.batch.views(self.everyone if index is None else index, seat))
 
-    def observe(self, index: Array, seat: int = NONE) -> tuple[Array, Array]:
-        """Observations and masks for `seat`, or with no seat for whoever is to move."""
+    def observe(
+        self, index: Array, seat: int = NONE, out: tuple[Array, Array] | None = None
+    ) -> tuple[Array, Array]:
+        """Observations and masks for `seat`, or with no seat for whoever is to move.
+
+        A built-in observation is written into `out`, which is from `blank_observations`.
+        """
         self._check_started()
-        if self._threads == 1 or not isinstance(self.observation, BuiltIn):
+        if (self._threads == 1 and not out) or not isinstance(self.observation, BuiltIn):
             return self.observation.observe(self.batch.views(index, seat))
-        vectors, masks = blank_observations(len(index), self.observation.size)
+        vectors, masks = out or blank_observations(len(index), self.observation.size)
 
         def write(part: slice) -> None:
             write_observations(

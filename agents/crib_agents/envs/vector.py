@@ -13,7 +13,8 @@ from crib_agents.envs.seat import Seat, check_settable
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.envs.options import METADATA, Options, state_space
 from crib_env.envs.streams import Seed
-from crib_env.errors import IllegalMove, InputError, whole_number
+from crib_env.errors import IllegalMove, InputError, check_choice, whole_number
+from crib_env.observations.version_1 import blank_observations
 from crib_env.view import Views
 
 _OWN_ARGUMENTS = (
@@ -22,6 +23,7 @@ _OWN_ARGUMENTS = (
     "max_episode_steps",
     "mask_in_observation",
     "threads",
+    "copy",
 )
 
 
@@ -37,10 +39,14 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
         max_episode_steps: int | None = None,
         mask_in_observation: bool = False,
         threads: int = 1,
+        copy: bool = True,
         **options: Any,
     ) -> None:
         chosen = Options.parse(options, _OWN_ARGUMENTS)
         super().__init__(Seat(num_envs, opponent, chosen, threads), mask_in_observation)
+        check_choice("copy", copy, (False, True))
+        width = self._seat.episodes.observation.size
+        self._reused = None if copy else blank_observations(num_envs, width)
         if max_episode_steps is not None:
             whole_number("max_episode_steps", max_episode_steps, 1)
         self._max_steps, self._steps = max_episode_steps, np.zeros(num_envs, np.int64)
@@ -133,7 +139,7 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
         return self._steps >= self._max_steps
 
     def _look(self, info: Info) -> tuple[Any, Info]:
-        vectors, masks = self._seat.observe()
+        vectors, masks = self._seat.episodes.observe(self._seat.everyone, 0, self._reused)
         everywhere = np.ones(self.num_envs, bool)
         return self._observation(vectors, masks), info | _present(
             {"action_mask": masks}, everywhere

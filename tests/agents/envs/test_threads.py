@@ -56,17 +56,23 @@ def test_two_seats_play_the_same_games_however_they_are_stepped(options, seed, m
         np.testing.assert_equal(history, two_seat_history(seed, **options))
 
 
-@pytest.mark.parametrize("options", [{}, {"reset_options": STACK}, {"reward": "skill"}])
-def test_one_seat_plays_the_same_games_on_any_number_of_threads(options):
-    def history(threads):
-        env = gymnasium.make_vec("Cribbage-v0", SIZE, threads=threads, **options)
-        rng, seen = np.random.default_rng(0), [env.reset(seed=0)]
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"reset_options": STACK}, {"reward": "skill"}, {"autoreset_mode": "SameStep"}],
+)
+def test_one_seat_plays_the_same_games_however_they_are_stepped(options):
+    def history(**way):
+        env = gymnasium.make_vec("Cribbage-v0", SIZE, **way, **options)
+        rng, seen = np.random.default_rng(0), [deepcopy(env.reset(seed=0))]
         with warnings.catch_warnings(action="ignore"):
             for _ in range(60):
-                seen.append(env.step(some_actions(seen[-1][-1]["action_mask"], rng)))
+                seen.append(deepcopy(env.step(some_actions(seen[-1][-1]["action_mask"], rng))))
+        for *_, info in seen:
+            info["final_obs"] = list(info.get("final_obs", ()))  # NumPy compares no nested arrays.
         return seen
 
-    np.testing.assert_equal(history(3), history(1))
+    for way in ({"threads": 3}, {"copy": False}, {"threads": 2, "copy": False}):
+        np.testing.assert_equal(history(**way), history())
 
 
 def test_a_users_function_is_called_on_the_users_thread():
@@ -96,6 +102,10 @@ def test_arrays_are_reused_only_on_request(copy):
     env.reset(seed=0)
     first, second = (env.step(np.zeros(SIZE, int)) for _ in range(2))
     assert np.shares_memory(first.observation, second.observation) is not copy
+
+    env = gymnasium.make_vec("Cribbage-v0", SIZE, copy=copy)
+    first, second = env.reset(seed=0), env.step(np.zeros(SIZE, int))
+    assert np.shares_memory(first[0], second[0]) is not copy
 
 
 def test_the_number_of_threads_is_checked():
