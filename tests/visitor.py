@@ -62,6 +62,7 @@ class Visitor:
         page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
         page.on("pageerror", lambda error: self.errors.append(error))
         page.set_default_timeout(20_000)
+        expect.set_options(timeout=20_000)  # A first use may compile a kernel.
         page.on("request", lambda asked: asked.url.startswith(url) or self.errors.append(asked.url))
         # Firefox runs this in the blank first page too, which has no storage.
         store = f"localStorage.settings ??= '{json.dumps({'pace': 0} | settings)}'"

@@ -43,3 +43,5 @@ class Analysis(_Body):
     discards: _Typed = ""
     played: _Typed = ""
     target: int = FULL_BOARD
+    stinkhole: bool = False
+    scoring: _Typed | None = None

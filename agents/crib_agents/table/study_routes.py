@@ -72,8 +72,9 @@ def study_router(host: Host) -> APIRouter:
 
     @router.post("/analysis")
     def analyse(typed: Analysis) -> Json:
-        terms = typed.model_dump(exclude={"target"})
-        view, bare, assumed = read_position(**terms, rules=Rules(typed.target))
+        variants = {"target", "stinkhole", "scoring"}
+        rules = Rules(**typed.model_dump(include=variants))
+        view, bare, assumed = read_position(**typed.model_dump(exclude=variants), rules=rules)
         notes = [_MADE_UP] if bare and not assumed else assumed
         return explained_hint(view) | {"position": as_position(view), "assumed": notes}
 

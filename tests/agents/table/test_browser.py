@@ -218,9 +218,11 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     typed = {"hand": "A 4 4 5", "starter": "8", "discards": "7 9", "played": "6 A 7 4 6"}
     for name, text in (typed | {"mine": 114, "theirs": 105}).items():
         page.fill(f"#position [name={name}]", str(text))
+    page.select_option("#position [name=scoring]", "acc")
     person.look("position")
     person.press("#analyse")
     person.reads("#coach", "no flush")
+    person.reads("#coach", "score 2, 3 and 3")
     assert [card[0] for card in person.cards("[data-mark]")] == ["4"]
     person.look("analysis")
     person.press("#leave")
@@ -309,7 +311,7 @@ def test_the_form_gives_a_scoring_to_a_match_alone(visit):
     for match_to, scoring in (("5", "acc"), ("0", None)):
         person.page.select_option("[name=match_to]", match_to)
         if scoring:
-            person.page.select_option("[name=scoring]", scoring)
+            person.page.select_option("#setup [name=scoring]", scoring)
         person.press("#deal")
         person.reach("discard")
         history = History(home())

@@ -66,6 +66,16 @@ def test_a_puzzle_holds_only_what_its_player_saw(crib):
         assert set(move.split()) <= cards_named(found.text + str(posed)) <= known
 
 
+def test_a_position_is_analysed_by_the_variants_given(crib):
+    def analysed(**variants):
+        position = {"hand": "5H 5S 6D 7C JH KD", "dealer": True, "scores": "120-118"}
+        return Table().post("/api/analysis", json=position | variants).json()
+
+    plain, varied = analysed(), analysed(stinkhole=True, scoring="acc")
+    assert (len(plain["position"]["variants"]), len(varied["position"]["variants"])) == (0, 2)
+    assert varied["options"][0]["win_chance"] < plain["options"][0]["win_chance"]
+
+
 def cards_named(text):
     return set(re.findall(r"\b[A2-9TJQK][CDHS]\b", text))
 
@@ -76,6 +86,7 @@ def cards_named(text):
         ("analysis", {"hand": "5H 5H 2 3 4 6", "dealer": True}, "5H is repeated"),
         ("analysis", {"hand": "A23456", "dealer": True, "scores": "121-0"}, "0 to 120"),
         ("analysis", {"hand": "A23456", "dealer": True, "target": 0}, "target"),
+        ("analysis", {"hand": "A23456", "dealer": True, "scoring": "club"}, "casual"),
         ("practice/mistakes/7", {"move": "5H"}, "no puzzle 7"),
         ("practice/discard/7", {"move": "<b>"}, "not a card"),
         ("practice/muggins/7", {"move": "5H"}, "endgame"),

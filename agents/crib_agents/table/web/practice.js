@@ -91,16 +91,24 @@ export function openAnalysis() {
 }
 
 export async function analyse() {
-  const { hand, dealer, mine, theirs, starter, discards, played } = Object.fromEntries(
-    new FormData(form),
-  );
-  const terms = { hand, starter, discards, played, dealer: Boolean(dealer) };
-  const found = await ask("analysis", { ...terms, scores: `${+mine}-${+theirs}` });
+  const typed = Object.fromEntries(new FormData(form));
+  const { hand, starter, discards, played } = typed;
+  const found = await ask("analysis", {
+    hand,
+    starter,
+    discards,
+    played,
+    dealer: Boolean(typed.dealer),
+    scores: `${+typed.mine}-${+typed.theirs}`,
+    target: Number(typed.target),
+    stinkhole: Boolean(typed.stinkhole),
+    scoring: typed.scoring || null,
+  });
   closeSheets();
   take("practice");
   put("#study-title", "Your position");
   lay(sceneOf(found.position));
-  showHint(found, ...found.assumed.map((text) => note(text)));
+  showHint(found, ...[...found.assumed, ...found.position.variants].map((text) => note(text)));
   say("The coach’s choice is marked.");
   enter("analysed", "#edit-position");
 }
