@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from crib_agents.players.advice import Option
 from crib_agents.players.shipped import coach
@@ -67,6 +67,12 @@ class Marks(BaseModel):
     cost: dict[str, float] = dict.fromkeys(_PHASES.values(), 0.0)
     at_stake: dict[str, float] = dict.fromkeys(_PHASES.values(), 0.0)
     grades: dict[str, int] = dict.fromkeys(GRADES, 0)
+
+    @model_validator(mode="after")
+    def _check_whole(self) -> "Marks":
+        if any(sums.keys() != Marks.model_fields[name].default.keys() for name, sums in self):
+            raise ValueError("Some of the marks are missing.")
+        return self
 
     def add(self, view: View, moves: list[Graded], made: Graded) -> None:
         if is_choice(view):

@@ -64,6 +64,7 @@ _VERSION_3 = [
     """,
 ]
 _MIGRATIONS = [[_VERSION_1], _VERSION_2, _VERSION_3]
+_TIME = "'%Y-%m-%dT%H:%M:%SZ'"
 _NEXT = "(SELECT ifnull(max(taken_up), 0) + 1 FROM games)"
 
 
@@ -99,7 +100,7 @@ class History(Database):
     def add(self, saved: Saved) -> int:
         query = f"""
         INSERT INTO games (opponent, step, saved, begun, taken_up)
-        VALUES (?, 0, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), {_NEXT}) RETURNING id
+        VALUES (?, 0, ?, strftime({_TIME}, 'now'), {_NEXT}) RETURNING id
         """
         return int(self.run(query, saved.opponent, saved.model_dump_json())[0][0])
 
@@ -147,9 +148,10 @@ class History(Database):
 
     def entries(self) -> list[Entry]:
         """Every sound game, oldest first."""
-        query = """
-        SELECT id, begun, CAST(saved AS BLOB), CAST(summary AS BLOB), CAST(marks AS BLOB),
-        (SELECT count(*) FROM hints WHERE game = id) FROM games WHERE NOT damaged ORDER BY id
+        query = f"""
+        SELECT id, strftime({_TIME}, begun), CAST(saved AS BLOB), CAST(summary AS BLOB),
+        CAST(marks AS BLOB), (SELECT count(*) FROM hints WHERE game = id)
+        FROM games WHERE NOT damaged ORDER BY id
         """
         entries = []
         for number, begun, saved, summary, marks, hints in self.run(query):

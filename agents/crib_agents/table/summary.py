@@ -1,6 +1,6 @@
 """What the history keeps of a game besides its moves, so that a list need not replay them."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from crib_agents.table.sitting import PERSON, Sitting
 from crib_env.engine.rows import ROLES, SOURCES
@@ -13,6 +13,12 @@ class Summary(BaseModel):
     skunks: int
     match_points: tuple[int, int]
     points: dict[str, dict[str, tuple[int, int]]]  # By role and source: points, and times counted.
+
+    @model_validator(mode="after")
+    def _check_whole(self) -> "Summary":
+        if any(self.points.get(role, {}).keys() != set(SOURCES) for role in ROLES):
+            raise ValueError("Some of the points are missing.")
+        return self
 
     @classmethod
     def of(cls, sitting: Sitting) -> "Summary":

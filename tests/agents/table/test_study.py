@@ -172,6 +172,28 @@ def test_a_damaged_game_is_set_aside_with_a_message(crib, sample, damage):
     assert table.start().json()["id"] == 3
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "summary = json_remove(summary, '$.points.pone')",
+        "summary = json_remove(summary, '$.points.dealer.crib')",
+        "marks = json_remove(marks, '$.cost.play')",
+        "marks = json_set(marks, '$.at_stake.show', 1)",
+        "begun = x'ff00fe'",
+    ],
+)
+def test_what_follows_from_a_game_is_worked_out_again_if_damaged(crib, damage):
+    def trend():
+        table = Table()
+        table.post("/api/history/grade", json={})
+        return table.read("history")["series"]
+
+    store_game(seed=5, target=31)
+    sound = trend()
+    change(f"UPDATE games SET {damage}")
+    assert trend() == sound != []
+
+
 def test_two_runs_with_one_name_keep_their_own_statistics(crib):
     for sample in ("run-v1", "value-run-v1", "run-v1"):
         shutil.rmtree("runs", ignore_errors=True)
