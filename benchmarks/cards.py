@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from crib_agents import benchmark, train
+from crib_agents.players.levels import LEVELS
 from crib_agents.support.files import write_json
 from crib_agents.training.config_file import shipped_configs
 
-PLAYERS = "champion-v3", "champion-v2", "champion-v1", "heuristic", "greedy", "random"
+PLAYERS = "champion-v3", "champion-v2", "champion-v1", *LEVELS, "heuristic", "greedy", "random"
 # Two make champions, `exploit` needs a player to beat, and `pegging` has no discards.
 CONFIGS = sorted(shipped_configs().keys() - {"champion", "champion-v3", "exploit", "pegging"})
 
