@@ -2,11 +2,15 @@ import json
 import os
 import random
 import sys
+import textwrap
 import time
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 
+from crib_agents.arena.block import Block, play_games
+from crib_agents.players.formats.model_file import read_model
 from crib_env import Game
 from plain import DECK
 
@@ -104,3 +108,69 @@ class Trap:
 
     def __reduce__(self):
         return os.mkdir, ("sprung",)
+
+
+def play_block(players, conditions, numbers):
+    return Block.of(numbers, [play_games(players, conditions, numbers, (0, 1), Event())])
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(textwrap.dedent(text))
+
+
+def edit(name, old, new):
+    text = Path(name).read_text()
+    assert old in text
+    Path(name).write_text(text.replace(old, new))
+
+
+# It keeps its hands where even a fresh module would find them, and tells when it knows the cards
+# of a deal. One such deal may be chance, so it takes three.
+REMEMBERING = """
+import json, sys, types
+
+SEEN = vars(sys).setdefault("seen_by_bot", {"hands": [], "kept": {}, "known": set()})
+
+def know(deal):
+    SEEN["known"].add(deal)
+    if len(SEEN["known"]) > 2:
+        open("met twice", "w").close()
+
+class Bot:
+    def discard(self, view):
+        if view.hand in SEEN["hands"]:
+            know(tuple(view.hand))
+        SEEN["hands"].append(view.hand)
+        return view.hand[:2]
+
+    def play(self, view):
+        theirs = {card for mine, card in view.history if not mine}
+        hands = SEEN["kept"].setdefault(view.starter, set())
+        if len(theirs) > 2 and any(theirs <= set(hand) for hand in hands):
+            know(tuple(view.kept))
+        hands.add((*view.discards, *view.kept))
+        return view.legal[0]
+
+if __name__ == "__main__":
+    for line in sys.stdin:
+        view = types.SimpleNamespace(**json.loads(line))
+        view.history = [(each["mine"], each["card"]) for each in view.history]
+        move = "discard" if view.phase == "discard" else "play"
+        print(json.dumps({move: getattr(Bot(), move)(view)}), flush=True)
+"""
+
+
+def weights(run):
+    return {
+        name: array.tobytes()
+        for name, array in read_model(Path(run, "model.safetensors"))[0].weights.items()
+    }
+
+
+def stop_at(steps):
+    def progress(now):
+        if now.steps == steps:
+            raise KeyboardInterrupt
+
+    return progress

@@ -53,7 +53,7 @@ def test_version_2_of_a_run_and_the_files_made_from_it_open(crib):
     shutil.copytree(DATA / "own-run-v2", "run")
     recorded = crib("train", "--resume", "run", "--json").json["evaluation"]["greedy"]
     for name in ("py:run", "py:run/exported.onnx"):
-        played = crib_agents.evaluate(name, "greedy", recorded["games"], adjust=False)
+        played = crib_agents.evaluate(name, "greedy", recorded["games"], 0, adjust=False)
         assert played.mean_margin == recorded["mean_margin"]
     shutil.move("run/choices.npz", ".")
     assert crib("train", "--resume", "run", "steps=2048", "--json").json["steps"] == 2048

@@ -8,8 +8,10 @@ that the index names, so a compile that is cut off can leave it naming old code.
 
 import hashlib
 import logging
+import pickle
 import re
 import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -46,15 +48,21 @@ class _Files(IndexDataCacheFile):
         self._stamped = f"{self._name}.{stamp}"
 
     def load(self, key: Any) -> Any:
+        """None if the file is missing or damaged, so that it is compiled again."""
         with suppress(OSError):
-            return self._load_data(self._file(key))
+            content = Path(self._cache_path, self._file(key)).read_bytes()
+            # Damaged machine code would load, and then crash or give wrong answers.
+            if content[:4] == _checksum(content[4:]) and content[4:]:
+                return pickle.loads(content[4:])
 
     def save(self, key: Any, data: Any) -> None:
         with suppress(OSError):  # On a full disk it is compiled again at the next start.
             for path in Path(self._cache_path).glob(f"{self._name}.*.nbc"):
                 if not path.name.startswith(self._stamped):
                     path.unlink(missing_ok=True)
-            self._save_data(self._file(key), data)
+            content = self._dump(data)
+            with self._open_for_write(str(Path(self._cache_path, self._file(key)))) as file:
+                file.write(_checksum(content) + content)
 
     def _file(self, key: Any) -> str:
         return f"{self._stamped}.{_hash(repr(key).encode())}.nbc"
@@ -90,6 +98,10 @@ def _read(path: Path) -> tuple[str, list[Path]]:
             inner = (module / f"{name.decode()}.py" for name in re.findall(rb"\w+", names))
             imported += [module.with_suffix(".py"), module / "__init__.py", *inner]
     return _hash(source), [each for each in imported if each.is_file()]
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)
 
 
 def _hash(data: bytes) -> str:

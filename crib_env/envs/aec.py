@@ -11,7 +11,7 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 from crib_env.engine.rows import ACTIONS, OVER, Array
 from crib_env.envs.episodes import Episodes
 from crib_env.envs.options import METADATA, Options, ResetOptions, state_space
-from crib_env.errors import check_choice
+from crib_env.errors import check_choice, whole_number
 from crib_env.moves import action_number
 from crib_env.view import View
 
@@ -20,12 +20,16 @@ _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
 
 
 class CribbageAECEnv(AECEnv[str, Any, Any]):
-    """One game. An agent may move twice in a row, and may score on the other's move."""
+    """One game. An agent may move twice in a row, and may score on the other's move.
+
+    The game is truncated after `max_cycles` cycles, each of as many moves as there are agents.
+    """
 
     metadata = METADATA | {"name": "cribbage_v0", "is_parallelizable": False}
 
-    def __init__(self, **options: Any) -> None:
-        self._episodes = Episodes(1, Options.parse(options))
+    def __init__(self, *, max_cycles: int | None = None, **options: Any) -> None:
+        self._episodes = Episodes(1, Options.parse(options, ["max_cycles"]))
+        self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
         self.render_mode = self._episodes.options.render_mode
         self.possible_agents = list(AGENTS)
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in AGENTS}
@@ -43,7 +47,7 @@ class CribbageAECEnv(AECEnv[str, Any, Any]):
     def reset(self, seed: int | None = None, options: ResetOptions = None) -> None:
         with self._episodes.batch.lock:
             self._episodes.reset(seed, options)
-            self._over = False
+            self._over, self._moves = False, 0
             self.agents = list(AGENTS)
             self.rewards = dict.fromkeys(AGENTS, 0.0)
             self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
@@ -74,9 +78,12 @@ class CribbageAECEnv(AECEnv[str, Any, Any]):
             self._cumulative_rewards[agent] = 0.0
             self.rewards = dict(zip(AGENTS, rewards.tolist()[0], strict=True))
             self._accumulate_rewards()
+            self._moves += 1
             if episodes.batch.games["phase"].item() == OVER:
                 self._over, self.terminations = True, dict.fromkeys(AGENTS, True)
                 self.infos = {agent: episodes.outcome() for agent in AGENTS}
+            elif self.max_cycles and self._moves >= self.max_cycles * len(AGENTS):
+                self._over, self.truncations = True, dict.fromkeys(AGENTS, True)
             self._pass_turn()
 
     def _pass_turn(self) -> None:

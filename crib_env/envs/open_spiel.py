@@ -4,24 +4,27 @@ Player 0 is pone and player 1 the dealer. Chance deals each a whole hand at once
 actions are our own: 15 to 27 play a rank.
 """
 
+from bisect import bisect
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import combinations_with_replacement
+from itertools import accumulate, combinations_with_replacement
 from math import comb, prod
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from crib_env.cards import RANKS, SUITS, card_set, parse_ranks
+from crib_env.cards import RANKS, SUITS, card_set, parse_ranks, pips_of
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
 from crib_env.engine.rows import ACTIONS, GAME, NONE, OVER, PLAY_RANK, Array
+from crib_env.engine.views import their_go
 from crib_env.errors import IllegalMove, InputError, whole_number
 from crib_env.moves import why_illegal
 from crib_env.observations.masks import action_masks
 from crib_env.observations.version_1 import CARDS
 from crib_env.rewards import first_illegal
 from crib_env.rules import Rules
-from crib_env.view import View, Views
+from crib_env.view import View, Views, pack_views
 
 try:
     import pyspiel
@@ -84,15 +87,38 @@ class PeggingGame(pyspiel.Game):  # type: ignore[misc]
     def max_chance_nodes_in_history(self) -> int:
         return 2
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
-        own = pyspiel.PrivateInfoType.SINGLE_PLAYER
+    def make_py_observer(
+        self, iig_obs_type: Any = None, params: Any = None
+    ) -> "_ViewObserver | _PartObserver":
         if isinstance(iig_obs_type, dict):  # OpenSpiel's default observer is asked for so.
             iig_obs_type, params = None, iig_obs_type
-        if params or (
-            iig_obs_type and not (iig_obs_type.public_info and iig_obs_type.private_info == own)
-        ):
-            raise InputError("The only observer is of one player's view, and has no parameters.")
-        return _Observer()
+        if params:
+            raise InputError(f"An observer of this game has no parameters, not {params!r}.")
+        own = pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if iig_obs_type is None or (iig_obs_type.public_info and iig_obs_type.private_info == own):
+            return _ViewObserver()
+        return _PartObserver(iig_obs_type)
+
+    def state_from_view(self, view: View, uniform: Callable[[], float]) -> "PeggingState":
+        """Return a state in which one player sees `view`, with the other's hand drawn anew.
+
+        Each hand that agrees with the cards played and the gos is as likely as it is to be dealt.
+        `uniform` gives a random number from 0 to 1.
+        """
+        own = "".join(card[0] for card in view.kept)
+        shown = "".join(card[0] for mine, card in view.history if not mine)
+        if strange := set(own + shown) - set(self.ranks):
+            raise InputError(f"This game has the ranks {self.ranks}, and no {min(strange)}.")
+        room = 31 - view.count if view.phase == "peg" and not view.legal else None
+        go = int(their_go(pack_views([view])[0]))
+        hands, ways = _hidden_hands(self.ranks, own, shown, go, room)
+        other = hands[min(bisect(ways, uniform() * ways[-1]), len(hands) - 1)]
+        state = self.new_initial_state()
+        for hand in (other, own) if view.dealer else (own, other):
+            state.apply_action(self.hands.index("".join(sorted(hand, key=self.ranks.index))))
+        for _, card in view.history:
+            state.apply_action(PLAY_RANK + RANKS.index(card[0]))
+        return state
 
 
 class _Position(NamedTuple):
@@ -117,6 +143,13 @@ class PeggingState(pyspiel.State):  # type: ignore[misc]
         if not self._position.row:
             raise InputError("There is no view until chance has dealt both hands.")
         return _views(self._position.row, whole_number("player", player, 0, 1))[0]
+
+    def resample_from_infostate(
+        self, player_id: int, probability_sampler: Callable[[], float]
+    ) -> "PeggingState":
+        """Return a state that `player_id` cannot tell from this one. IS-MCTS searches in those."""
+        game: PeggingGame = self.get_game()
+        return game.state_from_view(self.view(player_id), probability_sampler)
 
     def current_player(self) -> int:
         return self._position.player
@@ -161,7 +194,7 @@ class PeggingState(pyspiel.State):  # type: ignore[misc]
         return " ".join([*self._dealt(), *(RANKS[each - PLAY_RANK] for each in self.history()[2:])])
 
 
-class _Observer:
+class _ViewObserver:
     """A view has perfect recall, so it is the observation and the information state alike.
 
     The tensor is the `cards` observation, float32[314]. Both are blank until the hands are dealt.
@@ -178,6 +211,43 @@ class _Observer:
     def string_from(self, state: PeggingState, player: int) -> str:
         row = state._position.row
         return _info_state(row, player) if row else ""
+
+
+class _PartObserver:
+    """Any other observer that OpenSpiel may ask for: some of the hands, and the play or not.
+
+    `hands` is float32[2, 13], each player's cards as dealt, by rank. `played` is float32[8, 13],
+    the ranks in the order played, and `played_by` is float32[8, 2].
+    """
+
+    def __init__(self, wanted: Any) -> None:
+        self._public, self._private = wanted.public_info, wanted.private_info
+        shapes = {"hands": (2, len(RANKS)), "played": (8, len(RANKS)), "played_by": (8, 2)}
+        ends = list(accumulate(map(prod, shapes.values())))
+        self.tensor = np.zeros(ends[-1], np.float32)
+        parts = zip(shapes.items(), np.split(self.tensor, ends[:-1]), strict=True)
+        self.dict = {name: part.reshape(shape) for (name, shape), part in parts}
+
+    def set_from(self, state: PeggingState, player: int) -> None:
+        hands, plays = self._seen(state, player)
+        self.tensor.fill(0)
+        for seat, hand in hands:
+            self.dict["hands"][seat] = [hand.count(rank) for rank in RANKS]
+        for place, (seat, rank) in enumerate(plays):
+            self.dict["played"][place, RANKS.index(rank)] = self.dict["played_by"][place, seat] = 1
+
+    def string_from(self, state: PeggingState, player: int) -> str:
+        hands, plays = self._seen(state, player)
+        dealt = [f"{seat} is dealt {hand}" for seat, hand in hands]
+        return "; ".join([*dealt, *(f"{seat} plays {rank}" for seat, rank in plays)])
+
+    def _seen(self, state: PeggingState, player: int) -> tuple[list[tuple[int, str]], ...]:
+        """The hands and the plays that this observer is shown, each with its player."""
+        kinds = pyspiel.PrivateInfoType
+        seats = {kinds.NONE: (), kinds.SINGLE_PLAYER: (player,), kinds.ALL_PLAYERS: (0, 1)}
+        hands = [each for each in enumerate(state._dealt()) if each[0] in seats[self._private]]
+        history = state.view(1).history if self._public and state._position.row else ()
+        return hands, [(int(by_dealer), card[0]) for by_dealer, card in history]
 
 
 class _GivesProbabilities(Protocol):
@@ -209,6 +279,26 @@ class PlayerPolicy(Policy):  # type: ignore[misc]
 
 def _ways_to_hold(hand: str, taken: str) -> int:
     return prod(comb(len(SUITS) - taken.count(rank), hand.count(rank)) for rank in set(hand))
+
+
+@lru_cache(1 << 12)
+def _hidden_hands(
+    ranks: str, own: str, shown: str, go: int, room: int | None
+) -> tuple[list[str], list[int]]:
+    """Return the hands that the other player may have, and the running sum of their ways.
+
+    It has played `shown`, and had no card to play at the count `go`. If it is to move, it has a
+    card of at most `room` pips.
+    """
+    pips = {rank: pips_of(rank + SUITS[0]) for rank in ranks}
+    possible = [rank for rank in ranks if go + pips[rank] > 31]
+    ways = {
+        shown + "".join(held): _ways_to_hold("".join(held), own + shown)
+        for held in combinations_with_replacement(possible, 4 - len(shown))
+        if room is None or any(pips[rank] <= room for rank in held)
+    }
+    hands = [hand for hand in ways if ways[hand]]
+    return hands, list(accumulate(ways[hand] for hand in hands))
 
 
 def _batch(row: bytes) -> Batch:

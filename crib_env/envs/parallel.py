@@ -11,7 +11,7 @@ from crib_env.engine.rows import ACTIONS, Array
 from crib_env.envs.aec import AGENTS
 from crib_env.envs.episodes import Episodes
 from crib_env.envs.options import METADATA, Options, ResetOptions, state_space
-from crib_env.errors import InputError, check_choice
+from crib_env.errors import InputError, check_choice, whole_number
 from crib_env.moves import action_number
 from crib_env.view import View
 
@@ -19,12 +19,16 @@ ByAgent = dict[str, Any]
 
 
 class CribbageParallelEnv(ParallelEnv[str, Any, Any]):
-    """One game. Only the agent on move is heard; the other's mask allows action 0 alone."""
+    """One game. Only the agent on move is heard; the other's mask allows action 0 alone.
+
+    The game is truncated after `max_cycles` steps.
+    """
 
     metadata = METADATA | {"name": "cribbage_v0"}
 
-    def __init__(self, **options: Any) -> None:
-        self._episodes = Episodes(1, Options.parse(options))
+    def __init__(self, *, max_cycles: int | None = None, **options: Any) -> None:
+        self._episodes = Episodes(1, Options.parse(options, ["max_cycles"]))
+        self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
         self.render_mode = self._episodes.options.render_mode
         self.possible_agents, self.agents = list(AGENTS), []
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in AGENTS}
@@ -44,7 +48,7 @@ class CribbageParallelEnv(ParallelEnv[str, Any, Any]):
     ) -> tuple[ByAgent, ByAgent]:
         with self._episodes.batch.lock:
             self._episodes.reset(seed, options)
-            self.agents = list(AGENTS)
+            self.agents, self._steps = list(AGENTS), 0
             return self._look()
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
@@ -56,10 +60,12 @@ class CribbageParallelEnv(ParallelEnv[str, Any, Any]):
                 raise InputError(f"step() takes a dict with an action for {self._mover()}.")
             rewards = episodes.step(episodes.everyone, np.array([action_number(actions[mover])]))
             over = bool(episodes.done()[0])
-            self.agents = [] if over else list(AGENTS)
+            self._steps += 1
+            cut = not over and self.max_cycles is not None and self._steps >= self.max_cycles
+            self.agents = [] if over or cut else list(AGENTS)
             observations, infos = self._look()
         paid = dict(zip(AGENTS, rewards[0].tolist(), strict=True))
-        return observations, paid, dict.fromkeys(AGENTS, over), dict.fromkeys(AGENTS, False), infos
+        return observations, paid, dict.fromkeys(AGENTS, over), dict.fromkeys(AGENTS, cut), infos
 
     def view(self, agent: str) -> View:
         """All that `agent` may know."""

@@ -62,8 +62,8 @@ class TwoSeatVectorEnv:
     def final_info(self) -> dict[str, Array]:
         """How the episodes ended that the last step gave as `done`.
 
-        `scores` is int16[n, 2], by seat, and `winner` and `skunks` are int64[n]. The other rows
-        hold zeros, with a `winner` of -1.
+        `scores` is int16[n, 2], by seat. `winner` and `skunks` are int64[n], and `forfeit` is
+        bool[n]. The other rows hold zeros, with a `winner` of -1.
         """
         games = np.zeros(self.num_envs, GAME)
         games["winner"], games["target"] = NONE, self._episodes.options.rules.target

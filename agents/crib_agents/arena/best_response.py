@@ -3,25 +3,23 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, fields
-from functools import partial
 from os import PathLike
-from pathlib import Path
-from threading import Event
 from typing import Any
 
 import numpy as np
 
-from crib_agents.arena.block import Conditions, paired_batch
+from crib_agents.arena.block import Conditions, seed_for
 from crib_agents.arena.holdings import Holdings, after_discards, every_holding, sample_holdings
-from crib_agents.arena.questions import Interview, check_time
+from crib_agents.arena.match import Match
+from crib_agents.arena.questions import Interview, check_time, check_time_limit
 from crib_agents.arena.response_wording import response_summary
-from crib_agents.arena.statistics import Estimate, t_interval
-from crib_agents.arena.turns import forgetting, take_turns
-from crib_agents.parallel.executor import Executor, Local, cores
+from crib_agents.arena.statistics import Estimate, pair_margins, t_interval
+from crib_agents.parallel.executor import Executor, cores
 from crib_agents.players import MOVE_TIME, TIME_LIMIT
-from crib_agents.players.base import Player, check_plays_pegging
-from crib_agents.players.formats.model_file import check_model_name
-from crib_agents.players.names import load_player
+from crib_agents.players.base import Player, check_plays
+from crib_agents.players.copies import load_contestant
+from crib_agents.players.formats.model_file import check_model_output
+from crib_agents.players.learned import learned_game
 from crib_agents.players.strategy_player import StrategyPlayer
 from crib_agents.solver.deal import deal_of
 from crib_agents.solver.growth import build_tree
@@ -32,7 +30,7 @@ from crib_agents.support.display import Displayed, Table
 from crib_agents.support.files import versions, write_whole
 from crib_env.cards import RANKS, parse_ranks
 from crib_env.engine.chance import Stream, stream_keys
-from crib_env.engine.rows import END_OF_PLAY, Array
+from crib_env.engine.rows import END_OF_PLAY
 from crib_env.errors import InputError, whole_number
 
 VERSION = 1
@@ -66,6 +64,8 @@ class Exploitability(Displayed):
     losses: dict[str, list[float]]  # By role, at the player's first, second and third card.
     mistakes: list[Mistake]
     model_hash: str | None
+    learned: str | None = None  # What a model learned: a pegging game's ranks, or "whole deals".
+    seed: int = 0
     response: Player = field(compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -84,7 +84,7 @@ def exploitability(
     *,
     hands: int | None = None,
     samples: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     out: str | PathLike[str] | None = None,
     time_limit: float | None = TIME_LIMIT,
     move_time: float = MOVE_TIME,
@@ -100,20 +100,18 @@ def exploitability(
     - `out` is a file for the response, which is a player.
     - Work that would take over `time_limit` seconds is refused.
     """
-    path, seed = None if out is None else Path(out).expanduser(), whole_number("seed", seed)
-    if path and path.exists():
-        raise InputError(f"{path} exists, and is never overwritten. Choose another --out.")
+    path = None if out is None else check_model_output(out)
+    check_time_limit(time_limit)
     if ranks is not None and hands is not None:
         raise InputError(
             "The pegging game is judged on every hand, so --hands goes without --ranks."
         )
-    check_model_name(path)
     hands = whole_number("hands", HANDS if hands is None else hands, LEAST_HANDS, 1_000_000)
     samples = None if samples is None else whole_number("samples", samples, 1)
     ranks = None if ranks is None else parse_ranks(ranks)
-    with closing(load_player(player, move_time=move_time)) as judged:
-        if ranks:
-            check_plays_pegging(judged)
+    with closing(load_contestant(player, move_time, copies=1)) as judged:
+        check_plays(judged, ranks)
+        seed = seed_for([judged], seed)
         tree, deals = build_tree(ranks or RANKS), 2 * (hands * DEALS_PER_HAND // 2)
         # A few holdings show how long all will take.
         holdings = (
@@ -155,7 +153,7 @@ def exploitability(
             engine = {"realised": won.value, "realised_plus_minus": won.plus_minus, "deals": deals}
     if path:
         model = response.to_model({"response_to": judged.name}, has_discarded=not ranks)
-        write_whole(path, model.to_bytes())
+        write_whole(check_model_output(path), model.to_bytes())
     return Exploitability(
         player=judged.name,
         ranks=ranks,
@@ -171,6 +169,8 @@ def exploitability(
         losses=found.losses,
         mistakes=found.mistakes,
         model_hash=judged.sha256,
+        learned=learned_game(judged),
+        seed=seed,
         response=response,
     )
 
@@ -194,16 +194,7 @@ def realised(
     blocks = [
         range(first, min(first + _PAIRS, deals // 2)) for first in range(0, deals // 2, _PAIRS)
     ]
-    local: Local = "threads" if player.threadsafe else "caller"
-    work = partial(_play_pairs, (response, player), seed)
-    gains = np.concatenate([*Executor(workers).map(work, blocks, local, player.close)])
+    match = Match((response, player), Conditions(seed, until=END_OF_PLAY))
+    # Heels goes to each side of a pair once, and so cancels.
+    gains = np.concatenate([*map(pair_margins, match.blocks(blocks, Executor(workers)))])
     return t_interval(*np.unique(gains, return_counts=True), made_up=1)
-
-
-def _play_pairs(players: tuple[Player, Player], seed: int, numbers: range) -> Array:
-    """float64[pairs]. Heels goes to each side once, and so cancels."""
-    batch = paired_batch(Conditions(seed), np.array(numbers), END_OF_PLAY)
-    with forgetting(batch, players):
-        for _ in take_turns(batch, players, Event()):
-            pass
-    return np.asarray((batch.games["scores"] @ [1, -1]).reshape(-1, 2).mean(axis=1))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from crib_agents.arena import wording
-from crib_agents.arena.block import Block, Conditions
+from crib_agents.arena.block import Block, Conditions, seed_for
 from crib_agents.arena.control_variates import ControlVariates
 from crib_agents.arena.match import (
     GAMES,
@@ -17,6 +17,7 @@ from crib_agents.arena.match import (
     pairs_in,
     ranks_asked,
     refuse_in_pegging,
+    tell_of_other_games,
 )
 from crib_agents.arena.pegging_result import PeggingResult, summarise_pegging
 from crib_agents.arena.result import SIDES, Result, summarise
@@ -32,7 +33,7 @@ from crib_agents.arena.statistics import (
 )
 from crib_agents.parallel.executor import Executor
 from crib_agents.players import MOVE_TIME
-from crib_agents.players.names import load_player
+from crib_agents.players.copies import load_contestant
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.files import versions
 from crib_env.engine.rows import Array
@@ -90,7 +91,7 @@ def compare(
     b: object,
     against: object = "heuristic",
     games: int = GAMES,
-    seed: int = 0,
+    seed: int | None = None,
     rules: Rules = Rules(),
     *,
     episode: str | None = None,
@@ -108,12 +109,18 @@ def compare(
     pairs, ranks = pairs_in(games), ranks_asked(episode, ranks, rules)
     if ranks:
         refuse_in_pegging(adjust=adjust)
-    *rivals, opponent = (load_player(each, move_time=move_time) for each in (a, b, against))
+    *rivals, opponent = (load_contestant(each, move_time) for each in (a, b, against))
     adjust = not ranks and adjusts([*rivals, opponent], adjust)
-    conditions = Conditions(seed, rules, adjust=adjust, ranks=ranks)
+    conditions = Conditions(seed_for([*rivals, opponent], seed), rules, adjust=adjust, ranks=ranks)
     matches = [Match((rival, opponent), conditions) for rival in rivals]
     results, samples, earned = list[Result | PeggingResult](), list[Array](), list[Array]()
-    with Executor(workers, cluster) as executor:
+    tell_of_other_games([*rivals, opponent], ranks)
+    with (
+        closing(rivals[0]),
+        closing(rivals[1]),
+        closing(opponent),
+        Executor(workers, cluster) as executor,
+    ):
         for match in matches:
             tally, rows = Tally(rules), []
             with closing(match.blocks(match.spans(range(pairs)), executor)) as blocks:

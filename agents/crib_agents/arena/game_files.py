@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import Any, Self
 
 from crib_agents.arena.block import Block, Conditions
-from crib_agents.arena.sheets import game_rows, sheet
+from crib_agents.arena.sheets import GAMES_SHEET, game_rows, sheet
 from crib_agents.players.base import Player
+from crib_agents.players.identity import files_read
 from crib_agents.players.shipped import shipped_player
 from crib_agents.players.spelling import versioned
-from crib_agents.support.files import check_writable, write_whole
+from crib_agents.support.files import write_whole
+from crib_agents.support.outputs import Kind, check_output
 from crib_env.errors import InputError
 from crib_env.record import Record
 from crib_env.record_text import write_record
+
+_RECORD = Kind("a record")
 
 
 class GameFiles:
@@ -35,14 +39,14 @@ class GameFiles:
         self._writers: list[Callable[[Block], None]] = []
         self._sheet = ExitStack()
         if records:
-            self._folder = Path(records)
-            check_writable(self._folder / "game")
+            self._folder = check_output(Path(records, "game-.txt"), _RECORD, beside=[csv]).parent
             if any(self._folder.glob("game-*.txt")):
                 raise InputError(f"{records} holds records already. Choose another folder.")
             self._writers.append(self._write_records)
         if csv:
-            check_writable(Path(csv))
-            self._add_rows = self._sheet.enter_context(sheet(Path(csv)))
+            inputs = [file for player in players for file in files_read(player)]
+            path = check_output(csv, GAMES_SHEET, inputs=inputs)
+            self._add_rows = self._sheet.enter_context(sheet(path))
             self._writers.append(self._write_rows)
 
     def __enter__(self) -> Self:

@@ -77,8 +77,8 @@ class Luck:
             self._luck[index, _SAMPLING] += luck_of_sampling(games, actions, probabilities, board)
             self._samples[seat] = self._samples[seat] or bool(probabilities.max(axis=1).min() < 1)
 
-    def by_pair(self, stop: Event) -> Array:
-        """float64[pairs, kinds], once the games are over."""
+    def by_game(self, stop: Event) -> Array:
+        """float64[games, kinds], once the games are over."""
         luck, fast = self._luck.copy(), tuple(each.without_search() for each in self._players)
         # Against the heuristic the other kinds see every choice, so replays would add little.
         if all(map(may_ask, fast)) and not any(map(is_heuristic, fast)):
@@ -88,7 +88,7 @@ class Luck:
                 rows = slice(first, first + _ROWS)
                 replayed = _luck_of_replays(deals[rows], (fast[0], fast[1]), stop)
                 np.add.at(luck[:, _REPLAYS], index[rows], replayed)
-        return np.asarray(luck.reshape(-1, 2, len(LUCK_KINDS)).mean(axis=1))
+        return luck
 
 
 def _luck_of_replays(deals: Array, players: tuple[Player, Player], stop: Event) -> Array:

@@ -2,30 +2,30 @@
 
 import logging
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from os import PathLike
-from threading import Event
 from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
-from crib_agents.arena.block import Block, Conditions, play_block
+from crib_agents.arena.block import Block, Conditions, seed_for
 from crib_agents.arena.game_files import GameFiles
 from crib_agents.arena.pegging_result import PeggingResult, summarise_pegging
 from crib_agents.arena.result import Result, summarise
+from crib_agents.arena.sides import play_blocks
 from crib_agents.arena.statistics import Tally
 from crib_agents.arena.stopping import Bounds, Stopping
 from crib_agents.arena.turns import PlayerFailed, own_errors
-from crib_agents.parallel.executor import Executor, Local
+from crib_agents.parallel.executor import Executor
 from crib_agents.players import MOVE_TIME
-from crib_agents.players.base import Player, check_plays_pegging
+from crib_agents.players.base import Player, check_plays
 from crib_agents.players.baselines import Baseline
-from crib_agents.players.bundle import Bundle
-from crib_agents.players.names import load_player
+from crib_agents.players.copies import load_contestant
+from crib_agents.players.learned import learned_game, other_game_line
 from crib_env.errors import InputError, check_choice, listed, whole_number
 from crib_env.rules import Rules, pegging_ranks
 
 GAMES = 20_000
+_MOST_GAMES = 10**12
 
 # Is told how many games have been played, and how many there will be, if that is known.
 Progress = Callable[[int, int | None], None]
@@ -54,12 +54,12 @@ if TYPE_CHECKING:
 
     @overload
     def evaluate(
-        a: object, b: object, games: int | None = ..., seed: int = ..., rules: Rules = ...,
+        a: object, b: object, games: int | None = ..., seed: int | None = ..., rules: Rules = ...,
         **keywords: Unpack[_Keywords],
     ) -> Result: ...  # fmt: skip
     @overload
     def evaluate(
-        a: object, b: object, games: int | None = ..., seed: int = ..., rules: Rules = ...,
+        a: object, b: object, games: int | None = ..., seed: int | None = ..., rules: Rules = ...,
         *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
     ) -> Result | PeggingResult: ...  # fmt: skip
 
@@ -68,7 +68,7 @@ def evaluate(
     a: object,
     b: object,
     games: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     rules: Rules = Rules(),
     *,
     episode: str | None = None,
@@ -88,6 +88,7 @@ def evaluate(
     """Play `a` against `b`, each sequence of deals twice with the seats swapped.
 
     - `games` is 20,000 by default, and is rounded up to even.
+    - `seed` fixes the deals. It is 0 by default, and is drawn afresh for a `py:` or `cmd:` bot.
     - `sprt`, `sprt_elo` and `precision` are rules to stop by. With one, `games` is the most.
     - `adjust` adds the luck-adjusted win rate. It is on unless both players are baselines.
     - `ranks`, or `episode="pegging"` for all ranks, makes it a match of the pegging game.
@@ -104,12 +105,17 @@ def evaluate(
     stopping = Stopping(sprt, sprt_elo, precision)
     most = stopping.most_games()
     pairs = pairs_in((most or GAMES) if games is None else games)
-    players = load_player(a, move_time=move_time), load_player(b, move_time=move_time)
+    players = load_contestant(a, move_time), load_contestant(b, move_time)
     adjust = not ranks and adjusts(players, adjust)
-    conditions = Conditions(seed, rules, "evaluation", adjust, bool(records), ranks)
+    conditions = Conditions(
+        seed_for(players, seed), rules, "evaluation", adjust, bool(records), ranks
+    )
     match, tally = Match(players, conditions), Tally(rules)
     errors, cut_short = list[str](), False
+    tell_of_other_games(players, ranks)
     with (
+        closing(players[0]),
+        closing(players[1]),
         own_errors(not keep_finished),
         Executor(workers, cluster) as executor,
         GameFiles(players, conditions, csv, records) as files,
@@ -153,8 +159,16 @@ def refuse_in_pegging(**flags: object) -> None:
         raise InputError(f"Only whole games take {names}, and this is the pegging game.")
 
 
+def tell_of_other_games(players: Iterable[Player], ranks: str | None) -> None:
+    for player in players:
+        if line := other_game_line(player.name, learned_game(player), ranks):
+            logging.getLogger("crib_env").warning(line)
+
+
 def pairs_in(games: int) -> int:
-    return (whole_number("games", games, 4) + 1) // 2
+    if whole_number("games", games, 4) > _MOST_GAMES:
+        raise InputError(f"games may be at most {_MOST_GAMES:,}, not {games:,}.")
+    return (int(games) + 1) // 2
 
 
 def adjusts(players: Iterable[Player], asked: bool | None) -> bool:
@@ -168,8 +182,8 @@ class Match:
     conditions: Conditions
 
     def __post_init__(self) -> None:
-        for player in self.players if self.conditions.ranks else ():
-            check_plays_pegging(player)
+        for player in self.players:
+            check_plays(player, self.conditions.ranks)
 
     def play(self, games: int, executor: Executor) -> Result:
         """For whole games."""
@@ -196,31 +210,4 @@ class Match:
 
     def blocks(self, spans: Iterable[range], executor: Executor) -> Generator[Block, None, None]:
         """In order. Close it to stop early: that ends any bot's processes too."""
-        if executor.remote:
-            bundles = Bundle.of(self.players[0]), Bundle.of(self.players[1])
-            yield from executor.map(partial(_play_away, bundles, self.conditions), spans, "threads")
-            return
-        stop = Event()
-
-        def abandon() -> None:
-            stop.set()
-            for player in self.players:
-                player.close()
-
-        # A user's own player may keep state, so it is called from the caller's thread alone.
-        local: Local = "threads" if all(player.threadsafe for player in self.players) else "caller"
-        work = partial(play_block, self.players, self.conditions, stop=stop)
-        try:
-            yield from executor.map(work, spans, local, abandon)
-        finally:
-            abandon()
-
-
-def _play_away(bundles: tuple[Bundle, Bundle], conditions: Conditions, span: range) -> Block:
-    with ExitStack() as stack:
-        a, b = (stack.enter_context(closing(bundle.open())) for bundle in bundles)
-        try:
-            return play_block((a, b), conditions, span, Event())
-        except PlayerFailed as failure:
-            bare = PlayerFailed(str(failure), failure.seat)
-    raise bare  # Its cause may be of a class that the caller does not have.
+        return play_blocks(self.players, self.conditions, spans, executor)

@@ -55,8 +55,8 @@ class PeggingResult(Displayed):
     def __str__(self) -> str:
         low, high = self.intervals["mean_margin"]
         return (
-            f"{self.a} netted {self.mean_margin:+.3f} points a deal in {self.games:,} deals "
-            f"against {self.b} (95% interval {low:+.3f} to {high:+.3f})"
+            f"{self.a} netted {self.mean_margin:+z.3f} points a deal in {self.games:,} deals "
+            f"against {self.b} (95% interval {low:+z.3f} to {high:+z.3f})"
         )
 
 

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable
 from functools import partial
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -157,6 +158,11 @@ class _Questions(NamedTuple):
         rng = np.random.default_rng([sample, views["seed"][0]])
         views["seed"] = rng.integers(2**64, size=len(views), dtype=np.uint64)
         return self._replace(views=views)
+
+
+def check_time_limit(limit: float | None) -> None:
+    if not (limit is None or (isinstance(limit, Real) and limit >= 0)):
+        raise InputError(f"The time limit must be a number of seconds from 0 up, not {limit!r}.")
 
 
 def check_time(player: Player, seconds: float, limit: float | None, remedy: str) -> None:

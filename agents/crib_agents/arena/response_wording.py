@@ -1,6 +1,7 @@
 """A best response's figures, in words and tables."""
 
 from crib_agents.arena.wording import Json
+from crib_agents.players.learned import other_game_line
 from crib_agents.support.display import Table
 
 
@@ -19,15 +20,18 @@ def response_summary(found: Json) -> list[str | Table]:
 def response_lines(found: Json) -> list[str]:
     game = f"the pegging game of {found['ranks']}" if found["ranks"] else "the play"
     lines = [
-        f"In {game}, a best response wins {found['exploitability']:.4f} points a deal from "
-        f"{found['player']}: {found['response_as_pone']:+.4f} as pone, and "
-        f"{found['response_as_dealer']:+.4f} as dealer.",
-        f"Against itself, its pone nets {found['self_play']:+.4f}.",
+        f"In {game}, a best response wins {found['exploitability']:z.4f} points a deal from "
+        f"{found['player']}: {found['response_as_pone']:+z.4f} as pone, and "
+        f"{found['response_as_dealer']:+z.4f} as dealer.",
+        f"Against itself, its pone nets {found['self_play']:+z.4f}.",
     ]
+    if other := other_game_line(found["player"], found["learned"], found["ranks"]):
+        lines.insert(0, other)
     if found["lower_bound"]:
         lines.append(
-            f"In the engine the response won {found['realised']:.3f} ± "
-            f"{found['realised_plus_minus']:.3f} over {found['deals']:,} new deals (95% interval). "
+            f"In the engine the response won {found['realised']:z.3f} ± "
+            f"{found['realised_plus_minus']:.3f} over {found['deals']:,} new deals "
+            f"(95% interval; seed {found['seed']}). "
             "That is a lower bound: it discards as the player does, and ignores the starter and "
             "the board."
         )
@@ -44,12 +48,14 @@ def response_lines(found: Json) -> list[str]:
         )
     elif found["exact"]:
         lines.append("These figures are exact.")
+    if samples and not found["lower_bound"]:
+        lines.append(f"Its random choices were drawn from seed {found['seed']}.")
     return lines
 
 
 def _losses(found: Json) -> Table:
     rows = [
-        [f"as {role}", *(f"{points:.4f}" for points in (*by_card, sum(by_card)))]
+        [f"as {role}", *(f"{points:z.4f}" for points in (*by_card, sum(by_card)))]
         for role, by_card in found["losses"].items()
     ]
     # The sample that the response was fitted to makes these a little high.

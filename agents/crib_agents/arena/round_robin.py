@@ -4,27 +4,34 @@ import logging
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, overload
 
-from crib_agents.arena.block import Block, Conditions
-from crib_agents.arena.entrants import identity, load_entrants
-from crib_agents.arena.match import Match, Progress, pairs_in, ranks_asked
+from crib_agents.arena.block import Block, Conditions, seed_for
+from crib_agents.arena.entrants import load_entrants
+from crib_agents.arena.match import Match, Progress, pairs_in, ranks_asked, tell_of_other_games
 from crib_agents.arena.pegging_standings import PeggingTournamentResult, rank_by_margin
+from crib_agents.arena.reuse import drop_stale_games
 from crib_agents.arena.sheets import Row, game_rows, gap_row, match_row, standing_rows, write_sheet
 from crib_agents.arena.standings import TournamentResult, rate_players
-from crib_agents.arena.store import STORE_NAME, Store, code_version
+from crib_agents.arena.store import STORE_NAME, Store, StoredPairs
 from crib_agents.arena.turns import PlayerFailed
 from crib_agents.parallel.executor import Executor
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.base import Player
+from crib_agents.players.copies import code_bundle, is_outside_bot
+from crib_agents.players.identity import evidence, files_read, identity
 from crib_agents.support.files import locked, write_json
+from crib_agents.support.outputs import Kind, Place, check_output
+from crib_agents.support.sources import text_digest
 from crib_env.errors import InputError, listed
 from crib_env.rules import Rules
 
+_FILES = "result.json", "standings.csv", "gaps.csv", "matches.csv", "games.csv", "games.jsonl"
 _notices = logging.getLogger("crib_env")
 
 
@@ -42,12 +49,12 @@ if TYPE_CHECKING:
 
     @overload
     def tournament(
-        players: Iterable[object], games: int = ..., seed: int = ..., rules: Rules = ...,
+        players: Iterable[object], games: int = ..., seed: int | None = ..., rules: Rules = ...,
         **keywords: Unpack[_Keywords],
     ) -> TournamentResult: ...  # fmt: skip
     @overload
     def tournament(
-        players: Iterable[object], games: int = ..., seed: int = ..., rules: Rules = ...,
+        players: Iterable[object], games: int = ..., seed: int | None = ..., rules: Rules = ...,
         *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
     ) -> TournamentResult | PeggingTournamentResult: ...  # fmt: skip
 
@@ -55,7 +62,7 @@ if TYPE_CHECKING:
 def tournament(
     players: Iterable[object],
     games: int = 2_000,
-    seed: int = 0,
+    seed: int | None = None,
     rules: Rules = Rules(),
     *,
     episode: str | None = None,
@@ -69,24 +76,44 @@ def tournament(
     """Play everyone against everyone for `games` games, on the same deals, and rate them.
 
     - `players` is a list, or a dict from labels to players. `heuristic` joins them, as Elo 0.
-    - `out` is a folder for the games and results. Games that it holds are not played again.
+    - `seed` is 0 by default. For a `py:` or `cmd:` bot one is drawn, and `out` keeps it.
+    - `out` is a folder for the games and results. Games of the same players are not played again.
     - With `ranks`, or `episode="pegging"`, they play the pegging game, for net points a deal.
     """
-    conditions = Conditions(seed, rules, ranks=ranks_asked(episode, ranks, rules))
-    pairs = pairs_in(games)
-    if out and Path(out, "result.json").exists() and not Path(out, STORE_NAME).exists():
-        raise InputError(f"{out} holds a result that is not a tournament's. Choose another --out.")
+    pairs, ranks = pairs_in(games), ranks_asked(episode, ranks, rules)
+    conditions = Conditions(0 if seed is None else seed, rules, ranks=ranks)
     entrants = load_entrants(players, move_time)
+    tell_of_other_games(entrants, ranks)
     with ExitStack() as stack:
         executor = stack.enter_context(Executor(workers, cluster))
-        folder = Path(out or stack.enter_context(TemporaryDirectory()))
+        folder = _checked_folder(out or stack.enter_context(TemporaryDirectory()), entrants)
         stack.enter_context(locked(folder))
-        event = RoundRobin(entrants, pairs, conditions, Store(folder))
+        store = Store(folder)
+        conditions = replace(conditions, seed=_seed(store, entrants, seed))
+        event = RoundRobin(entrants, pairs, conditions, store)
         event.play(executor, progress)
         result = event.result()
         if out:
             _save(result, event, folder)
     return result
+
+
+def _checked_folder(out: Place, players: list[Player]) -> Path:
+    ours = Kind("a tournament's file", lambda path: path.with_name(STORE_NAME).exists())
+    inputs = [file for player in players for file in files_read(player)]
+    for name in _FILES:
+        path = check_output(Path(out, name), ours, inputs=inputs, part_of="tournament")
+    return path.parent
+
+
+def _seed(store: Store, players: list[Player], given: int | None) -> int:
+    bots = sorted(player.name for player in players if is_outside_bot(player))
+    if given is None and bots and (kept := store.kept_seed(bots)) is not None:
+        return kept
+    seed = seed_for(players, given)
+    if bots:
+        store.keep_seed(seed, given is None, bots)
+    return seed
 
 
 class Pairing(NamedTuple):
@@ -116,12 +143,14 @@ class RoundRobin:
         for a, b in combinations(players, 2):
             first, second = sorted((a, b), key=lambda player: identities[player.name])
             key = " ".join(map(str, (identities[first.name], identities[second.name], *terms)))
+            if places := [*_places(first), *_places(second)]:
+                key += f" {text_digest(places)}"
             match = Match((first, second), conditions)
             self._pairings.append(Pairing(a.name, b.name, match, key, first is not a))
-        self._reused = {each: store.find(each.key, pairs)[0] for each in self._pairings}
+        self._reused: dict[Pairing, list[StoredPairs]] = {}
 
     def play(self, executor: Executor, progress: Progress | None) -> None:
-        self._tell_of_reuse()
+        self._find_saved(executor)
         for pairing in self._standing_pairings():
             if missing := self._store.find(pairing.key, self._pairs)[1]:
                 _notices.info(f"Playing {pairing.a} against {pairing.b}.")
@@ -147,15 +176,14 @@ class RoundRobin:
         """Those in which neither player has failed so far."""
         return (each for each in self._pairings if not self._failures.keys() & {each.a, each.b})
 
-    def _tell_of_reuse(self) -> None:
+    def _find_saved(self, executor: Executor) -> None:
+        reasons = [drop_stale_games(self._store, p.key, p.match, executor) for p in self._pairings]
+        for reason in dict.fromkeys(filter(None, reasons)):
+            _notices.warning(f"Some saved games are played again, since {reason}.")
+        self._reused = {p: self._store.find(p.key, self._pairs)[0] for p in self._pairings}
         saved = [part for parts in self._reused.values() for part in parts]
         if games := sum(2 * len(part.numbers) for part in saved):
             _notices.warning(f"Reusing {games:,} games that are saved in {self._store.path}.")
-        if games := sum(2 * len(part.numbers) for part in saved if part.code != code_version()):
-            _notices.warning(
-                f"Another version of crib-env played {games:,} of them. "
-                "To play them again, choose another --out."
-            )
 
     def _play_match(
         self, pairing: Pairing, missing: list[range], executor: Executor, progress: Progress | None
@@ -164,7 +192,7 @@ class RoundRobin:
         games, total = 0, 2 * sum(map(len, missing))
         with closing(pairing.match.blocks(spans, executor)) as blocks:
             for block in blocks:
-                self._store.add(pairing.key, block)
+                self._store.add(pairing.key, block, evidence(*pairing.match.players))
                 games += 2 * len(block.numbers)
                 if progress:
                     progress(games, total)
@@ -181,6 +209,12 @@ class RoundRobin:
         for saved in self._store.find(pairing.key, self._pairs)[0]:
             block = self._store.get(pairing.key, saved)
             yield block.swapped() if pairing.swapped else block
+
+
+def _places(player: Player) -> list[Path]:
+    """Return the folders that a player's code reads in. The same code may differ elsewhere."""
+    bundle = code_bundle(player)
+    return [Path.cwd(), *(code.program.home for code in bundle.codes.values())] if bundle else []
 
 
 def _save(result: TournamentResult | PeggingTournamentResult, event: RoundRobin, out: Path) -> None:

@@ -10,7 +10,7 @@ from crib_agents.arena.match import evaluate
 from crib_agents.arena.result import Result
 from crib_agents.arena.wording import with_interval
 from crib_agents.players import MOVE_TIME, TIME_LIMIT
-from crib_agents.players.names import load_player
+from crib_agents.players.copies import load_contestant
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.files import versions
 
@@ -69,7 +69,7 @@ class ScoreCard(Displayed):
             f"{self.player} under {self.protocol}, by crib-env {figures['versions']['crib-env']}. "
             f"Intervals are 95%.{model}",
             Table(["Opponent", "games", "wins", "skunks", "is skunked"], rows),
-            f"\nIts exploitability in the play is at least {found.realised:.3f} ± "
+            f"\nIts exploitability in the play is at least {found.realised:z.3f} ± "
             f"{found.realised_plus_minus:.3f} points a deal, which a best response won in "
             f"{found.deals:,} deals.{sampled}",
         ]
@@ -84,7 +84,7 @@ def benchmark(
 ) -> ScoreCard:
     """The player's score card. No argument changes its figures, so that any two can be compared."""
     notices, protocol, matches = logging.getLogger("crib_env"), PROTOCOL, {}
-    with closing(load_player(player, move_time=move_time)) as judged:
+    with closing(load_contestant(player, move_time, copies=1)) as judged:
         notices.info("Finding the best response to %s.", judged.name)
         found = exploitability(
             judged, hands=protocol.hands, seed=protocol.seed, time_limit=time_limit, workers=workers

@@ -11,8 +11,19 @@ from crib_agents.arena.block import Block, Conditions
 from crib_agents.arena.statistics import RATES
 from crib_agents.arena.wording import MARGINS
 from crib_agents.support.files import whole_text
+from crib_agents.support.outputs import Kind
 
 Row = dict[str, Any]
+
+
+def _is_games_sheet(path: Path) -> bool:
+    with path.open("rb") as file:
+        first = file.readline(1 << 16)
+    is_json = first.startswith(b'{"a": ') and b'"first_dealer": ' in first
+    return is_json or first.startswith(b"a,b,number,first_dealer,")
+
+
+GAMES_SHEET = Kind("a sheet of games", _is_games_sheet)
 
 
 @contextmanager

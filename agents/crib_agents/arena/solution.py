@@ -1,6 +1,5 @@
 """Solving the pegging game, and the solution as a player."""
 
-import glob
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,12 +10,13 @@ from typing import Any
 
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import Baseline
-from crib_agents.players.formats.model_file import check_model_name, read_model
+from crib_agents.players.formats.model_file import check_model_output, read_model
 from crib_agents.players.names import load_player
 from crib_agents.players.strategy_player import StrategyPlayer
 from crib_agents.solver.equilibrium import Iteration, find_equilibrium
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.files import versions, write_whole
+from crib_agents.support.outputs import Kind
 from crib_env.cards import parse_ranks
 from crib_env.errors import InputError
 
@@ -47,8 +47,8 @@ class Solution(Displayed):
     def summary(self) -> list[str | Table]:
         return [
             f"The pegging game of {self.ranks} has {self.decision_points:,} decision points.",
-            f"After {self.iterations:,} iterations, pone nets {self.value:+.4f} points a deal, "
-            f"and a best response gains {self.exploitability:.5f}.",
+            f"After {self.iterations:,} iterations, pone nets {self.value:+z.4f} points a deal, "
+            f"and a best response gains {self.exploitability:z.5f}.",
         ]
 
 
@@ -75,7 +75,9 @@ def solve(
     if path and path.exists() and (figures := _saved(path, ranks))["exploitability"] <= tolerance:
         logging.getLogger("crib_env").info("%s is solved already.", path)
         return Solution(**figures, player=load_player(path))
-    check_model_name(path)
+    path = path and check_model_output(
+        path, Kind("a solution", lambda _: True)
+    )  # As `_saved` shows.
     checkpoint = path.with_name(f"{path.name}.checkpoint") if path else None
     strategy, *numbers = find_equilibrium(ranks, tolerance, workers, checkpoint, progress)
     figures = dict(zip(_FIGURES, (ranks, *numbers), strict=True))
@@ -83,9 +85,7 @@ def solve(
     if not (path and checkpoint):
         return Solution(**figures, player=player)
     write_whole(path, player.to_model({"solution": figures}).to_bytes())
-    # A kill in the middle of a save leaves a draft as large as the checkpoint.
-    for each in (checkpoint, *path.parent.glob(f".{glob.escape(checkpoint.name[:40])}.*.draft")):
-        each.unlink(missing_ok=True)
+    checkpoint.unlink(missing_ok=True)
     return Solution(**figures, player=load_player(path))
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from crib_agents.players.base import Player
+from crib_agents.players.external.isolated import BotTraceback
 from crib_env.engine.batch import Batch
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import forced_action, make_move
@@ -78,7 +79,10 @@ def blamed(player: Player, seat: int) -> Iterator[None]:
         message = "\n".join([str(error), *getattr(error, "__notes__", ())])
         raise PlayerFailed(message, seat) from error
     except (Exception, SystemExit) as error:
-        trace = "".join(traceback.format_exception(error, limit=-2)).rstrip()
+        if isinstance(error.__cause__, BotTraceback):
+            trace = str(error.__cause__)
+        else:
+            trace = "".join(traceback.format_exception(error, limit=-2)).rstrip()
         raise PlayerFailed(f"{player.name} crashed.\n{trace}", seat) from error
 
 

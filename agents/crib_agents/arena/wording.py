@@ -78,11 +78,11 @@ def match_lines(match: Json) -> list[str]:
         lines.append(f"With the luck of the cards taken out: {adjusted}.")
     lines += [
         f"A is {match['a']} and B is {match['b']}. {_terms(match)}",
-        f"Mean margin for A: {match['mean_margin']:+.2f} points ({low:+.2f} to {high:+.2f}).",
+        f"Mean margin for A: {match['mean_margin']:+z.2f} points ({low:+z.2f} to {high:+z.2f}).",
     ]
     if "net_match_points" in match:
         net, (low, high) = match["net_match_points"], match["intervals"]["net_match_points"]
-        lines.append(f"Net match points for A: {net:+.3f} a game ({low:+.3f} to {high:+.3f}).")
+        lines.append(f"Net match points for A: {net:+z.3f} a game ({low:+z.3f} to {high:+z.3f}).")
     return lines
 
 
@@ -121,7 +121,7 @@ def standings_table(result: Json) -> Table:
     rows = [
         [
             f"{place}. {row['name']}",
-            f"{row['elo']:+.0f} ± {row['elo_interval'][1] - row['elo']:.0f}",
+            f"{row['elo']:+z.0f} ± {row['elo_interval'][1] - row['elo']:.0f}",
             f"{row['win_rate']:.1%}",
             f"{row['skunk_rate']:.1%}",
             *(f"{points:,}" for points in row["match_points"].values()),
@@ -177,7 +177,7 @@ def _by_opponent(title: str, result: Json, cells: dict[tuple[str, str], str]) ->
 
 def comparison_lines(result: Json) -> list[str]:
     def points(difference: float, error: float) -> str:
-        return f"{100 * difference:+.2f} ± {100 * error:.2f} percentage points"
+        return f"{100 * difference:+z.2f} ± {100 * error:.2f} percentage points"
 
     lines = [
         f"{result['a']}'s win rate less {result['b']}'s, against {result['against']}: "
@@ -207,7 +207,7 @@ def pegging_terms(result: Json) -> str:
 
 
 def _net_points(value: float, plus_minus: float) -> str:
-    return f"{value:+.3f} ± {plus_minus:.3f}"
+    return f"{value:+z.3f} ± {plus_minus:.3f}"
 
 
 def margins_table(matches: Iterable[Json]) -> Table:

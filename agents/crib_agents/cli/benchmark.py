@@ -8,12 +8,12 @@ from crib_agents.cli.common import (
     MoveTime,
     Report,
     Workers,
+    check_report,
     print_result,
     prints_to_stderr,
 )
 from crib_agents.cli.exploitability import TimeLimit
 from crib_agents.players import MOVE_TIME, TIME_LIMIT
-from crib_agents.support.files import check_writable
 
 
 def benchmark(
@@ -27,7 +27,7 @@ def benchmark(
     """Make a player's standard score card: fixed matches, and its exploitability."""
     from crib_agents.arena import score_card
 
-    check_writable(report)
+    check_report(report)
     with prints_to_stderr():
         card = score_card.benchmark(
             player, time_limit=time_limit, move_time=move_time, workers=workers

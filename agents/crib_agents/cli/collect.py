@@ -15,7 +15,7 @@ from crib_agents.cli.common import (
     print_json,
     prints_to_stderr,
 )
-from crib_agents.support.files import check_writable
+from crib_agents.support.outputs import check_output
 from crib_env.rules import FULL_BOARD, Rules
 
 
@@ -29,17 +29,20 @@ def collect(
     observation: Annotated[
         str, typer.Option(help="cards, features or py:file.py:name.")
     ] = "features",
-    seed: Seed = 0,
+    seed: Seed = None,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
     scoring: Scoring = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the data set in --out.")
+    ] = False,
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
     """Save every choice of two players as arrays, for imitation or offline learning."""
     from crib_agents.arena import collection
 
-    check_writable(out)
+    check_output(out, collection.DATA_SET, overwrite=overwrite)
     with prints_to_stderr(), game_counter() as progress:
         data = collection.collect(
             a,
@@ -51,13 +54,14 @@ def collect(
             workers=workers,
             progress=progress,
         )
-    data.save(out)
+    data.save(out, overwrite=overwrite)
     if as_json:
         print_json(
             {
                 "file": str(out),
                 "games": games,
                 "rows": len(data.action),
+                "seed": data.seed,
                 "observation": data.observation_name,
             }
         )

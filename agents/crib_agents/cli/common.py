@@ -18,7 +18,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
+from crib_agents.reports.page import REPORT
 from crib_agents.support import display
+from crib_agents.support.outputs import check_output
 from crib_agents.support.shell import command_line
 
 PLAYER_HELP = (
@@ -27,7 +29,10 @@ PLAYER_HELP = (
 )
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Seed = Annotated[int, typer.Option(help="Fixes the deals.")]
+Seed = Annotated[
+    int | None,
+    typer.Option(help="Fixes the deals. Default 0, or a fresh one for a py: or cmd: bot."),
+]
 Adjust = Annotated[
     bool | None, typer.Option(help="Also take the luck out. On, unless all are baselines.")
 ]
@@ -130,6 +135,12 @@ def print_result(result: Printable, as_json: bool) -> None:
             print(part)
         else:
             print_table(*part)
+
+
+def check_report(report: Path | None, *beside: Path | None) -> None:
+    """Refuse a `--report` before the work, and not after it."""
+    if report:
+        check_output(report, REPORT, beside=beside)
 
 
 def command(*words: str) -> str:

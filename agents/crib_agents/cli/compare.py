@@ -28,7 +28,7 @@ def compare(
     b: Annotated[str, typer.Argument(help="The player to compare it with.")],
     against: Annotated[str, typer.Option(help="The opponent that both play.")] = "heuristic",
     games: Annotated[int, typer.Option(help="How many games each of the two plays.")] = 20_000,
-    seed: Seed = 0,
+    seed: Seed = None,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
     scoring: Scoring = None,

@@ -10,17 +10,24 @@ from crib_agents.support.extras import need_extra
 def import_model(
     archive: Annotated[Path, typer.Argument(help="What MaskablePPO.save wrote.")],
     out: Annotated[Path | None, typer.Option(help="Default: beside it, as .safetensors.")] = None,
+    observation: Annotated[
+        str | None,
+        typer.Option(
+            help="What it read, if the file cannot show: cards, features or py:file.py:name."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn your own MaskablePPO into a model file. No code in it is run."""
     need_extra("train")
     from crib_agents.training.sb3_import import convert
 
-    out, model = convert(archive, out)
+    out, model = convert(archive, out, observation)
     if as_json:
         print_json({"model": str(out), **model.architecture})
     else:
-        print(f"Wrote {out}. Next: {command('eval', str(out), 'heuristic')}")
+        name = f"py:{out}" if "code" in model.architecture else str(out)
+        print(f"Wrote {out}. Next: {command('eval', name, 'heuristic')}")
 
 
 def export(

@@ -17,12 +17,12 @@ from crib_agents.cli.common import (
     Stinkhole,
     Target,
     Workers,
+    check_report,
     game_counter,
     print_result,
     prints_to_stderr,
 )
 from crib_agents.players import MOVE_TIME
-from crib_agents.support.files import check_writable
 from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD, Rules
 
@@ -33,7 +33,7 @@ def evaluate(
     games: Annotated[
         int | None, typer.Option(help="Default 20,000. With --sprt or --precision, the most.")
     ] = None,
-    seed: Seed = 0,
+    seed: Seed = None,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
     scoring: Scoring = None,
@@ -67,11 +67,9 @@ def evaluate(
     from crib_agents.arena import match
     from crib_agents.arena.result import Result
 
-    if report and report == csv:
-        raise InputError(f"--csv and --report are both {csv}. Give each a file of its own.")
     if match.ranks_asked(episode, ranks, Rules(target, stinkhole, scoring)):
         match.refuse_in_pegging(report=report)
-    check_writable(report)
+    check_report(report, csv, records)
     with prints_to_stderr(), game_counter() as progress:
         result = match.evaluate(
             a,

@@ -1,5 +1,6 @@
 """What `--help` shows beyond the flags."""
 
+import sys
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
@@ -45,6 +46,13 @@ class Group(TyperGroup):
 class Command(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
         return _without_types(super().get_params(ctx))
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            print("Stopped.", file=sys.stderr)
+            raise
 
     def notes(self) -> list[str]:
         """Paragraphs between the flags and the example. They are made only when help is asked."""

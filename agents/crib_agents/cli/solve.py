@@ -43,7 +43,7 @@ def solve(
                 if out
                 else "Stopped. Only with --out can it go on."
             )
-            raise
+            raise typer.Exit(130) from None
     print_result(found, as_json)
     if out:
         say(f"Next: {command('eval', str(out), 'heuristic', '--ranks', ranks)}")

@@ -25,7 +25,8 @@ def sweep(
     ] = None,
     seeds: Annotated[int, typer.Option(help="Runs for each choice of settings.")] = 3,
     out: Annotated[
-        Path | None, typer.Option(help="Default runs/sweep-NAME. Finished runs are not redone.")
+        Path | None,
+        typer.Option(help="Default runs/sweep-NAME. Runs of unchanged inputs are kept."),
     ] = None,
     target: Annotated[int | None, typer.Option(help="The score that ends a game.")] = None,
     stinkhole: Stinkhole = False,

@@ -15,13 +15,13 @@ from crib_agents.cli.common import (
     Stinkhole,
     Target,
     Workers,
+    check_report,
     game_counter,
     print_result,
     prints_to_stderr,
     say,
 )
 from crib_agents.players import MOVE_TIME
-from crib_agents.support.files import check_writable
 from crib_env.rules import FULL_BOARD, Rules
 
 
@@ -32,9 +32,10 @@ def tournament(
     ],
     games: Annotated[int, typer.Option(help="How many games each match has.")] = 2_000,
     out: Annotated[
-        Path, typer.Option(help="Where games and results are kept. Saved games are not replayed.")
+        Path,
+        typer.Option(help="Where games and results are kept. Unchanged players' games are reused."),
     ] = Path("runs/tournament"),
-    seed: Seed = 0,
+    seed: Seed = None,
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
     scoring: Scoring = None,
@@ -52,7 +53,7 @@ def tournament(
 
     if match.ranks_asked(episode, ranks, Rules(target, stinkhole, scoring)):
         match.refuse_in_pegging(report=report)
-    check_writable(report)
+    check_report(report)
     with prints_to_stderr(), game_counter() as progress:
         result = round_robin.tournament(
             players,

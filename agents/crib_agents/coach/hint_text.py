@@ -9,7 +9,7 @@ _RANKS_SHOWN = 5
 def shown_figure(row: Json) -> str:
     """What a hint's rows are ordered by."""
     if "match_points" in row:
-        return f"{round(row['match_points'], 3) + 0.0:+.3f}"
+        return f"{row['match_points']:+z.3f}"
     return f"{round(row['win_chance'], 3):.1%}"
 
 
@@ -23,7 +23,7 @@ def _cells(row: Json, brief: bool) -> dict[str, str]:
     cells = {"play" if "play" in row else "discard": " ".join(cards_of(row))}
     cells["match points" if "match_points" in row else "win"] = shown_figure(row)
     for name, points in row["parts"].items():
-        cells["net points" if name == "net" and not brief else name] = f"{points:+.1f}"
+        cells["net points" if name == "net" and not brief else name] = f"{points:+z.1f}"
     if "play" in row:
         cells["reply scores"] = f"{row['reply_chance']:.0%}"
     if brief:

@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from crib_agents.envs.meetings import note_met
 from crib_agents.envs.mix import OpponentMix
-from crib_agents.players.base import Player, check_plays_pegging
+from crib_agents.players.base import Player, check_plays
 from crib_agents.players.names import load_player
 from crib_env.engine.rows import NONE, Array
 from crib_env.envs.episodes import Episodes
 from crib_env.envs.options import Options, ResetOptions
 from crib_env.envs.streams import Seed
-from crib_env.errors import InputError
+from crib_env.errors import InputError, listed
 from crib_env.view import Views
+
+GAME_METHODS = "action_masks", "render", "state", "view"
 
 
 class Seat:
@@ -49,8 +52,8 @@ class Seat:
         if len(each) != size:
             raise InputError(f"{size} games need {size} opponents, not {len(each)}.")
         seating = list(_runs(each))
-        for player, _, _ in seating if self.episodes.options.ranks else ():
-            check_plays_pegging(player)
+        for player, _, _ in seating:
+            check_plays(player, self.episodes.options.ranks)
         with self.episodes.batch.lock:
             replaced = [old is not new for old, new in zip(self.opponents, each, strict=False)]
             self._forget(self._remembered(np.flatnonzero(replaced)))
@@ -72,6 +75,7 @@ class Seat:
         """Seat 0's rewards, float64[size], and which games are over, bool[size]."""
         if self._interrupted:  # Or seat 0 would move for seat 1, and be told of its cards.
             raise InputError("The opponent did not finish its last move. Call reset().")
+        note_met(player for player, _, _ in self._seating)
         rewards = self.episodes.step(index, actions, self._let_opponents_move)
         return rewards[:, 0], self.episodes.done()
 
@@ -102,15 +106,16 @@ class Seat:
         ahead = (winners == NONE) & (scores[:, 0] > scores[:, 1])
         return {"is_success": (winners == 0) | ahead} | outcomes
 
-    def each_game(self, method: str) -> list[Any]:
+    def each_game(self, method: str, /, *args: Any, **kwargs: Any) -> list[Any]:
         """What a method of the single environment would give, for each game."""
+        if method not in GAME_METHODS:
+            offered = listed((f'"{each}"' for each in GAME_METHODS), "and")
+            raise AttributeError(f'The games offer {offered}, not "{method}".')
+        if args or kwargs:
+            raise TypeError(f'The games\' "{method}" takes no arguments.')
         if method == "render":
             return self.episodes.render(0)
         methods = {"action_masks": self.masks, "state": self.episodes.state, "view": self.views}
-        if method not in methods:
-            raise AttributeError(
-                f'The games offer "action_masks", "render", "state" and "view", not "{method}".'
-            )
         return list(methods[method]())
 
     def _remembered(self, index: Array) -> list[tuple[Player, list[int]]]:

@@ -1,6 +1,7 @@
 """The native Gymnasium vector environment."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from crib_agents.envs.gymnasium_face import GymnasiumFace, Info
-from crib_agents.envs.seat import Seat, check_settable
+from crib_agents.envs.seat import GAME_METHODS, Seat, check_settable
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.envs.options import METADATA, Options, state_space
 from crib_env.envs.streams import Seed
@@ -25,6 +26,8 @@ _OWN_ARGUMENTS = (
     "threads",
     "copy",
 )
+
+_METHODS_OF_NAMES = "get_wrapper_attr", "has_wrapper_attr", "set_wrapper_attr"
 
 
 class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
@@ -115,15 +118,20 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
     def close_extras(self, **kwargs: Any) -> None:
         self._seat.close()
 
-    def call(self, name: str) -> tuple[Any, ...]:
-        """For each game, that attribute of the single environment, or what that method gives."""
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """For each game, that attribute of the single environment, or what that method gives.
+
+        As in Gymnasium's own batches, the arguments go to a method, and an attribute ignores them.
+        """
+        if name in _METHODS_OF_NAMES:
+            return tuple(getattr(_SingleAttributes(self), name)(*args, **kwargs))
         if name == "opponent":
             return self._seat.opponents
         if name in ("observation_space", "action_space", "state_space"):
             return (getattr(self, f"single_{name}"),) * self.num_envs
         if name in ("metadata", "np_random", "np_random_seed", "render_mode", "spec"):
             return (getattr(self, name),) * self.num_envs
-        return tuple(self._seat.each_game(name))
+        return tuple(self._seat.each_game(name, *args, **kwargs))
 
     get_attr = call
 
@@ -156,6 +164,32 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
             last[place] = self._observation(vector, mask)
         info |= _present({"action_mask": self._seat.masks()}, ended)
         return _present({"final_obs": last, "final_info": info}, ended)
+
+
+class _SingleAttributes:
+    """The methods of a single environment that take an attribute's name, for every game at once."""
+
+    def __init__(self, env: CribbageVectorEnv) -> None:
+        self._env = env
+
+    def get_wrapper_attr(self, name: str) -> tuple[Any, ...]:
+        if name not in GAME_METHODS:
+            return self._env.call(name)
+        return tuple(partial(self._answer, name, game) for game in range(self._env.num_envs))
+
+    def has_wrapper_attr(self, name: str) -> list[bool]:
+        try:
+            return [True for _ in self.get_wrapper_attr(name)]
+        except AttributeError:
+            return [False] * self._env.num_envs
+
+    def set_wrapper_attr(self, name: str, value: object, *, force: bool = True) -> list[bool]:
+        if settable := force or name == "opponent":
+            self._env.set_attr(name, value)
+        return [settable] * self._env.num_envs
+
+    def _answer(self, method: str, game: int) -> Any:
+        return self._env.call(method)[game]
 
 
 def _present(entries: Info, where: Array) -> Info:

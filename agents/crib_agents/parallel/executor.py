@@ -4,15 +4,19 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from threading import Thread
 from typing import Any, Literal, Self, TypeVar
+
+import loky
 
 from crib_agents.support.extras import need_extra
 from crib_agents.support.files import versions
@@ -20,7 +24,7 @@ from crib_env.errors import InputError, whole_number
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
-Local = Literal["caller", "threads", "processes"]
+Local = Literal["caller", "one thread a lane", "threads", "processes"]
 
 _CONNECT_TIME, _WORKER_TIME, _LOOK_TIME = 10, 60, 1  # Seconds.
 
@@ -46,30 +50,34 @@ class Executor:
         items: Iterable[Item],
         local: Local,
         abandon: Callable[[], None] = lambda: None,
+        lanes: int = 1,
     ) -> Generator[Answer, None, None]:
         """The answers in order, with only a few in memory at once.
 
         `local` is what does the work on this machine. `abandon` must make running work end soon.
+        Items are dealt to `lanes` in turn, and no thread serves two lanes. With "one thread a
+        lane", the items of a lane are therefore done in order.
         """
         if self._client:
             yield from _on_cluster(self._client, work, items)
-        elif local == "caller" or (local == "threads" and self._workers == 1):
-            yield from map(work, items)
         elif local == "processes":
-            yield from _in_processes(work, items, self._workers)
+            yield from _in_processes(work, list(items), self._workers)
+        elif local == "caller" or self._workers == 1:
+            yield from map(work, items)
         else:
-            with ThreadPoolExecutor(self._workers) as pool:
-                try:
-                    yield from _in_order(
-                        lambda item: pool.submit(work, item), items, lambda: 2 * self._workers
-                    )
-                finally:
-                    abandon()
+            threads = max(self._workers // lanes, 1) if local == "threads" else 1
+            with ExitStack() as stack:
+                pools = [stack.enter_context(ThreadPoolExecutor(threads)) for _ in range(lanes)]
+                stack.callback(abandon)
+                turns, ahead = cycle(pools), 2 * threads * lanes
+                yield from _in_order(
+                    lambda item: next(turns).submit(work, item), items, lambda: ahead
+                )
 
 
 def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many cores this process may use, within any limit of its container."""
+    return int(loky.cpu_count())
 
 
 def _in_order(
@@ -93,19 +101,40 @@ def _in_order(
             future.cancel()
 
 
-def _in_processes(work: Any, items: Iterable[Any], workers: int) -> Generator[Any, None, None]:
-    # Unlike the standard pool, it does not run the caller's script again in each worker.
-    from loky import BrokenProcessPool, ProcessPoolExecutor
-
+def _in_processes(work: Any, items: list[Any], workers: int) -> Generator[Any, None, None]:
+    if not items:
+        return
     theirs, ours = multiprocessing.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, initializer=_follow_caller, initargs=(theirs,))
+    # Unlike the standard pool, it does not run the caller's script again in each worker.
+    pool = loky.ProcessPoolExecutor(
+        min(workers, len(items)), initializer=_follow_caller, initargs=(theirs,)
+    )
+
+    def submit(item: Any) -> Any:
+        with _ctrl_c_held():  # The pool starts its workers here.
+            return pool.submit(work, item)
+
     try:
-        yield from _in_order(lambda item: pool.submit(work, item), items, lambda: 2 * workers)
-    except BrokenProcessPool:
+        yield from _in_order(submit, items, lambda: 2 * workers)
+    except loky.BrokenProcessPool:
         raise InputError("A worker process was killed, perhaps for want of memory.") from None
     finally:
         pool.shutdown(kill_workers=True)
         ours.close()
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Hold Ctrl-C back, here and in new processes, which would print a traceback as they start."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would lift the mask.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow_caller(pipe: Connection) -> None:

@@ -1,12 +1,12 @@
 """Where a named player comes from: its kind, and the files that it is made of."""
 
-import hashlib
 import os
 import shutil
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from crib_agents.support.sources import digest_of, text_digest
 
 # For the code in a model: a file has none, a run folder has what was given earlier, by training
 # with that code on this machine, and a name with `py:` has it given now.
@@ -34,23 +34,24 @@ class Address:
             paths[0] = Path(f"{self.words[0]}.py")
         return {place: path for place, path in paths.items() if os.path.isfile(path)}
 
-    def identity(self) -> str:
-        """A hash that stays when the player's files move, and changes when they do."""
-        words, files = list(self.words), self.files()
-        if self.kind in ("cmd", "py") and 0 not in files:
-            locate = shutil.which if self.kind == "cmd" else _module_file
-            files |= {0: Path(found)} if (found := locate(words[0])) else {}
+    def argument_files(self) -> dict[int, Path]:
+        """Those of `files` that the player opens for itself, by the paths that it is given."""
+        first = {"cmd": 0, "py": 2}.get(self.kind, len(self.words))
+        return {place: path for place, path in self.files().items() if place >= first}
+
+    def identity(self, first: str | None = None) -> str:
+        """A hash that stays when the player's files move, and changes when they do.
+
+        `first` is the SHA-256 of the model or the Python file, as it was read.
+        """
+        words, files = [first or self.words[0], *self.words[1:]], self.argument_files()
+        if self.kind == "cmd" and 0 not in files and (found := shutil.which(words[0])):
+            files[0] = Path(found)
         for place, path in files.items():
-            with path.open("rb") as file:
-                words[place] = hashlib.file_digest(file, "sha256").hexdigest()
-        return hashlib.sha256(ascii((self.kind, words)).encode()).hexdigest()
+            words[place] = digest_of(os.path.abspath(path))
+        return text_digest((self.kind, words))
 
 
 def _is_own_program(word: str) -> bool:
     """Like ./bot, and unlike an interpreter, which belongs to its machine."""
     return bool(os.path.dirname(word)) and not os.path.isabs(word) and not os.path.islink(word)
-
-
-def _module_file(name: str) -> str | None:
-    path = getattr(sys.modules.get(name), "__file__", None)
-    return path if path and os.path.isfile(path) else None

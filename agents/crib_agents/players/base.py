@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from crib_agents.players.address import Address
+from crib_agents.players.bundle import Bundle
 from crib_env.checks import check_on_move, checked_rows
 from crib_env.engine.rows import ACTIONS, OVER, PEG, Array
 from crib_env.errors import InputError
@@ -23,11 +23,17 @@ class Player(ABC):
 
     name: str
     sha256: str | None = None  # Of the model file, if there is one.
-    address: Address | None = None  # If it was loaded by name.
+    bundle: Bundle | None = None  # If it was loaded by name.
     threadsafe = True
     slow = False  # True if it gains little from a large batch.
     needs_whole_deal = False  # True if it cannot do without the discards, starter and board.
+    only_ranks: str | None = None  # If it plays only the pegging game: its ranks, or "" if unknown.
     has_memory = False  # True if its moves may depend on the views that it was shown before.
+
+    @property
+    def needs_callers_thread(self) -> bool:
+        """Whether only the thread that was given it may ask it, as a user's own object may need."""
+        return not self.threadsafe
 
     @property
     def gives_probabilities(self) -> bool:
@@ -81,9 +87,9 @@ class Player(ABC):
         """Text that changes when its play does, for what the files of its name do not show."""
         return None
 
-    def named(self, name: str, address: Address | None = None) -> Self:
+    def named(self, name: str, bundle: Bundle | None = None) -> Self:
         twin = copy(self)
-        twin.name, twin.address = name, address or self.address
+        twin.name, twin.bundle = name, bundle or self.bundle
         return twin
 
     def without_search(self) -> Self:
@@ -99,12 +105,18 @@ class Player(ABC):
         return f"<Player {self.name}>"
 
 
-def check_plays_pegging(player: Player) -> None:
-    """Refuse a player that needs more than the pegging game shows it."""
-    if player.needs_whole_deal:
+def check_plays(player: Player, ranks: str | None) -> None:
+    """Refuse a player that cannot play the pegging game of `ranks`, or with None a whole game."""
+    if ranks and player.needs_whole_deal:
         raise InputError(
             f"{player.name} cannot play the pegging game: it needs the discards, the starter and "
             "the board. Choose another player, such as heuristic."
+        )
+    known = player.only_ranks
+    if known is not None and not (ranks and set(ranks) <= set(known or ranks)):
+        raise InputError(
+            f"{player.name} plays only the pegging game. Give its ranks, as in "
+            f"--ranks {known or '456T'}, or ranks= in Python."
         )
 
 

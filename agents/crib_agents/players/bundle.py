@@ -1,43 +1,51 @@
-"""A player with its files, for a worker that shares no disk with the caller."""
+"""All that a named player is made of, read once. Every copy of the player is made from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address
-from crib_agents.players.base import Player
-from crib_agents.players.external.command import CommandPlayer
-from crib_agents.players.formats.onnx_file import weight_files
-from crib_agents.players.names import player_at
-from crib_env.errors import InputError
+from crib_agents.support.sources import Sources
+from crib_agents.support.user_code import Code
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bundle:
+    """Reading one runs no code. It can be pickled, and later edits to its files do not touch it."""
+
     name: str
     address: Address
-    files: tuple[tuple[int, str, bytes], ...]  # A word's place, its file's name, and the content.
     move_time: float
+    identity: str  # A hash of the files in its name. It stays when they move.
+    model: Any = None  # A `Model` or an `OnnxModel`.
+    sha256: str | None = None
+    codes: dict[str, Code] = field(default_factory=dict)
+    sources: Sources = field(default_factory=Sources)  # What any copy has read.
+    files: tuple[tuple[int, str, bytes], ...] = ()  # A word's place, its file's name and content.
 
-    @classmethod
-    def of(cls, player: Player) -> "Bundle":
-        if player.address is None:
-            raise InputError(f"{player.name} is an object. Only a named player can travel.")
-        named = player.address.files().items()
-        paths = [(place, each) for place, path in named for each in (*weight_files(path), path)]
-        files = tuple((place, path.name, path.read_bytes()) for place, path in paths)
-        move_time = player.move_time if isinstance(player, CommandPlayer) else MOVE_TIME
-        return cls(player.name, player.address, files, move_time)
+    @property
+    def runs_code(self) -> bool:
+        """Whether it runs a user's code, which may remember what it has seen."""
+        return bool(self.codes) or self.address.kind == "cmd"
 
-    def open(self) -> Player:
-        folder, words = Path(_unpacked(self.files).name), list(self.address.words)
+    @property
+    def is_outside_bot(self) -> bool:
+        """Whether it runs code because its name begins with `py:` or `cmd:`."""
+        return self.runs_code and (self.address.kind != "model" or self.address.consent == "given")
+
+    def with_files(self) -> "Bundle":
+        """Return it with the files among its words, for a worker that shares no disk."""
+        named = self.address.argument_files().items()
+        return replace(self, files=tuple((at, path.name, path.read_bytes()) for at, path in named))
+
+    def words(self) -> tuple[str, ...]:
+        """Return the words of its address, with the paths of any files that came with it."""
+        words = list(self.address.words)
         for place, name, _ in self.files:
-            words[place] = str(folder / str(place) / name)
-        # The sender loaded it, and so had the consent for any code in it.
-        address = replace(self.address, words=tuple(words), consent="given")
-        return player_at(address, self.name, self.move_time)
+            words[place] = str(Path(_unpacked(self.files).name, str(place), name))
+        return tuple(words)
 
 
 @cache

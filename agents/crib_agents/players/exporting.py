@@ -4,12 +4,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from crib_agents.players.formats.model_file import Model
-from crib_agents.players.formats.onnx_file import onnx_bytes
+import numpy as np
+
+from crib_agents.players.formats.model_file import MODEL, Model
+from crib_agents.players.formats.onnx_file import OnnxModel, onnx_bytes
+from crib_agents.players.formats.stored_code import StoredCode
+from crib_agents.players.learned import learned_game
 from crib_agents.players.names import load_player
+from crib_agents.players.onnx_player import onnx_player
+from crib_agents.players.probes import probe_views
 from crib_agents.support.extras import need_extra
 from crib_agents.support.files import write_whole
+from crib_agents.support.outputs import check_output
 from crib_env.errors import InputError
+
+_NEAR_TIES = 0.03  # The share of moves that rounding may change.
 
 
 @runtime_checkable
@@ -22,11 +31,10 @@ class _Exportable(Protocol):
 def export(player: object, out: str | PathLike[str]) -> dict[str, Any]:
     """Write the player's network to `out`. Returns the names of its observation and its output."""
     need_extra("onnx")
-    loaded, path = load_player(player), Path(out).expanduser()
-    if path.suffix.lower() != ".onnx":
-        raise InputError(f"Name the file with .onnx, so that it is known as a player, not {path}.")
-    if path.exists():
-        raise InputError(f"{path} exists, and is never overwritten. Choose another --out.")
+    loaded = load_player(player)
+    if Path(out).suffix.lower() != ".onnx":
+        raise InputError(f"Name the file with .onnx, so that it is known as a player, not {out}.")
+    path = check_output(out, MODEL)
     if not isinstance(loaded, _Exportable):
         raise InputError(
             f"{loaded.name} is more than one network from observations to actions, so it cannot "
@@ -34,6 +42,14 @@ def export(player: object, out: str | PathLike[str]) -> dict[str, Any]:
         )
     whole = loaded.model.architecture
     about = {key: whole[key] for key in ("observation", "observation_version", "output")}
-    code = {k: text for k, text in whole.get("code", {}).items() if k == about["observation"]}
-    write_whole(path, onnx_bytes(loaded.to_onnx(), about | {"code": code}))
+    code = StoredCode.read(whole).only(about["observation"]).model_dump()
+    more = {"learned": learned_game(loaded), **code}
+    content = onnx_bytes(loaded.to_onnx(), about | more)
+    codes = loaded.bundle.codes if loaded.bundle else {}
+    exported = onnx_player(OnnxModel(content, about, False), False, codes)
+    if np.mean(exported.moves(probe_views()) != loaded.moves(probe_views())) > _NEAR_TIES:
+        raise InputError(
+            f"As an ONNX file, {loaded.name} would make other moves, so none is written."
+        )
+    write_whole(path, content)
     return about

@@ -1,6 +1,7 @@
 """A network in an ONNX file, as a player."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,18 @@ from crib_agents.players.formats.onnx_file import OnnxModel
 from crib_agents.players.observing import observation_of_size, stamped_observation
 from crib_agents.players.policy import Policy
 from crib_agents.players.policy_model import check_can_sample
+from crib_agents.players.probes import probe_views
 from crib_agents.support.user_code import Code
 from crib_env.engine.rows import ACTIONS, Array
-from crib_env.errors import InputError
+from crib_env.errors import InputError, listed
+from crib_env.observations.observation import Observation
 
 _TYPES = {"tensor(float)": "float32", "tensor(double)": "float64"}
 
 
 def onnx_player(model: OnnxModel, sample: bool, code: Mapping[str, Code]) -> Player:
     """It takes observations, and may take masks. It gives 28 scores for each, or an action."""
-    session, about = model
+    session, about = _open(model.content), model.architecture
     masks = [each for each in session.get_inputs() if each.shape[1:] == [ACTIONS]][-1:]
     masks = masks if len(session.get_inputs()) > 1 else []
     inputs = [each for each in session.get_inputs() if each.name not in [m.name for m in masks]]
@@ -36,15 +39,70 @@ def onnx_player(model: OnnxModel, sample: bool, code: Mapping[str, Code]) -> Pla
         raise InputError(f"none of its outputs has shape (n, {ACTIONS})")
     if sample:
         check_can_sample(about)
-    network = _Session(session, inputs + masks, (scores or actions)[0].name)
-    policy = Policy(network, observation, ("values", "logits")[sample] if scores else "actions")
+    networks = [_Session(session, inputs + masks, each.name) for each in scores or actions]
+    if scores:
+        policy = _scoring_policy(networks, observation, sample, model)
+    else:
+        policy = Policy(networks[0], observation, "actions")
     policy.threadsafe = not code
     return policy
 
 
+def _scoring_policy(
+    networks: list["_Session"], observation: Observation, sample: bool, model: OnnxModel
+) -> Policy:
+    """A file does not say what its numbers are, so they are looked at in some positions."""
+    vectors, masks = observation.observe(probe_views().copy())
+    answers = {each: np.where(masks, each(vectors, masks), -np.inf) for each in networks}
+    # An output that only hands the mask back says nothing.
+    telling = [each for each in networks if (answers[each][masks == 1] != 1).any()] or networks
+    network, *others = telling
+    if any(
+        (answers[each].argmax(1) != answers[network].argmax(1)).mean() > 0.05 for each in others
+    ):
+        raise InputError(
+            f"its outputs {listed((each.output for each in telling), 'and')} choose different "
+            "actions. Which is the policy? Export that one alone, or wrap the file in a Policy"
+        )
+    if not sample:
+        return Policy(network, observation, "values")
+    scores = network(vectors, masks).astype(np.float64)
+    sums = np.stack([scores.sum(axis=1), np.where(masks, scores, 0).sum(axis=1)])
+    legal = scores[masks == 1]
+    if not ((legal >= 0) & (legal <= 1 + 1e-3)).all() or not legal.any():
+        return Policy(network, observation, "logits")
+    if np.isclose(sums, 1, atol=1e-2).all(axis=1).any() or (
+        model.has_softmax and sums.max() < 1.01
+    ):
+        return Policy(partial(_logarithms, network), observation, "logits")
+    if model.architecture:  # It is ours, and says that they are logits.
+        return Policy(network, observation, "logits")
+    raise InputError(
+        "its outputs lie between 0 and 1, and do not sum to 1. Are they logits or probabilities? "
+        "Wrap the file in a Policy, and say which as its output"
+    )
+
+
+def _logarithms(network: "_Session", observations: Array, masks: Array) -> Array:
+    """A softmax may round every legal action to 0, and they are then equally likely."""
+    return np.asarray(np.log(np.maximum(network(observations, masks), 1e-300, dtype=np.float64)))
+
+
+def _open(content: bytes) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # A match has its own threads.
+    options.log_severity_level = 4  # Its errors are raised as well as logged.
+    try:
+        return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no narrower class.
+        raise InputError(f"it is damaged, or is not an ONNX model: {error}") from None
+
+
 class _Session:
     def __init__(self, session: Any, inputs: list[Any], output: str) -> None:
-        self._session, self._inputs, self._output = session, inputs, output
+        self._session, self._inputs, self.output = session, inputs, output
 
     def __deepcopy__(self, _: object) -> "_Session":
         return self  # It never changes, and onnxruntime cannot copy it.
@@ -62,5 +120,5 @@ class _Session:
             each.name: array.astype(_TYPES.get(each.type, each.type[7:-1]), copy=False)
             for each, array in zip(self._inputs, arrays, strict=False)
         }
-        answer = np.asarray(self._session.run([self._output], feed)[0])
+        answer = np.asarray(self._session.run([self.output], feed)[0])
         return answer.reshape(-1) if answer.size == len(arrays[0]) else answer

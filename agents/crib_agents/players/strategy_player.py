@@ -46,7 +46,11 @@ class StrategyPlayer(Player):
     ) -> None:
         self.name, self.strategy, self.partner, self.board = "solution", strategy, partner, board
         self.threadsafe, self.slow = partner.threadsafe, partner.slow
-        self.has_memory = partner.has_memory
+        self.has_memory, self.only_ranks = partner.has_memory, partner.only_ranks
+
+    @property
+    def needs_callers_thread(self) -> bool:
+        return self.partner.needs_callers_thread
 
     @property
     def gives_probabilities(self) -> bool:
@@ -142,7 +146,7 @@ def strategy_player(model: Model) -> StrategyPlayer:
 def _frozen_name(player: Player) -> str | None:
     if isinstance(player, Baseline):
         return player.rule
-    sampled = player.address and len(player.address.words) > 1
+    sampled = player.bundle and len(player.bundle.address.words) > 1
     champions = (name for name in _PARTNERS if name in SHIPPED and not sampled)
     return next((name for name in champions if shipped_player(name).sha256 == player.sha256), None)
 

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 from crib_agents.support.display import Table, tag
 from crib_agents.support.files import write_whole
+from crib_agents.support.outputs import Kind
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2127; background: #fff; max-width: 54rem;
@@ -22,13 +23,25 @@ figcaption { color: #505a66; font-size: .9rem } a { color: #0b6aa8 }
                             td:first-child { min-width: 6rem; overflow-wrap: anywhere } }
 pre { white-space: pre-wrap; background: #f3f5f7; padding: .8rem; font-size: .85rem }
 """
+_HEAD = (
+    '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">'
+)
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(1 << 16)
+    return start.startswith(_HEAD.encode()) and b"</title><style>\nbody { font: 16px" in start
+
+
+REPORT = Kind("a report", _is_report)
 
 
 class Page:
     def __init__(self, title: str) -> None:
         self._parts = [
-            '<!doctype html>\n<html lang="en"><meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            _HEAD,
             f"{tag('title', title)}<style>{_STYLE}</style>{tag('h1', title)}",
         ]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from crib_agents.arena import wording
@@ -12,7 +11,8 @@ from crib_agents.arena.score_card import ScoreCard
 from crib_agents.arena.standings import TournamentResult
 from crib_agents.arena.statistics import Estimate
 from crib_agents.reports import plots
-from crib_agents.reports.page import Page
+from crib_agents.reports.page import REPORT, Page
+from crib_agents.support.outputs import check_output
 from crib_env.errors import InputError
 from crib_env.rules import Rules
 
@@ -32,7 +32,7 @@ def write_report(
             "A report is of a match or a tournament of whole games, an exploitability or a score "
             f"card, not a {type(result).__name__}."
         )
-    pages[type(result)](result).save(Path(path))
+    pages[type(result)](result).save(check_output(path, REPORT))
 
 
 def _exploitability_page(found: Exploitability) -> Page:

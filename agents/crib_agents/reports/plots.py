@@ -147,7 +147,7 @@ def points(players: Mapping[str, PointsPerDeal]) -> Figure:
         colours = [BLUE if value > 0 else ORANGE for value in values]
         axes.barh(np.arange(len(values)) + 0.22, values, 0.25, color=colours)
         for row, value in enumerate(values):
-            axes.text(0, row + 0.05, f"{value:+.2f}", ha="center", va="bottom")
+            axes.text(0, row + 0.05, f"{value:+z.2f}", ha="center", va="bottom")
             axes.vlines(0, row + 0.06, row + 0.38, color=GREY, linewidth=0.8)
         axes.set_title(title, size=8.5)
         axes.set(xlim=(-reach, reach), xticks=[], ylim=(len(values) - 0.5, -0.5))

@@ -20,10 +20,16 @@ def news(point: Json) -> str:
 
 def run_line(result: Json) -> str:
     match = result["evaluation"]["heuristic"]
+    opponents = [
+        f"{name} (with its search off)" if name in result.get("without_search", ()) else name
+        for name in result["trained_against"]
+    ]
     lines = [
         f"Trained for {result['steps']:,} steps in {result['seconds']:.0f} s, "
-        f"against {listed(result['trained_against'], 'and')}."
+        f"against {listed(opponents, 'and')}."
     ]
+    if (asked := result.get("steps_asked", result["steps"])) != result["steps"]:
+        lines.append(f"The {asked:,} steps of its config were rounded up to whole rounds.")
     if "exploitability" in result:
         best = result.get("exploitability_best_move")
         lines.append(
@@ -41,7 +47,7 @@ def run_table(result: Json) -> Table:
     sampled = {f"{name}, as it samples": each for name, each in result.get("sampled", {}).items()}
     matches = (result["evaluation"] | sampled).items()
     if "exploitability" in result:
-        rows = [[name, f"{m['mean_margin']:+.3f} ± {m['plus_minus']:.3f}"] for name, m in matches]
+        rows = [[name, f"{m['mean_margin']:+z.3f} ± {m['plus_minus']:.3f}"] for name, m in matches]
         return Table(["Opponent", "net points a deal"], rows)
     rates = ("win_rate", "skunk_rate", "skunked_rate")
     rows = [[name, *(with_interval(match, rate) for rate in rates)] for name, match in matches]
@@ -49,7 +55,9 @@ def run_table(result: Json) -> Table:
     if "net_match_points" in result["evaluation"]["heuristic"]:
         headers.append("net match points")
         for row, (_, match) in zip(rows, matches, strict=True):
-            row.append(f"{match['net_match_points']:+.3f} ± {match['match_points_plus_minus']:.3f}")
+            row.append(
+                f"{match['net_match_points']:+z.3f} ± {match['match_points_plus_minus']:.3f}"
+            )
     return Table(headers, rows)
 
 

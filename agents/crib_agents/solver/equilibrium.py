@@ -119,7 +119,9 @@ def _restore(cfr: CFR, path: Path) -> None:
                     for name in ("regrets", "average")
                 )
     except (ValueError, TypeError, KeyError, OSError, EOFError, zipfile.BadZipFile):
-        raise InputError(f"{path} is damaged. Remove it to start again.") from None
+        raise InputError(
+            f"{path} is damaged, or is not a checkpoint. Move it away to start again."
+        ) from None
     check_version(path, version, VERSION)
     if not fits:
         raise InputError(

@@ -6,6 +6,7 @@ import os
 import platform
 import secrets
 import stat
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -57,15 +58,49 @@ def _replace(draft: Path, path: Path) -> None:
     raise InputError(f"Cannot write {path}: another program has it open, or it is read-only.")
 
 
-def check_writable(path: Path | None) -> None:
-    """Before long work, so that its result is not lost to a bad path."""
-    if path is not None:
-        with _writing(path):
-            if (stream := _stream(path)) is None:
-                with _draft(Path(os.path.realpath(path))):
-                    pass
-            elif isinstance(stream, int):
-                os.write(stream, b"")
+def check_writable(path: Path) -> None:
+    with _writing(path):
+        if (stream := _stream(path)) is None:
+            with _draft(Path(os.path.realpath(path))):
+                pass
+        elif isinstance(stream, int):
+            os.write(stream, b"")
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device or a file that the shell opened, which is never replaced."""
+    try:
+        return _stream(path) is not None
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def clear_drafts(folder: Path) -> None:
+    """Remove the drafts that a kill has left. One that is being written is held, and stays."""
+    for draft in folder.glob(f".*.{'[0-9a-f]' * 12}.draft"):
+        with suppress(OSError), _held(draft):
+            draft.unlink()
+
+
+@contextmanager
+def _held(draft: Path) -> Iterator[None]:
+    """Raise `BlockingIOError` if another holds it. Windows by itself removes no open file."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(draft, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise
+        except OSError:  # Some network disks have no locks.
+            pass
+        yield
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
@@ -83,7 +118,8 @@ def _draft(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(6)}.draft")
     draft.touch(exist_ok=False)
     try:
-        yield draft
+        with _held(draft):
+            yield draft
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -145,6 +181,7 @@ def locked(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"Cannot write in {folder}: {error.strerror}.") from None
     try:
+        clear_drafts(folder)
         yield
     finally:
         lock.release()

@@ -1,6 +1,7 @@
 """What this machine has: memory, and a folder for the user's data."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,6 +9,11 @@ import platformdirs
 import psutil
 
 from crib_env.errors import InputError
+
+_CGROUP_LIMITS = (
+    Path("/sys/fs/cgroup/memory.max"),  # Version 2.
+    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),  # Version 1.
+)
 
 
 def data_folder() -> Path:
@@ -26,12 +32,13 @@ def check_memory(what: str, needed: float, remedy: str) -> None:
 
 def _free_memory() -> int:
     """In bytes: the machine's, or less if this process or its container has a limit."""
-    process, free = (
-        psutil.Process(),
-        [psutil.virtual_memory().available + psutil.swap_memory().free],
-    )
+    process = psutil.Process()
+    # Windows counts swap by performance counters, which may be off, and psutil then raises.
+    swap = 0 if sys.platform == "win32" else psutil.swap_memory().free
+    free = [psutil.virtual_memory().available + swap]
     if hasattr(process, "rlimit") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         free.append(limit - process.memory_info().vms)
-    with suppress(OSError, ValueError):  # There is no such file, or it says "max".
-        free.append(int(Path("/sys/fs/cgroup/memory.max").read_bytes()) - process.memory_info().rss)
+    for path in _CGROUP_LIMITS:
+        with suppress(OSError, ValueError):  # There is no such file, or it says "max".
+            free.append(int(path.read_bytes()) - process.memory_info().rss)
     return int(max(min(free), 0))

@@ -1,49 +1,121 @@
 """Users' own Python, named as `py:module:name` or `py:file.py:name`."""
 
-import hashlib
-import importlib
-import linecache
 import os
 import re
 import sys
-from dataclasses import dataclass, field
-from functools import cache
-from importlib.util import decode_source
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import get_ident
-from types import ModuleType
 from typing import Any, TypeGuard
 
+from crib_agents.support.program import Program
+from crib_agents.support.sources import Sources, is_installed, text_digest
 from crib_env.errors import InputError, did_you_mean
 
 _NAME = re.compile(r"py:(.+?\.py|\w[\w.]*):(\w+)(?::(.*))?", re.DOTALL)
-_added: set[str] = set()  # The folders that are on `sys.path` for users' files.
-_running: set[tuple[Path, int]] = set()  # With the thread that runs each.
 
 
 @dataclass(frozen=True)
 class Code:
-    """A named object with the text of its file, so that it can be stored and sent.
+    """A named object with all its text, so that it can be stored and sent.
 
-    An installed module has no `text`. `path` is where the file was read, on this machine.
+    `text` is that of a named file. A named module is among the `texts` of the program instead,
+    with the user's other modules, unless it is a library's.
     """
 
     name: str
-    text: str | None = None
-    path: Path | None = field(default=None, compare=False)
+    text: str | None
+    program: Program = field(compare=False)
+
+    @property
+    def path(self) -> Path:
+        """Where a named file is, or would be, on this machine."""
+        return self.program.home / Path(split_code_name(self.name)[0]).name
 
     def digest(self) -> str:
-        """It stays when the file moves, and changes when its text does."""
-        source, thing, *_ = split_code_name(self.name)
-        return hashlib.sha256(ascii((self.text or source, thing)).encode()).hexdigest()
+        """Return a hash of the named file alone. It stays when the file moves."""
+        return code_digest(self.name, self.text)
+
+    def modules(self) -> dict[str, str]:
+        """Return the text of each of the user's modules that it needs, by its file's name."""
+        return self.program.modules_for(self.text, split_code_name(self.name)[0])
 
     def load(self) -> Any:
-        """The object. This runs the code, once for each text."""
+        """Return the object. This runs the code, once for each program."""
         source, thing, *_ = split_code_name(self.name)
-        if self.text is None:
-            return _member(_import(source), source, thing)
-        path = self.path or Path(Path(source).name).absolute()
-        return _member(_run_once(self.text, path), source, thing)
+        try:
+            if self.text is None:
+                module = self.program.run_module(source)
+            else:
+                module = self.program.run_file(self.path, self.text)
+        except ModuleNotFoundError as error:
+            if self.text is None:
+                raise InputError(f"Cannot import {source}: {error}.") from None
+            raise InputError(
+                f"{self.path} imports {error.name}, which is not installed or beside it."
+            ) from None
+        finally:
+            self.program.watcher.check()
+        if not hasattr(module, thing):
+            raise InputError(f'{source} has no "{thing}".{did_you_mean(thing, dir(module))}')
+        return getattr(module, thing)
+
+
+class CodeReader:
+    """It reads code by name. Names in one folder share a program, and so its modules.
+
+    If a named file or module is gone, the folder `copies` may have it.
+    """
+
+    def __init__(self, copies: Path | None = None) -> None:
+        self.sources, self._copies = Sources(), copies
+        self._programs: dict[Path, Program] = {}
+        self._texts: dict[Path, str] = {}
+
+    def __call__(self, name: str) -> Code:
+        """Return the code of that name, not yet run."""
+        source, thing, *more = split_code_name(name)
+        if more:
+            raise InputError(f'Nothing may follow "{thing}" in {name}.')
+        if source == "__main__":
+            raise InputError(
+                f"{name} is in no file that could be stored or run again. Put it in a file, and "
+                "name it as py:file.py:name. A player may be passed as an object instead."
+            )
+        if not source.endswith(".py"):
+            here = self._program(Path.cwd())
+            if not here.read_module(source) and self._copies and self._copies.is_dir():
+                copied = self._program(self._copies.resolve())
+                return Code(name, None, copied if copied.read_module(source) else here)
+            return Code(name, None, here)
+        path = Path(source)
+        if self._copies and not path.is_file() and (self._copies / path.name).is_file():
+            path = self._copies / path.name
+        program = self._program(path.resolve().parent)
+        if (real := path.resolve()) not in self._texts:
+            self._texts[real] = program.read_file(path)
+        return Code(name, self._texts[real], program)
+
+    def _program(self, home: Path) -> Program:
+        if home not in self._programs:
+            self._programs[home] = Program(home, self.sources)
+        return self._programs[home]
+
+
+def read_code(name: str) -> Code:
+    """Return the code of that name as it is now, in a program of its own."""
+    return CodeReader()(name)
+
+
+def fresh_code(codes: Mapping[str, Code]) -> dict[str, Code]:
+    """Return the same code, with none of its modules run yet."""
+    programs = {code.program: code.program.fresh() for code in codes.values()}
+    return {name: replace(code, program=programs[code.program]) for name, code in codes.items()}
+
+
+def code_digest(name: str, text: str | None) -> str:
+    source, thing, *_ = split_code_name(name)
+    return text_digest((text or source, thing))
 
 
 def is_code_name(name: object) -> TypeGuard[str]:
@@ -55,88 +127,32 @@ def split_code_name(name: str) -> tuple[str, ...]:
     if not (parts := _NAME.fullmatch(name)):
         raise InputError(f'Write Python code as py:module:name or py:file.py:name, not "{name}".')
     source, *rest = (part for part in parts.groups() if part is not None)
+    if source == "__main__":
+        source = _file_of(source) or source
     return os.path.expanduser(source), *rest
 
 
-def read_code(name: str, copies: Path | None = None) -> Code:
-    """The code of that name, not yet run. If its file is gone, the folder `copies` may have it."""
-    source, thing, *more = split_code_name(name)
-    if more:
-        raise InputError(f'Nothing may follow "{thing}" in {name}.')
-    if not source.endswith(".py"):
-        return Code(name)
-    path = Path(source)
-    if copies and not path.is_file() and (copies / path.name).is_file():
-        path = copies / path.name
-    return Code(name, _read(path), path.resolve())
+def code_name_of(thing: Any) -> str | None:
+    """Return the `py:` name of a class or a function, if it is at the top of a file."""
+    name, home = getattr(thing, "__name__", ""), getattr(thing, "__module__", "")
+    if not (callable(thing) and (file := _file_of(home))):
+        return None
+    if vars(module := sys.modules[home]).get(name) is not thing:
+        return None
+    if module.__spec__ and (module.__package__ or is_installed(file)):
+        return f"py:{module.__spec__.name}:{name}"
+    path = Path(file).resolve()
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return f"py:{shown}:{name}"
 
 
-def load_object(source: str, thing: str) -> Any:
-    """An object in a module, or in a file, which is run anew."""
-    if not source.endswith(".py"):
-        return _member(_import(source), source, thing)
-    return _member(_run(_read(Path(source)), Path(source).resolve()), source, thing)
+def fingerprint_of(thing: object) -> str | None:
+    """Return the text by which an object vouches for what it reads, if it has any."""
+    given = getattr(thing, "fingerprint", None)
+    given = given() if callable(given) else given
+    return None if given is None else str(given)
 
 
-def _member(module: ModuleType, source: str, thing: str) -> Any:
-    if not hasattr(module, thing):
-        raise InputError(f'{source} has no "{thing}".{did_you_mean(thing, dir(module))}')
-    return getattr(module, thing)
-
-
-def _read(path: Path) -> str:
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    try:
-        return decode_source(path.read_bytes())
-    except (OSError, SyntaxError, UnicodeError) as error:
-        raise InputError(f"Cannot read {path} as Python: {error}. Save it as UTF-8.") from None
-
-
-def _import(name: str) -> ModuleType:
-    # A console script, unlike `python -m`, does not look in the current folder.
-    _search(Path.cwd())
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        raise InputError(f"Cannot import {name}: {error}.") from None
-
-
-def _run(text: str, path: Path) -> ModuleType:
-    # Two bots may both be in a `bot.py`, and neither may shadow a real module.
-    name = f"_crib_user_{hashlib.sha256(ascii((path, text)).encode()).hexdigest()[:12]}"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = file = str(path)
-    # Tracebacks show this text, though the file may have changed.
-    linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
-    if (running := (path, get_ident())) in _running:
-        raise InputError(
-            f"{path} is run to find what it defines, and then asks for itself. Put the rest of it "
-            'under if __name__ == "__main__".'
-        )
-    _search(path.parent)
-    _running.add(running)
-    try:
-        exec(compile(text, file, "exec"), vars(module))
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"{path} imports {error.name}, which is not installed or beside it."
-        ) from None
-    finally:
-        _running.remove(running)
-    return module
-
-
-_run_once = cache(_run)
-
-
-def _search(folder: Path) -> None:
-    """Let imports find the modules in `folder`, before those beside any other user's file."""
-    others = _added - {str(folder)}
-    for name in (each.stem for each in folder.glob("*.py")):
-        if os.path.dirname(getattr(sys.modules.get(name), "__file__", None) or "") in others:
-            del sys.modules[name]
-    if str(folder) not in sys.path:
-        _added.add(str(folder))
-        sys.path.append(str(folder))
-    sys.path.sort(key=others.__contains__)
+def _file_of(module: str) -> str | None:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return file if isinstance(file, str) and file.endswith(".py") and os.path.isfile(file) else None

@@ -4,14 +4,15 @@ import hashlib
 import os
 from pathlib import Path
 
-from crib_agents.arena.entrants import identity
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.address import Address
 from crib_agents.players.base import Player
 from crib_agents.players.formats.model_file import MODEL_NAME
-from crib_agents.players.names import load_player, player_at
+from crib_agents.players.identity import identity
+from crib_agents.players.names import load_player, open_bundle, read_bundle
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.players.spelling import newest_champion, parse_address
+from crib_agents.support.sources import text_digest
 from crib_agents.table.line_up import LINE_UP
 from crib_env.errors import InputError
 
@@ -21,11 +22,11 @@ class Opponents:
 
     def __init__(self, named: str, runs: Path, move_time: float = MOVE_TIME) -> None:
         player = load_player(named, move_time=move_time)
-        assert player.address
+        assert player.bundle
         self._runs, self._loaded = runs, dict[str, Player]()
         # Of two names for one model the later wins, so the newest champion's key is `champion`.
         keys = {_key(_built_in(name)): name for name in (*SHIPPED, *LINE_UP)}
-        self.first = keys.get(key := _key(player.address), key)
+        self.first = keys.get(key := _key(player.bundle.address), key)
         self._loaded[self.first] = player
         # By key: these are not offered, but a saved game goes on against any of them.
         self._versions = {folder.name: folder.name for folder in SHIPPED.values()}
@@ -53,14 +54,22 @@ class Opponents:
             if key not in (names := self.names()):
                 raise InputError("That opponent is not at this table.")
             model = self._models().get(key)
-            player = load_player(model.parent) if model else player_at(_built_in(key), key)
+            player = (
+                load_player(model.parent)
+                if model
+                else open_bundle(read_bundle(_built_in(key), key))
+            )
             self._loaded[key] = player.named(names[key])
         return self._loaded[key]
 
     def content(self, key: str) -> str | None:
         """What tells a user's own player from another of its name, or from its earlier self."""
         player = self.player(key)
-        return None if key in LINE_UP or key in self._versions else identity(player)
+        if key in LINE_UP or key in self._versions:
+            return None
+        codes = player.bundle.codes.values() if player.bundle and not player.sha256 else ()
+        modules = sorted(text for code in codes for text in code.program.texts.values())
+        return text_digest((identity(player), modules)) if modules else identity(player)
 
     def reload(self, key: str) -> None:
         """Before a new game, since a run may have trained on."""

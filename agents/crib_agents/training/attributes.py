@@ -1,99 +1,209 @@
-"""An object's attributes as tensors and plain containers, which load without running code."""
+"""Saving all that a user's code keeps: on its learner, on its classes and in its modules.
+
+When a learner has been made, every mutable object that it can reach is noted under its path, such
+as `self.replay[0]`. A resumed run makes the same objects again, and they are filled in place. So
+whatever shares them, such as a second name, a view or a closure, goes on sharing them. Objects that
+were made later are pickled. Whatever cannot be saved stops the run, by name.
+"""
 
 import logging
-from collections import defaultdict, deque
-from collections.abc import Collection
-from copy import deepcopy
-from functools import cache
+import numbers
+import re
+import threading
+import weakref
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from io import IOBase
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import torch
 
-# Each value is saved as a pair: its kind, and its content.
-_SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "set": set}
+from crib_agents.players.base import Player
+from crib_agents.support.program import Program
+from crib_agents.support.sources import text_digest
+from crib_agents.training import mutables
+from crib_agents.training.pickling import Reader, Unsavable, Writer, is_users, pickle_digest
+from crib_env.errors import InputError
+from crib_env.observations.observation import Observation
+
+_LOCKS = type(threading.Lock()), type(threading.RLock())
+# These hold nothing that a round learns, so the ones that a resumed run makes will do.
+_STATELESS = IOBase, logging.Logger, re.Pattern, weakref.ref, Player, Observation, *_LOCKS
 
 
-def save_attributes(owner: object, skip: Collection[str]) -> dict[str, Any]:
-    """All that has a `state_dict`, numbers, text, arrays, generators, and containers of these."""
-    state: dict[str, Any] = {}
-    for name, value in vars(owner).items():
+@dataclass
+class _Made:
+    """An object that was there before the first round."""
+
+    path: str
+    thing: Any
+    in_module: bool  # Then it is saved only if it changes, so that an edit to a constant counts.
+    parts: dict[Any, Any] | None = None  # Its attributes and keys, as they were.
+    items: Any = None  # What `mutables.mark` gave for its elements.
+    digest: str | None = None  # For an object that cannot be looked into, if it can be pickled.
+    is_closed: bool = False
+
+
+class Attributes:
+    """Make it as soon as the learner is made. The attributes `skipped` are not saved."""
+
+    def __init__(self, learner: Any, programs: Iterable[Program], skipped: set[str]) -> None:
+        self._learner, self._skipped = learner, skipped
+        self._programs = list(programs)
+        self._by_id: dict[int, _Made] = {}
+        self._by_path: dict[str, Any] = {}
+        self._modules: list[tuple[int, str]] = []  # Each one's program, and its name there.
+        self.saves = 0
+        task = learner.task
+        for path, thing in {"self": learner, "task": task, **vars(task)}.items():
+            if not mutables.is_atom(thing):
+                self._note(path, thing, False)
+        for name, player in task.inputs.players.items():
+            self._note(name, player, False)
+        for place, program in enumerate(self._programs):
+            program.on_run = partial(self._add, place)
+            for name, module in list(program.modules.items()):
+                self._add(place, name, module)
+        for kind in filter(is_users, type(learner).__mro__):
+            self._walk(kind.__name__, kind, True)
+        self._first = self._own_parts()
+        for name, value in self._first.items() if is_users(type(learner)) else ():
+            self._walk(f"self.{name}", value, False)
+        for name in skipped & vars(learner).keys():
+            if not mutables.is_atom(value := vars(learner)[name]):
+                self._note(f"self.{name}", value, False)
+        texts = [(code.text, code.program.texts) for code in task.inputs.codes.values()]
+        self._stamp = text_digest((repr(task.settings), texts))
+
+    def save(self, with_learner: bool) -> dict[str, Any] | None:
+        """Return tensors and plain containers; or None, if there is nothing to save."""
+        self.saves += 1
+        paths = {number: made.path for number, made in self._by_id.items()}
+        tensors = [made.thing for made in self._by_id.values() if self._is_in_place(made)]
+        writer = Writer(paths, tensors, self._learner.task.device)
+        for made in list(self._by_id.values()):
+            if with_learner or made.in_module:
+                self._write(writer, made)
+        if with_learner and is_users(type(self._learner)):
+            self._write_parts(writer, _Made("self", self._learner, False, self._first))
         try:
-            state |= {} if name in skip else {name: _save(value)}
-        except TypeError as unknown:
-            _warn(type(owner).__name__, name, str(unknown))
-    return state
+            content = writer.finish()
+        except Unsavable as reason:
+            raise self._stop(reason) from None
+        if not content:
+            return None
+        pickled = torch.frombuffer(bytearray(content), dtype=torch.uint8)
+        return {"pickles": pickled, "modules": list(self._modules), "stamp": self._stamp}
 
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Raise `ValueError` if the code no longer makes what was saved."""
+        for place, name in saved["modules"]:  # It may have been imported in a later round.
+            if place < len(self._programs) and ":" not in name:
+                self._programs[place].run_module(name)
+        reader = Reader(
+            saved["pickles"].numpy().tobytes(), self._by_path, self._learner.task.device
+        )
+        for thing, how, content, was_constant in reader:
+            # After an edit, what never changed is as the new code or the new settings make it.
+            if not (was_constant and saved["stamp"] != self._stamp):
+                mutables.FILLERS[how](thing, content)
 
-def restore_attributes(owner: object, state: dict[str, Any], network: torch.nn.Module) -> None:
-    """A module that `__init__` did not make, such as a past self, starts as a copy of `network`."""
-    for name, saved in state.items():
+    def _own_parts(self) -> dict[str, Any]:
+        return {
+            name: part for name, part in vars(self._learner).items() if name not in self._skipped
+        }
+
+    def _add(self, program: int, name: str, module: ModuleType) -> None:
+        self._modules.append((program, name))
+        self._walk(name.partition(":")[0].removesuffix(".py"), module, True, is_root=True)
+
+    def _note(self, path: str, thing: Any, in_module: bool) -> _Made:
+        while self._by_path.setdefault(path, thing) is not thing:  # Two files may share a name.
+            path += "'"
+        return self._by_id.setdefault(id(thing), _Made(path, thing, in_module))
+
+    def _walk(self, path: str, root: Any, in_module: bool, is_root: bool = False) -> None:
+        waiting = deque([(path, root)])
+        while waiting:
+            path, thing = waiting.popleft()
+            is_module = isinstance(thing, ModuleType)
+            if mutables.is_atom(thing) or (is_module and is_users(thing) and not is_root):
+                continue
+            is_new, made, is_root = (
+                id(thing) not in self._by_id,
+                self._note(path, thing, in_module),
+                False,
+            )
+            if not is_new or (isinstance(thing, _STATELESS) and not is_users(type(thing))):
+                continue
+            made.parts, made.items = mutables.parts_of(thing), mutables.mark(thing)
+            held = list(mutables.held_by(thing))
+            waiting.extend((made.path + label, each) for label, each in held)
+            is_open = held or made.parts is not None or made.items is not None
+            if not (
+                is_open or is_module or callable(thing) or isinstance(thing, tuple | frozenset)
+            ):
+                made.is_closed, made.digest = True, pickle_digest(thing)
+
+    def _is_in_place(self, made: _Made) -> bool:
+        return isinstance(made.thing, torch.Tensor) and mutables.is_in_place(made.thing, made.items)
+
+    def _write(self, writer: Writer, made: _Made) -> None:
+        if made.is_closed:
+            self._check_unchanged(made)
+        if made.parts is not None:
+            self._write_parts(writer, made)
+        if made.items is not None:
+            how, content, is_constant = mutables.items_of(made.thing, made.items)
+            if how and not (is_constant and made.in_module):
+                self._dump(writer, made.path, (made.thing, how, content, is_constant))
+
+    def _write_parts(self, writer: Writer, made: _Made) -> None:
+        first, thing = made.parts or {}, made.thing
+        now = self._own_parts() if thing is self._learner else mutables.parts_of(thing) or {}
+        constant = {key for key in now if key in first and now[key] is first[key]}
+        changed = {key: part for key, part in now.items() if key not in constant}
+        if gone := [key for key in first if key not in now]:
+            self._dump(writer, made.path, (thing, "remove", gone, False))
+        for each in [changed] if len(changed) > 100 else ({key: changed[key]} for key in changed):
+            label = mutables.label_of(thing, next(iter(each))) if len(each) == 1 else ""
+            self._dump(writer, made.path + label, (thing, "set", each, False))
+        # A number may have been drawn with no seed. Text and devices are of this place and run.
+        figures = {key: now[key] for key in now if key in constant and _is_figure(now[key])}
+        if figures and not made.in_module:
+            self._dump(writer, made.path, (thing, "set", figures, True))
+        if isinstance(thing, dict) and list(map(id, now)) != list(map(id, first)):
+            self._dump(writer, made.path, (thing, "order", list(thing), False))
+
+    def _check_unchanged(self, made: _Made) -> None:
+        kind = type(made.thing).__name__
+        if made.digest is not None:
+            if made.digest != pickle_digest(made.thing):
+                raise self._stop(Unsavable(made.path, f"its {kind} changes, and has no state_dict"))
+        elif isinstance(made.thing, Iterator) or not made.in_module:
+            raise self._stop(Unsavable(made.path, f"it holds a {kind}"))
+
+    def _dump(self, writer: Writer, path: str, entry: tuple[Any, str, Any, bool]) -> None:
         try:
-            setattr(owner, name, _restore(getattr(owner, name, None), saved, network))
-        except (RuntimeError, KeyError, ValueError) as error:
-            raise ValueError(f"{name} must be made in __init__, as it was: {error}") from None
+            writer.write(path, entry)
+        except Unsavable as reason:
+            raise self._stop(reason) from None
+
+    def _stop(self, reason: Unsavable) -> InputError:
+        path, why = reason.args
+        remedy = "Keep it as numbers, arrays, tensors or containers of these."
+        if own := re.match(r"self\.(\w+)", path):
+            path = type(self._learner).__name__ + path.removeprefix("self")
+            remedy = (
+                f'If no later round needs it, write transient = ["{own[1]}"] in the class. '
+                "Otherwise give it a state_dict and a load_state_dict, and make it in __init__."
+            )
+        return InputError(f"A checkpoint cannot hold {path}: {why}. {remedy}")
 
 
-@cache
-def _warn(owner: str, name: str, kind: str) -> None:
-    logging.getLogger("crib_env").warning(
-        "Checkpoints leave out %s.%s, which holds a %s. If a resumed run needs it, give that a "
-        "state_dict and a load_state_dict, or override state and restore.",
-        *(owner, name, kind),
-    )
-
-
-def _save(value: Any) -> tuple[str, Any]:
-    kind = type(value)
-    if kind in (bool, int, float, str, bytes, type(None), torch.device):
-        return "plain", value
-    if hasattr(value, "state_dict"):
-        return "state_dict", _save(dict(value.state_dict()))
-    if isinstance(value, torch.Tensor):
-        return "tensor", value.detach()
-    if isinstance(value, np.ndarray | np.generic):
-        return "array" if isinstance(value, np.ndarray) else "scalar", torch.tensor(value)
-    if kind is np.random.Generator:
-        return "generator", _save(value.bit_generator.state)
-    if isinstance(value, dict):
-        return "dict", [(_save(key), _save(each)) for key, each in value.items()]
-    if kind is deque:
-        return "deque", (value.maxlen, [*map(_save, value)])
-    if kind in _SEQUENCES.values():
-        return kind.__name__, [*map(_save, value)]
-    raise TypeError(kind.__name__)
-
-
-def _restore(made: Any, saved: tuple[str, Any], network: Any) -> Any:
-    """`made` is what `__init__` left there. Networks and tensors are filled in place."""
-    kind, content = saved
-    if kind == "state_dict":
-        made = deepcopy(network) if made is None else made
-        made.load_state_dict(_restore(None, content, network))
-        return made
-    if kind == "tensor" and isinstance(made, torch.Tensor):
-        made.data = content.to(made.device)  # An optimizer may hold it.
-        return made
-    if kind in ("array", "scalar"):
-        return content.numpy() if kind == "array" else content.numpy()[()]
-    if kind == "generator":
-        made = made or np.random.default_rng()
-        made.bit_generator.state = _restore(None, content, network)
-        return made
-    if kind == "dict":
-        old = made if isinstance(made, dict) else {}
-        keyed = ((_restore(None, key, network), each) for key, each in content)
-        items = {key: _restore(old.get(key), each, network) for key, each in keyed}
-        if isinstance(old, defaultdict):
-            return defaultdict(old.default_factory, items)
-        return type(old)(items)
-    if kind == "deque":
-        return deque(_restore_each(made, content[1], network), content[0])
-    return (
-        _SEQUENCES[kind](_restore_each(made, content, network)) if kind in _SEQUENCES else content
-    )
-
-
-def _restore_each(made: Any, content: list[Any], network: Any) -> list[Any]:
-    old = dict(enumerate(made)) if isinstance(made, list | tuple | deque) else {}
-    return [_restore(old.get(place), each, network) for place, each in enumerate(content)]
+def _is_figure(part: object) -> bool:
+    return isinstance(part, numbers.Number | np.generic) and not isinstance(part, bool | str)

@@ -10,13 +10,30 @@ from crib_agents.players.formats.migrations import migrate_architecture
 from crib_agents.support.files import write_whole
 from crib_env.errors import InputError, check_version
 
-VERSION = 2
+VERSION = 3
 
 
 def save_checkpoint(path: Path, state: dict[str, Any]) -> None:
-    buffer = io.BytesIO()  # torch would hide a full disk behind an error of its own.
-    torch.save({"version": VERSION, **state}, buffer)
-    write_whole(path, buffer.getvalue())
+    # torch would hide a full disk behind an error of its own.
+    write_whole(path, _saved({"version": VERSION, **state}).getvalue())
+
+
+def check_loadable(name: str, state: Any) -> None:
+    """Refuse a learner's `state()` that could be saved, and then never be loaded."""
+    for key, part in state.items() if isinstance(state, dict) else [("", state)]:
+        try:
+            torch.load(_saved(part), map_location="cpu", weights_only=True)
+        except Exception:  # Pickling raises whatever an object's own methods do.
+            raise InputError(
+                f'A checkpoint cannot hold "{key}" of the state of {name}. A state is tensors, '
+                "numbers, text and plain containers of these: turn an array into a tensor."
+            ) from None
+
+
+def _saved(content: Any) -> io.BytesIO:
+    torch.save(content, buffer := io.BytesIO())
+    buffer.seek(0)
+    return buffer
 
 
 def load_checkpoint(path: Path) -> dict[str, Any] | None:

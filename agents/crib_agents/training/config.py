@@ -24,6 +24,7 @@ from crib_env.rules import FULL_BOARD, Rules
 
 VERSION = 1
 SELF = "self"  # Among the opponents: the learner's own past snapshots.
+MAX_COUNT = 10**12  # Of steps or games: years of work, and far within 64 bits.
 MAX_ROLLOUT = 1 << 22
 _GAME_STEPS = 64  # A learner makes about half as many choices in a game.
 
@@ -61,10 +62,10 @@ def _built_in_or_code(*names: str) -> AfterValidator:
 
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Whole = Annotated[int, BeforeValidator(_whole)]
-Count = Annotated[Whole, Field(ge=1)]
+Count = Annotated[Whole, Field(ge=1, le=MAX_COUNT)]
 Size = Annotated[Count, Field(le=1 << 20)]
 Layers = list[Annotated[Count, Field(le=1 << 13)]]
-Games = Annotated[Whole, Field(ge=4)]
+Games = Annotated[Whole, Field(ge=4, le=MAX_COUNT)]
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -177,7 +178,7 @@ class OwnConfig(EnvConfig):
 class PPOSection(Section):
     envs: Size = 512
     n_steps: Annotated[Size, Field(ge=2)] = 16
-    batch_size: Annotated[Whole, Field(ge=2)] = 1024
+    batch_size: Annotated[Count, Field(ge=2)] = 1024
     epochs: Count = 2
     learning_rate: Positive = 2e-3
     gamma: Share = 1.0
@@ -233,7 +234,7 @@ class PPOConfig(EnvConfig):
 
 class ValueSection(Section):
     deals: Size = 2_048
-    batch_size: Annotated[Whole, Field(ge=2)] = 1024
+    batch_size: Annotated[Count, Field(ge=2)] = 1024
     optimizer: Annotated[Literal["adamw", "muon"], AnyCase] = "adamw"
     learning_rate: Positive = 3e-3
     weight_decay: Weight = 0.01
@@ -253,7 +254,7 @@ class ValueConfig(Config):
     steps: Count = 2_000_000
     round_steps: Count = 32_768
     opponents: Mix = {SELF: 1.0}
-    snapshots: Annotated[Whole, Field(ge=0)] = 0
+    snapshots: Annotated[Whole, Field(ge=0, le=MAX_COUNT)] = 0
     value: ValueSection = ValueSection()
 
     def settings(self) -> dict[str, Any]:
@@ -276,7 +277,7 @@ class BlueprintConfig(Config):
     steps: Count = 1_500_000
     round_steps: Count = 500_000
     opponents: Mix = {SELF: 1.0}
-    snapshots: Annotated[Whole, Field(ge=0)] = 0
+    snapshots: Annotated[Whole, Field(ge=0, le=MAX_COUNT)] = 0
     blueprint: BlueprintSection = BlueprintSection()
 
     def settings(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Finding, reading and overriding configs."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from os import PathLike, fspath
 from pathlib import Path
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
 from crib_agents.support.extras import need_extra
-from crib_agents.support.user_code import is_code_name, read_code
+from crib_agents.support.user_code import Code, is_code_name, read_code
 from crib_agents.training.config import ALGORITHMS, VERSION, Config, OwnConfig
 from crib_agents.training.overrides import apply_word, as_words
 from crib_agents.training.plain_yaml import dump_yaml, parse_yaml
@@ -19,6 +19,7 @@ from crib_env.errors import InputError, check_version, did_you_mean, listed
 from crib_env.text_file import read_text
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
+FindCode = Callable[[str], Code]
 MAX_BYTES = 1 << 16
 
 # What Stable-Baselines3, CleanRL and common usage call our settings.
@@ -72,10 +73,12 @@ def locate(config: ConfigSource) -> tuple[Path | None, list[str]]:
     return find_config(config), []
 
 
-def load_config(path: Path | None, words: Sequence[str] = (), copies: Path | None = None) -> Config:
+def load_config(
+    path: Path | None, words: Sequence[str] = (), find_code: FindCode = read_code
+) -> Config:
     """The config in a file, changed by `key=value` and `section.key=value`.
 
-    A `py:` algorithm is run, for its settings. `copies` is as for `read_code`.
+    A `py:` algorithm is run, for its settings.
     """
     settings = _read(path) if path else {}
     written = _algorithm(settings)
@@ -86,7 +89,7 @@ def load_config(path: Path | None, words: Sequence[str] = (), copies: Path | Non
     if not is_code_name(algorithm) and algorithm not in ALGORITHMS:
         choices = listed([*map(repr, ALGORITHMS), "a name like py:file.py:Name"])
         raise InputError(f"algorithm must be {choices}, not {settings['algorithm']!r}.")
-    kind = ALGORITHMS.get(algorithm) or _with_own_settings(algorithm, copies)
+    kind = ALGORITHMS.get(algorithm) or _with_own_settings(find_code(algorithm))
     if is_code_name(algorithm):
         settings.setdefault("learner", {})
     try:
@@ -126,11 +129,11 @@ def _algorithm(settings: dict[str, Any]) -> str:
     return name if is_code_name(name) else name.lower()
 
 
-def _with_own_settings(algorithm: str, copies: Path | None) -> type[Config]:
+def _with_own_settings(code: Code) -> type[Config]:
     need_extra("train")
     from crib_agents.training.learner import learner_class  # The others are read without torch.
 
-    settings = learner_class(read_code(algorithm, copies)).Settings
+    settings = learner_class(code).Settings
     return create_model("OwnConfig", __base__=OwnConfig, learner=(settings, ...))
 
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from crib_agents.players.spelling import newest_champion, versioned
 from crib_agents.support.shell import command_line
+from crib_agents.support.user_code import CodeReader
 from crib_agents.training.config import Config
-from crib_agents.training.config_file import load_config
+from crib_agents.training.config_file import FindCode, load_config
 from crib_agents.training.overrides import Overrides, as_word, as_words, dotted
 from crib_agents.training.run_folder import RunFolder
 from crib_env.errors import InputError, whole_number
@@ -49,22 +50,22 @@ def plan(
     path: Path | None, base: Sequence[str], axes: Axes, seeds: int | Iterable[int], out: Path
 ) -> list[Trial]:
     """`path` and `base` make the config. Every trial's is checked before any starts."""
-    axes, trials = dict(axes), dict[Path, Trial]()
+    axes, trials, find_code = dict(axes), dict[Path, Trial](), CodeReader()
     if isinstance(seeds, Iterable):
         by_seed = [as_word("seed", seed) for seed in seeds]
     else:
-        first = load_config(path, [*base, *(words[0] for words in axes.values())]).seed
+        first = load_config(path, [*base, *(words[0] for words in axes.values())], find_code).seed
         count = min(whole_number("seeds", seeds, 1), MAX_RUNS + 1)
         by_seed = [f"seed={first + more}" for more in range(count)]
     if not (by_seed := axes.pop("seed", by_seed)):
         raise InputError("A sweep needs at least one seed.")
     for *chosen, seed in product(*axes.values(), by_seed):
         varied = [word for word, axis in zip(chosen, axes.values(), strict=True) if len(axis) > 1]
-        config = load_config(path, words := [*base, *chosen, seed])
+        config = load_config(path, words := [*base, *chosen, seed], find_code)
         folder = out / _folder_name([*varied, f"seed={config.seed}"])
         if folder in trials:
             raise InputError(f"Two runs of this sweep would both be {folder}.")
-        _check_room(RunFolder(folder), config)
+        _check_room(RunFolder(folder), config, find_code)
         # No path of this machine, so that the folder can be moved.
         command = command_line(["crib", "train", *([path.name] if path else []), *words])
         label = " ".join(varied) or (path.stem if path else config.algorithm)
@@ -88,9 +89,11 @@ def _with_champions(trials: list[Trial]) -> list[Trial]:
     return [trial._replace(champion=own or usual) for trial, own in zip(trials, begun, strict=True)]
 
 
-def _check_room(run: RunFolder, config: Config) -> None:
+def _check_room(run: RunFolder, config: Config, find_code: FindCode) -> None:
+    if run.path.is_dir() and run.is_free_for(config):
+        return
     if run.config_file.exists():
-        if run.config() != config:
+        if run.config((), find_code) != config:
             raise InputError(f"{run.path} is a run with other settings. Choose another --out.")
     elif any(run.path.glob("[!.]*")):
         raise InputError(f"{run.path} is not a run, and is never overwritten.")

@@ -1,28 +1,58 @@
 """What the training loop asks of an algorithm: ours, and anyone else's."""
 
 import inspect
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from abc import ABCMeta, abstractmethod
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
 import torch
 
 from crib_agents.players.formats.model_file import Model
+from crib_agents.players.formats.network import Network
 from crib_agents.players.observing import stamp
 from crib_agents.players.policy_model import policy_model
+from crib_agents.players.probes import probe_vectors
 from crib_agents.support.user_code import Code
-from crib_agents.training.attributes import restore_attributes, save_attributes
+from crib_agents.training.attributes import Attributes
+from crib_agents.training.attributes_version_2 import restore_attributes
 from crib_agents.training.config import OwnSettings, Section
 from crib_agents.training.inputs import Inputs
-from crib_agents.training.networks import NetworkPolicy, arrays_of, layer_weights, plain_activation
+from crib_agents.training.networks import (
+    NetworkPolicy,
+    arrays_of,
+    gives_same,
+    layer_weights,
+    outputs_of,
+    plain_activation,
+)
 from crib_agents.training.task import Round, Task
+from crib_env.engine.rows import ACTIONS, Array
 from crib_env.errors import InputError, check_choice, listed
 from crib_env.observations.observation import Observation
 from crib_env.rules import Rules
 
+ATTRIBUTES = "__attributes__"  # Their key in a learner's state.
+_NOT_STATE = "task", "settings", "round_steps", "_attributes", "_probes"
 
-class Learner(ABC):
+
+class _Watched(ABCMeta):
+    """It notes what a learner holds once `__init__` is done, which checkpoints start from."""
+
+    def __call__(cls, task: Task) -> Any:
+        learner = super().__call__(task)
+        if not hasattr(learner, "task"):
+            raise InputError(f"The __init__ of {cls.__name__} must call super().__init__(task).")
+        _ = learner.network
+        transient = (vars(kind).get("transient", ()) for kind in cls.__mro__)
+        names = {name for each in transient for name in ([each] if isinstance(each, str) else each)}
+        learner._attributes = Attributes(
+            learner, learner.task.inputs.programs(), {*_NOT_STATE, *names}
+        )
+        return learner
+
+
+class Learner(metaclass=_Watched):
     """Write `make_network` and `learn`. All else has a default.
 
     torch, NumPy and `random` are seeded before it is made and before each round. So if a round
@@ -31,6 +61,11 @@ class Learner(ABC):
 
     Settings: ClassVar[type[Section]] = OwnSettings
     output: ClassVar[str] = "values"  # Or "logits", of a policy that can be sampled.
+    transient: ClassVar[
+        Sequence[str]
+    ] = ()  # Attributes that no later round needs, such as a logger.
+
+    _attributes: Attributes
 
     def __init__(self, task: Task) -> None:
         self.task, self.settings = task, task.settings
@@ -45,7 +80,7 @@ class Learner(ABC):
     def network(self) -> torch.nn.Module:
         return self.make_network(self.task).to(self.task.device)
 
-    def begin(self) -> Mapping[str, float] | None:  # noqa: B027 (few need it)
+    def begin(self) -> Mapping[str, float] | None:
         """Work before the first round, which a resumed run does not repeat. Returns its metrics."""
 
     @abstractmethod
@@ -59,18 +94,41 @@ class Learner(ABC):
 
     def state(self) -> dict[str, Any]:
         """Tensors and plain containers, so that a checkpoint loads without running code."""
-        return save_attributes(self, skip=("task", "settings", "round_steps"))
+        saved = self._attributes.save(with_learner=True)
+        return {} if saved is None else {ATTRIBUTES: saved}
 
     def restore(self, state: dict[str, Any]) -> None:
-        restore_attributes(self, state, self.network)
+        if ATTRIBUTES in state:
+            self._attributes.restore(state[ATTRIBUTES])
+        else:
+            restore_attributes(self, state, self.network)
+
+    @cached_property
+    def _probes(self) -> Array:
+        """float32[n, size]: observations to compare networks on."""
+        return probe_vectors(self.task.observation, self.task.ranks)
+
+    def _plays_as(self, plain: Model) -> bool:
+        """Whether a model of plain layers gives what the network does."""
+        size, activation = self.task.observation.size, plain.architecture["activation"]
+        try:
+            stored = Network(plain.weights, "policy", size, ACTIONS, activation)
+        except InputError:
+            return False
+        return gives_same(stored(self._probes), outputs_of(self.network, self._probes))
 
     def model(self) -> Model:
         """A copy of the network as it is now. Plain layers then play without torch or this code."""
         task, kind = self.task, type(self)
         plays_as_usual = inspect.getattr_static(kind, "make_player") is _USUAL_PLAYER
         if plays_as_usual and (activation := plain_activation(self.network)):
+            outputs_of(
+                self.network, self._probes
+            )  # Pruning and weight_norm set `weight` in a pass.
             weights = layer_weights("policy", self.network)
-            return policy_model(weights, task.observation, activation, self.output)
+            plain = policy_model(weights, task.observation, activation, self.output)
+            if self._plays_as(plain):
+                return plain
         about = {
             "output": self.output,
             "settings": self.settings.model_dump(mode="json"),

@@ -22,6 +22,8 @@ class OpponentPool:
             for name, weight in weights
             if name.lower() != SELF
         ]
+        names = (name for name, _ in weights if name.lower() != SELF)
+        self._names = {player: name for (player, _), name in zip(self._named, names, strict=True)}
         self._inputs, self._snapshots = inputs, deque[Model](maxlen=config.snapshots)
 
     def remember(self, model: Model) -> None:
@@ -39,7 +41,19 @@ class OpponentPool:
     def _player(self, model: Model) -> Player:
         samples = model.architecture.get("output") != "values"
         # Only the code that the config names: a checkpoint may come from anyone.
-        return model_player(model, samples, self._inputs.codes).without_search()
+        return model_player(model, samples, self._inputs.codes).without_search().named(SELF)
+
+    def name_of(self, player: Player) -> str:
+        """Return an opponent's name in the config, or else its own."""
+        return self._names.get(player, player.name)
+
+    def without_search(self) -> list[str]:
+        """Return the names of the opponents that search in a match, and not here."""
+        return [
+            name
+            for fast, name in self._names.items()
+            if self._inputs.player(name).slow and not fast.slow
+        ]
 
     def state(self) -> list[dict[str, Any]]:
         return [

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from crib_agents.support.user_code import code_name_of
 from crib_agents.training.config import ALGORITHMS, Config, weighted
 from crib_agents.training.plain_yaml import dump_yaml_line, is_plain_text, parse_yaml
 from crib_env.errors import InputError
@@ -48,10 +49,13 @@ def _plain(key: str, value: Any) -> Any:
         return value.tolist()
     if isinstance(value, PathLike):
         return fspath(value)
+    if name := code_name_of(value):
+        return name
     if not isinstance(value, str | int | float | None):
         raise InputError(
             f"{key} cannot be a {type(value).__name__}, since a run's settings are stored as text. "
-            "Save data to a file and give its path; for code, name it as py:file.py:name."
+            "Save data to a file and give its path. Define a class or a function at the top of a "
+            "file. For any other object, name it as py:file.py:name."
         )
     return value
 

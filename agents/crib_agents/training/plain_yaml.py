@@ -16,9 +16,15 @@ _CONSTANTS = _WORDS | {word: truth for truth, words in _WORDS_BY_TRUTH.items() f
 _DIGITS = r"[0-9]{1,400}(_[0-9]{1,40}){0,20}"
 _WHOLE = re.compile(rf"[-+]?{_DIGITS}")
 _NUMBER = re.compile(rf"[-+]?({_DIGITS}(\.({_DIGITS})?)?|\.{_DIGITS})([eE][-+]?[0-9]+)?")
+# Text that is pasted from a page has these, and nobody can see them.
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
+_ZERO_WIDTH = re.compile("[\u200b\u2060\ufeff]")
+_INDENT = re.compile(r"([ \t]*)[^\s#]")
 
 
 def parse_yaml(text: str) -> Any:
+    text = _ODD_SPACE.sub(" ", _ZERO_WIDTH.sub("", text))
+    _check_indents(text)
     text = text.expandtabs(4)
     try:
         _check_shape(text)
@@ -60,6 +66,25 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def _check_indents(text: str) -> None:
+    """Refuse a section whose lines align only if a tab has some width other than four."""
+    spaced, tabbed = set[int](), list[tuple[int, int]]()
+    for number, line in enumerate(text.splitlines(), 1):
+        if not (found := _INDENT.match(line)):
+            continue
+        if not (indent := found[1]):
+            spaced, tabbed = set(), []
+        elif "\t" in indent:
+            tabbed.append((number, len(indent.expandtabs(4))))
+        else:
+            spaced.add(len(indent))
+        if spaced and tabbed and not spaced & {width for _, width in tabbed}:
+            raise InputError(
+                f"line {tabbed[0][0]} is indented with a tab, and others in its section with "
+                "spaces. Use spaces for all."
+            )
 
 
 def _check_shape(text: str) -> None:

@@ -24,6 +24,8 @@ from crib_env.engine.rows import ACTIONS
 
 class PPOLearner(Learner):
     Settings, output = PPOSection, "logits"
+    # `state` saves what changes of these.
+    transient = "network", "_demonstrations", "_env", "_ppo", "_trunk"
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
@@ -106,13 +108,16 @@ class PPOLearner(Learner):
         first = weights["policy.0.weight"]
         whole = weights["policy.0.weight"] = np.zeros((len(first), observation.size), np.float32)
         whole[:, self._trunk.columns.cpu().numpy()] = first
-        return policy_model(weights, observation, self._activation)
+        plain = policy_model(weights, observation, self._activation)
+        return plain if self._plays_as(plain) else super().model()
 
     def state(self) -> dict[str, Any]:
         policy = self._ppo.policy
-        return {"policy": policy.state_dict(), "optimizer": policy.optimizer.state_dict()}
+        own = {"policy": policy.state_dict(), "optimizer": policy.optimizer.state_dict()}
+        return super().state() | own
 
     def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
         self._demonstrations = None
         self._ppo.policy.load_state_dict(state["policy"])
         self._ppo.policy.optimizer.load_state_dict(state["optimizer"])

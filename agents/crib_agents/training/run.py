@@ -10,15 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crib_agents.players.base import Player
-from crib_agents.players.formats.trust import trust
 from crib_agents.players.names import load_player
 from crib_agents.reports.runs import run_line, run_table
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.extras import need_extra
-from crib_agents.support.files import locked
+from crib_agents.support.files import Busy, locked
 from crib_agents.support.shell import command_line
-from crib_agents.support.user_code import read_code
-from crib_agents.training.config_file import ConfigSource, load_config, locate
+from crib_agents.support.user_code import CodeReader
+from crib_agents.training.config_file import ConfigSource, dump_config, load_config, locate
 from crib_agents.training.inputs import Inputs
 from crib_agents.training.overrides import Overrides, as_words
 from crib_agents.training.run_folder import RunFolder
@@ -120,7 +119,7 @@ def begin_run(
     source: ConfigSource, words: list[str], out: Folder | None, inputs: Inputs, progress: OnProgress
 ) -> Run:
     path, base = locate(source)
-    config = load_config(path, words := [*base, *words])
+    config = load_config(path, words := [*base, *words], inputs.code)
     # Only now, so that a mistake in the config is told without waiting for torch.
     from crib_agents.training.trainer import Trainer, own_torch_state
 
@@ -132,6 +131,10 @@ def begin_run(
             None if out is None else Path(out).expanduser(), name, config, command
         )
         with locked(run.path):
+            if run.has_begun() or run.config_file.read_text(encoding="utf-8") != dump_config(
+                config
+            ):
+                raise Busy(f"Another process has taken {run.path}.")
             return _finish(trainer, run, progress)
 
 
@@ -142,16 +145,16 @@ def resume_run(folder: Folder, words: list[str], inputs: Inputs, progress: OnPro
         raise InputError(_KEEPS)
     run = RunFolder.existing(Path(folder).expanduser())
     with locked(run.path):
-        config, result = run.config(words), run.load_result()
+        inputs.find_code = CodeReader(run.code)
+        config, result = run.config(words, inputs.code), run.load_result()
         if result and config.steps <= result["steps"]:
             _notices.info("%s is finished already. To extend it, give it more steps.", run.path)
             return Run(run.path, result)
         from crib_agents.training.trainer import Trainer, own_torch_state
 
         inputs.find_player = partial(_player_again, run)
-        inputs.find_code = partial(read_code, copies=run.code)
         with own_torch_state(), closing(inputs):
-            trainer, stored = Trainer(config, inputs), run.config()
+            trainer, stored = Trainer(config, inputs), run.config((), inputs.code)
             if result or config.steps != stored.steps:
                 run.extend(stored.model_copy(update={"steps": config.steps}))
             return _finish(trainer, run, progress)
@@ -166,9 +169,9 @@ def _player_again(run: RunFolder, name: str) -> Player:
 
 
 def _finish(trainer: Any, run: RunFolder, progress: OnProgress) -> Run:
-    trust(trainer.inputs.codes.values(), run.path)
     for _ in trainer.train(run):
         if progress:
-            progress(RunProgress(run.path, trainer.steps, trainer.total_steps, trainer.curve))
+            curve = [dict(point) for point in trainer.curve]
+            progress(RunProgress(run.path, trainer.steps, trainer.total_steps, curve))
     _notices.info("Evaluating against the baselines.")
     return Run(run.path, trainer.finish(run))

@@ -13,17 +13,28 @@ from typing import Any
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.players.spelling import newest_champion, versioned
-from crib_agents.support.files import Busy, locked, versions, write_json, write_whole
-from crib_agents.support.user_code import Code, split_code_name
+from crib_agents.support.files import Busy, clear_drafts, locked, versions, write_json, write_whole
+from crib_agents.support.sources import text_digest
+from crib_agents.support.user_code import Code, CodeReader
 from crib_agents.training.changes import changes_between
 from crib_agents.training.config import Config
-from crib_agents.training.config_file import dump_config, load_config
+from crib_agents.training.config_file import FindCode, dump_config, load_config
+from crib_agents.training.input_record import RECORD_NAME
 from crib_env.errors import InputError, check_version
 from crib_env.text_file import read_text
 
 VERSION = 1
 CONFIG_NAME, RESULT_NAME = "config.yaml", "result.json"
 _ABOUT_NAME = "run.json"
+_FIRST_FILES = {
+    ".lock",
+    CONFIG_NAME,
+    _ABOUT_NAME,
+    RECORD_NAME,
+    "checkpoints",
+    "code",
+    "tensorboard",
+}
 
 
 class RunFolder:
@@ -40,7 +51,7 @@ class RunFolder:
         """Claim `out`, or a new folder in `runs/`. What exists is never overwritten."""
         path = first = out or Path("runs") / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
         for attempt in count(2):
-            if _claim(path, config):
+            if _claim(path, config, again=out is not None):
                 break
             if out:
                 raise InputError(f"{out} {_why_taken(out)}")
@@ -50,6 +61,7 @@ class RunFolder:
             "command": command,
             "versions": packages,
             "champion": champion or newest_champion(),
+            "config": text_digest(dump_config(config)),
         }
         _write_json(path / _ABOUT_NAME, about)
         return cls(path)
@@ -62,8 +74,27 @@ class RunFolder:
             raise InputError(f"{path} is not a run: it has no {CONFIG_NAME}.")
         return cls(path)
 
-    def config(self, words: Sequence[str] = ()) -> Config:
-        return load_config(self.config_file, words, self.code)
+    def config(self, words: Sequence[str] = (), find_code: FindCode | None = None) -> Config:
+        return load_config(self.config_file, words, find_code or CodeReader(self.code))
+
+    def has_begun(self) -> bool:
+        """Whether it holds anything that was learned."""
+        learned = self.path / MODEL_NAME, self._result, self.checkpoint
+        return any(map(Path.exists, learned)) or any(self.checkpoint.parent.glob("step-*"))
+
+    def is_free_for(self, config: Config) -> bool:
+        """Whether it is empty, or holds only what a run left that failed before its first round."""
+        names = {each.name for each in self.path.iterdir() if not each.name.endswith(".draft")}
+        if names <= {".lock"}:
+            return True
+        if self.has_begun() or not {CONFIG_NAME} <= names <= _FIRST_FILES:
+            return False
+        written = text_digest(self.config_file.read_text(encoding="utf-8", errors="replace"))
+        return written in (self._about().get("config"), text_digest(dump_config(config)))
+
+    def changes(self) -> list[dict[str, Any]]:
+        """Return how its settings and inputs changed each time that it was resumed."""
+        return list(self._about().get("changes", []))
 
     def player(self, name: str) -> str:
         """A player's name, in which `champion` is the version that it was when the run began."""
@@ -87,12 +118,14 @@ class RunFolder:
         except (ValueError, TypeError):  # It has not begun, or the file is damaged.
             return {}
 
-    def note_changes(self, origin: dict[str, Any]) -> None:
+    def note_changes(self, origin: dict[str, Any], changed: list[str]) -> None:
         """Tell and record how a run's settings and inputs differ from those of its last model."""
         if not (self.path / MODEL_NAME).exists():
             return
         with suppress(InputError):  # A damaged model is replaced from the checkpoint.
             changes = changes_between(read_model(self.path / MODEL_NAME)[0].origin, origin)
+            changes += (f"the content of {name} has changed" for name in changed)
+            changes = list(dict.fromkeys(changes))
             for change in changes:
                 logging.getLogger("crib_env").warning("Since %s was saved, %s.", self.path, change)
             about = self._about() or {"champion": self.champion() or newest_champion()}
@@ -106,16 +139,17 @@ class RunFolder:
         texts = defaultdict(set)
         for code in codes:
             if code.text is not None:
-                texts[Path(split_code_name(code.name)[0]).name].add(code.text)
+                texts[code.path.name].add(code.text)
+            for name, text in code.modules().items():
+                texts[name].add(text)
         for name, (text, *others) in texts.items():
             if not others:  # Two files of one name would be mistaken for each other.
                 write_whole(self.code / name, text)
 
     def remove_drafts(self) -> None:
-        """Those that a kill has left. Only the process that holds the run may."""
+        """Remove those that a kill has left."""
         for folder in (self.path, self.checkpoint.parent, self.code):
-            for draft in folder.glob(".*.draft"):
-                draft.unlink(missing_ok=True)
+            clear_drafts(folder)
 
     def extend(self, config: Config) -> None:
         """Make it unfinished, with these settings. Its result so far is kept beside its model."""
@@ -150,12 +184,13 @@ class RunFolder:
         return result
 
 
-def _claim(path: Path, config: Config) -> bool:
-    """Of two runs that start together, only one can. A kill leaves a run, or room for one."""
+def _claim(path: Path, config: Config, again: bool) -> bool:
+    """A kill leaves a run, or room for one. With `again`, a run that never began makes room."""
 
     def is_free() -> bool:
-        leftovers = {path / ".lock", *path.glob(".*.draft")}
-        return not path.exists() or (path.is_dir() and set(path.iterdir()) <= leftovers)
+        if not path.is_dir():
+            return not path.exists()
+        return RunFolder(path).is_free_for(config) and (again or not (path / CONFIG_NAME).exists())
 
     if not is_free():
         return False

@@ -16,14 +16,18 @@ from typing import Any
 import numpy as np
 import torch
 
-from crib_agents.players.formats.model_file import Model
+from crib_agents.players.formats.model_file import Model, check_model_output
+from crib_agents.players.formats.stored_code import StoredCode
 from crib_agents.players.names import model_player
-from crib_agents.players.observing import observation_of_size
+from crib_agents.players.observing import load_observation
 from crib_agents.players.policy_model import policy_model
 from crib_agents.support.files import write_whole
+from crib_agents.support.user_code import is_code_name, read_code
+from crib_env.engine.rows import Array
 from crib_env.errors import InputError
+from crib_env.observations.decoding import is_genuine
 from crib_env.observations.observation import Observation
-from crib_env.observations.version_1 import BOARD
+from crib_env.observations.registry import OBSERVATIONS
 
 MAX_PART = 1 << 28
 _LAYER = re.compile(r"(mlp_extractor\.(policy|value)_net\.\d+|action_net|value_net)\.(weight|bias)")
@@ -34,11 +38,27 @@ _ACTIVATIONS = {
 _PLAIN_POLICIES = ("sb3_contrib.common.maskable.policies", "stable_baselines3.common.policies")
 
 
-def import_model(path: Path) -> Model:
-    data, state = _read(path)
+class _Unnamed(InputError):
+    """The file does not show what the policy read."""
+
+
+def import_model(path: Path, observation: str | None = None) -> Model:
+    """`observation` names what the policy read. It is needed if the file does not show that."""
+    (data, state), codes = _read(path), {}
+    if is_code_name(observation):
+        codes[observation] = read_code(observation)
+    named = None if observation is None else load_observation(observation, codes.__getitem__)
     try:
-        model = _convert(data, state)
-        model_player(model)  # Checks that the layers fit.
+        model = _convert(data, state, named)
+        if codes:
+            model.architecture.update(StoredCode.of(codes.values()).model_dump())
+        model_player(model, code=codes)  # Checks that the layers fit.
+    except _Unnamed as reason:
+        raise InputError(
+            f"Cannot convert {path}: {reason}. What did it read? Say so by --observation, as "
+            "cards, features or py:file.py:name. If a wrapper such as VecNormalize changed that, "
+            "give an observation that does the same."
+        ) from None
     except InputError as reason:
         raise InputError(
             f"Cannot convert {path}: {reason}. Wrap the network in a crib_agents.Policy, "
@@ -68,7 +88,9 @@ def _read(path: Path) -> tuple[Any, Any]:
         raise InputError(f"{path} is damaged, or holds more than weights.") from None
 
 
-def _convert(data: dict[str, Any], state: dict[str, torch.Tensor]) -> Model:
+def _convert(
+    data: dict[str, Any], state: dict[str, torch.Tensor], named: Observation | None
+) -> Model:
     options = data["policy_kwargs"]
     if data["policy_class"]["__module__"] not in _PLAIN_POLICIES:
         raise InputError("it has a policy class of its own")
@@ -90,37 +112,49 @@ def _convert(data: dict[str, Any], state: dict[str, torch.Tensor]) -> Model:
     }
     if not all(tensor.isfinite().all() for tensor in state.values()):
         raise InputError("its weights are not all finite")
-    observation = observation_of_size(weights["policy.0.weight"].shape[1])
-    _check_unchanged(data, observation)
+    observation = _observation(data, weights["policy.0.weight"].shape[1], named)
     return policy_model(weights, observation, activation)
 
 
-def _check_unchanged(data: dict[str, Any], observation: Observation) -> None:
-    """The file names no wrappers, but it holds the last observations that the policy saw."""
-    if not data.get("_last_obs"):
-        return
-    steps = pickletools.genops(base64.b64decode(data["_last_obs"][":serialized:"]))
-    content = max((part for _, part, _ in steps if isinstance(part, bytes | bytearray)), key=len)
-    seen, (low, high) = (
-        np.frombuffer(content, np.float32).reshape(-1, observation.size),
-        observation.bounds(),
-    )
-    flags = seen[:, :BOARD]
-    if not (
-        ((low <= seen) & (seen <= high)).all() and np.isin(flags, (0, 1)).all() and flags.any()
-    ):
-        raise InputError(
-            "it was trained on observations changed by a wrapper, such as NormalizeObservation "
-            "or VecNormalize"
+def _observation(data: dict[str, Any], size: int, named: Observation | None) -> Observation:
+    """The file names no wrappers, but it may hold the last observations that the policy saw."""
+    if named and named.size != size:
+        raise InputError(f"it reads {size} numbers, and {named.name} has {named.size}")
+    if named and named not in OBSERVATIONS.values():
+        return named
+    fitting = named or next((each for each in OBSERVATIONS.values() if each.size == size), None)
+    if fitting is None:
+        raise _Unnamed(f"it reads {size} numbers, as no built-in observation gives")
+    if (seen := _last_observations(data, size)) is None:
+        if named is None:
+            raise _Unnamed("it holds none of the observations that it saw")
+    elif not is_genuine(fitting, seen):
+        raise _Unnamed(
+            f"the observations that it saw are not {fitting.name}. They are another kind, or were "
+            "changed by a wrapper such as NormalizeObservation"
         )
+    return fitting
 
 
-def convert(archive: Path, out: Path | None = None) -> tuple[Path, Model]:
+def _last_observations(data: dict[str, Any], size: int) -> Array | None:
+    """float32[n, size]. A model that was loaded and saved again has none."""
+    if not data.get("_last_obs"):
+        return None
+    steps = [
+        part
+        for _, part, _ in pickletools.genops(base64.b64decode(data["_last_obs"][":serialized:"]))
+    ]
+    content = max((part for part in steps if isinstance(part, bytes | bytearray)), key=len)
+    kind = np.float64 if "f8" in steps else np.float32
+    return np.frombuffer(content, kind).astype(np.float32).reshape(-1, size)
+
+
+def convert(
+    archive: Path, out: Path | None = None, observation: str | None = None
+) -> tuple[Path, Model]:
     """Write the model of a zip file; by default beside it. Returns where, and the model."""
     zipped = Path(f"{archive}.zip")  # `save("model")` adds the suffix.
     archive = zipped if zipped.is_file() and not archive.is_file() else archive
-    model, out = import_model(archive), out or archive.with_suffix(".safetensors")
-    if out.exists():
-        raise InputError(f"{out} exists, and is never overwritten. Choose another --out.")
-    write_whole(out, model.to_bytes())
+    model, out = import_model(archive, observation), out or archive.with_suffix(".safetensors")
+    write_whole(out := check_model_output(out), model.to_bytes())
     return out, model

@@ -5,10 +5,11 @@ import logging
 import sys
 import traceback
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, redirect_stdout, suppress
+from contextlib import closing, redirect_stdout
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
@@ -18,21 +19,23 @@ from typing import Any
 from scipy.special import stdtrit
 
 from crib_agents.parallel.executor import Executor
-from crib_agents.players.formats.model_file import MODEL_NAME, read_model
-from crib_agents.players.formats.trust import trust
+from crib_agents.players.formats.stored_code import trust
 from crib_agents.players.names import load_player
 from crib_agents.players.spelling import versioned
+from crib_agents.reports.page import REPORT
 from crib_agents.reports.runs import sweep_line, sweep_page, sweep_table
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.extras import need_extra
 from crib_agents.support.files import locked, versions, write_json, write_whole
-from crib_agents.support.user_code import read_code
+from crib_agents.support.outputs import Kind, check_output
+from crib_agents.support.user_code import CodeReader
 from crib_agents.training.config_file import ConfigSource, locate
 from crib_agents.training.grid import Trial, axes_of, plan
 from crib_agents.training.inputs import Inputs
 from crib_agents.training.overrides import Overrides
 from crib_agents.training.run import Folder, Run
 from crib_agents.training.run_folder import CONFIG_NAME, RESULT_NAME, RunFolder
+from crib_agents.training.sweep_reuse import overtaken, set_aside, why_stale
 from crib_env.errors import InputError
 
 VERSION = 1
@@ -74,7 +77,7 @@ def sweep(
     """Train `config` for each seed and each choice in `grid`, and rank the choices.
 
     In `grid`, a list is an axis, as in `{"ppo.entropy": [0.01, 0.05], "steps": 100_000}`.
-    `seeds` is how many, or which. Runs that `out` holds already are not trained again.
+    `seeds` is how many, or which. Runs in `out` are kept while their inputs are unchanged.
     """
     if not cluster:
         need_extra("train")
@@ -82,6 +85,7 @@ def sweep(
     name = f"sweep-{path.stem}" if path else "sweep"
     folder = Path("runs", name) if out is None else Path(out).expanduser()
     trials, failures = plan(path, base, axes_of(grid), seeds, folder), {}
+    _check_outputs(folder)
     with Executor(workers, cluster) as executor, locked(folder):
         _notices.info(
             "%d runs in %s. If it is stopped, the same command goes on.", len(trials), folder
@@ -92,6 +96,8 @@ def sweep(
                 failures[trial.folder] = failure
         results = {trial.folder: RunFolder(trial.folder).load_result() for trial in trials}
         runs = {place: Run(place, result) for place, result in results.items() if result}
+        failures |= overtaken(list(runs))
+        runs = {place: run for place, run in runs.items() if place not in failures}
         result = _rank(trials, runs, failures)
         write_json(folder / "sweep.json", result)
         sweep_page(result).save(folder / "sweep.html")
@@ -100,37 +106,34 @@ def sweep(
     return Sweep(folder, result, list(runs.values()))
 
 
+def _check_outputs(folder: Path) -> None:
+    ranking = Kind("a sweep's ranking", lambda path: b'"ranking": [' in path.read_bytes()[:200])
+    check_output(folder / "sweep.json", ranking, part_of="sweep")
+    check_output(folder / "sweep.html", REPORT, part_of="sweep")
+
+
 def _train_all(trials: Sequence[Trial], executor: Executor) -> Iterator[tuple[Trial, str | None]]:
     """Yields each unfinished trial as it ends, with the reason if it failed."""
-    waiting = [trial for trial in trials if not RunFolder(trial.folder).load_result()]
-    for trial in (trial for trial in trials if trial not in waiting):
-        _tell_of_other_code(trial)
-    # All are read now, so that a file which is edited during the sweep changes none of its runs.
-    jobs = [(trial, _inputs(trial, executor.remote)) for trial in waiting]
+    # All are read now, so that code which is edited during the sweep changes none of its runs.
+    jobs, find_player, readers = [], cache(load_player), defaultdict[object, CodeReader](CodeReader)
+    for trial in trials:
+        inputs = Inputs(
+            {name: find_player(versioned(name, trial.champion)) for name in trial.config.players()},
+            find_code=readers[tuple(trial.config.code())],
+        )
+        if reason := why_stale(trial, inputs):
+            place = set_aside(trial.folder)
+            _notices.warning(
+                "%s is trained anew, since %s. The old run is now %s.", trial.folder, reason, place
+            )
+        if not RunFolder(trial.folder).load_result():
+            jobs.append((trial, inputs.packed(trial.config, executor.remote)))
+            trust(inputs.codes.values(), trial.folder)
     with closing(executor.map(partial(_train, executor.remote), jobs, "processes")) as answers:
-        for trial, answer in zip(waiting, answers, strict=True):
+        for (trial, _), answer in zip(jobs, answers, strict=True):
             if isinstance(answer, bytes):
                 _unpack(answer, trial.folder)
             yield trial, answer if isinstance(answer, str) else None
-
-
-def _tell_of_other_code(trial: Trial) -> None:
-    with suppress(InputError):  # A finished run needs neither its model nor its code.
-        used = read_model(trial.folder / MODEL_NAME)[0].origin.get("inputs", {})
-        for name in trial.config.code():
-            if used.get(name) != read_code(name).digest():
-                _notices.warning(
-                    "%s has changed since %s was trained, and that run is kept. To train it again, "
-                    "choose another --out.",
-                    *(name, trial.folder),
-                )
-
-
-def _inputs(trial: Trial, remote: bool) -> Inputs:
-    inputs = Inputs(find_player=lambda name: load_player(versioned(name, trial.champion)))
-    packed = inputs.packed(trial.config, remote)
-    trust(inputs.codes.values(), trial.folder)
-    return packed
 
 
 def _train(remote: bool, job: tuple[Trial, Inputs]) -> bytes | str | None:
@@ -144,10 +147,10 @@ def _train(remote: bool, job: tuple[Trial, Inputs]) -> bytes | str | None:
             from crib_agents.training.trainer import Trainer  # Only workers need torch.
 
             trainer = Trainer(trial.config, inputs, workers=1)
-            if not folder.config_file.exists():
+            if not path.exists() or folder.is_free_for(trial.config):
                 RunFolder.create(path, "", trial.config, trial.command, trial.champion)
             with locked(path), closing(inputs):
-                for _ in trainer.train(folder):
+                for _ in trainer.train(folder, trial.folder):
                     pass
                 trainer.finish(folder)
         except InputError as error:

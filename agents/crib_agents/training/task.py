@@ -35,7 +35,9 @@ class Task:
 
     @property
     def env_options(self) -> dict[str, Any]:
-        """For any of the environments. Forced plays are skipped, and an illegal one raises."""
+        """The config's `rules`, `observation`, `reward`, `episode` and `ranks`, as options for any
+        environment, with `illegal="raise"` and `skip_forced=True`.
+        """
         return {
             "rules": self.rules,
             "observation": self.observation,

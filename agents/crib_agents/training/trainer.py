@@ -1,39 +1,45 @@
 """The loop that every algorithm shares: learn a round, watch, save; and at the end, evaluate."""
 
 import hashlib
+import logging
 import random
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from stable_baselines3.common.utils import set_random_seed
 
-from crib_agents.players.base import Player, check_plays_pegging
+from crib_agents.envs.meetings import meetings
+from crib_agents.players.base import Player, check_plays
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
-from crib_agents.players.formats.trust import PPO_LEARNER
+from crib_agents.players.formats.stored_code import PPO_LEARNER, StoredCode, trust
 from crib_agents.players.names import model_player
+from crib_agents.players.probes import observation_digest
 from crib_agents.reports.runs import run_page
 from crib_agents.solver.growth import check_room
 from crib_agents.support.files import versions
 from crib_agents.support.user_code import is_code_name
 from crib_agents.training.blueprint_learner import BlueprintLearner
-from crib_agents.training.checkpoint import load_checkpoint, save_checkpoint
-from crib_agents.training.config import Config
+from crib_agents.training.checkpoint import check_loadable, load_checkpoint, save_checkpoint
+from crib_agents.training.config import SELF, Config
 from crib_agents.training.config_file import dump_config
+from crib_agents.training.input_record import InputRecord
 from crib_agents.training.inputs import Inputs
 from crib_agents.training.learner import Learner, learner_class
 from crib_agents.training.metrics_log import MetricsLog
 from crib_agents.training.opponent_pool import OpponentPool
 from crib_agents.training.ppo import PPOLearner
 from crib_agents.training.run_folder import RunFolder
+from crib_agents.training.stored_check import check_stored
 from crib_agents.training.task import Round, task_of
 from crib_agents.training.validation import closing_matches, validate
 from crib_agents.training.value import ValueLearner
-from crib_env.errors import InputError
+from crib_env.errors import InputError, listed
 
 _LEARNERS: dict[str, type[Learner]] = {
     "ppo": PPOLearner,
@@ -57,19 +63,21 @@ class Trainer:
         self._opponents = OpponentPool(config, self.inputs)
         if ranks := config.pegging_ranks():
             check_room(ranks)
-            for name in config.players():
-                check_plays_pegging(self.inputs.player(name))
+        for name in config.players():
+            check_plays(self.inputs.player(name), ranks)
         self._digests = self.inputs.digests(config)
         kind = _LEARNERS.get(config.algorithm) or learner_class(self.inputs.code(config.algorithm))
         self._task = task_of(config, kind.Settings.model_validate(config.settings()), self.inputs)
+        self._fingerprints = self.inputs.fingerprints(config.code())
+        self._observation = None
+        if is_code_name(self._task.observation.name):
+            self._observation = observation_digest(self._task.observation, ranks)
         set_random_seed(config.seed % 2**32)
         self._learner = kind(self._task)
-        if not hasattr(self._learner, "task"):
-            raise InputError(
-                f"The __init__ of {config.algorithm} must call super().__init__(task)."
-            )
         self.round, self.steps, self.seconds = 0, 0, 0.0
         self.curve: list[dict[str, float]] = []  # Each validation's steps and rates.
+        self._met: list[str] = []  # Whom it has trained against.
+        self._record: InputRecord | None = None  # As it was last saved.
         self._player(self._model())
 
     @property
@@ -78,13 +86,22 @@ class Trainer:
         size, left = self._learner.round_steps, max(self.config.steps - self.steps, 0)
         return self.steps + size * -(-left // size)
 
-    def train(self, run: RunFolder) -> Iterator[None]:
-        """Go on from the run's checkpoint, if any. Yields then, and after each round is saved."""
+    def train(self, run: RunFolder, home: Path | None = None) -> Iterator[None]:
+        """Go on from the run's checkpoint, if any. Yields then, and after each round is saved.
+
+        `home` is where the caller will keep the run, if it is trained elsewhere.
+        """
         run.remove_drafts()
+        changed = self._changed_inputs(run, home or run.path) if run.has_begun() else []
         self._restore(run)
-        run.note_changes(self._model().origin)
-        run.keep_code(self.inputs.codes.values())
-        events = MetricsLog(run.path / "tensorboard", self.steps + 1)
+        run.note_changes(self._model().origin, changed)
+        self._keep_inputs(run, home or run.path)
+        if self.total_steps > self.config.steps > self.steps:
+            logging.getLogger("crib_env").info(
+                f"steps={self.config.steps:,} is rounded up to {self.total_steps:,}, since a round "
+                f"has {self._learner.round_steps:,}."
+            )
+        events, is_first = MetricsLog(run.path / "tensorboard", self.steps + 1), True
         yield
         while self.steps < self.config.steps:
             began, before = time.monotonic(), self.steps
@@ -92,16 +109,23 @@ class Trainer:
             metrics["time/steps_per_second"] = (self.steps - before) / (time.monotonic() - began)
             model = self._model()
             _check_finite(model, metrics, self.steps)
+            check_stored(model, self._learner, self.inputs.codes, anew=self.round == 1)
             self._opponents.remember(model)
-            if self._validation_is_due(before):
+            if validates := self._validation_is_due(before):
                 rates = validate(*self._players(model), self.config, self._workers)
                 self.curve.append({"steps": self.steps, **rates})
                 metrics |= rates
-                run.keep_model(model, self.steps)
             self.seconds += time.monotonic() - began
+            state = self._state()
+            if is_first and is_code_name(self.config.algorithm):
+                check_loadable(self.config.algorithm, state["learner"])
+            self._keep_inputs(run, home or run.path)
+            if validates:
+                run.keep_model(model, self.steps)
             events.add(self.steps, metrics)
-            save_checkpoint(run.checkpoint, self._state())
+            save_checkpoint(run.checkpoint, state)
             run.save_model(model)
+            is_first = False
             yield
 
     def finish(self, run: RunFolder) -> dict[str, Any]:
@@ -115,7 +139,9 @@ class Trainer:
         result = {
             "steps": self.steps,
             "seconds": round(self.seconds, 1),
-            "trained_against": [name for name, weight in self.config.opponents.items() if weight],
+            "steps_asked": self.config.steps,
+            "trained_against": (met := self._trained_against()),
+            "without_search": [name for name in self._opponents.without_search() if name in met],
             **closing_matches(best, sampling, self.config, self._workers),
             "curve": self.curve,
         }
@@ -128,7 +154,9 @@ class Trainer:
     def learn_round(self) -> dict[str, float]:
         metrics = {}
         if self.round == 0:
-            metrics = self._numbers(self._learner.begin())
+            with meetings() as met:
+                metrics = self._numbers(self._learner.begin())
+            self._met = list(dict.fromkeys(map(self._opponents.name_of, met)))
             self._opponents.remember(self._model())
         digest = hashlib.blake2b(f"{self.config.seed}:{self.round}".encode(), digest_size=7)
         seed, size, total = (
@@ -146,13 +174,53 @@ class Trainer:
         )
         set_random_seed(seed % 2**32)
         try:
-            with _without_torch_checks():
+            with _without_torch_checks(), meetings() as met:
                 metrics |= self._numbers(self._learner.learn(round))
         except RuntimeError:  # torch cannot sample from a network that has turned to NaN.
             _check_finite(self._model(), {}, self.steps)
             raise
+        self._met = list(dict.fromkeys([*self._met, *map(self._opponents.name_of, met)]))
         self.round, self.steps = self.round + 1, self.steps + size
         return metrics
+
+    def _trained_against(self) -> list[str]:
+        """In the config's order. A learner that met no opponent played both seats."""
+        named = [SELF if name.lower() == SELF else name for name in self.config.opponents]
+        return [name for name in dict.fromkeys([*named, *self._met]) if name in self._met] or [SELF]
+
+    def _inputs_now(self, home: Path) -> InputRecord:
+        record = self.inputs.record(self.config, home, self._digests, self._fingerprints)
+        return record.model_copy(update={"observation": self._observation})
+
+    def _keep_inputs(self, run: RunFolder, home: Path) -> None:
+        """A round may read and import more than was known before it."""
+        if (record := self._inputs_now(home)) != self._record:
+            trust(self.inputs.codes.values(), self.inputs.folder / home)
+            run.keep_code(self.inputs.codes.values())
+            record.save(run.path)
+            self._record = record
+
+    def _changed_inputs(self, run: RunFolder, home: Path) -> list[str]:
+        """Return the inputs of a resumed run that have changed, and take over what it had read."""
+        if (before := InputRecord.load(run.path)) is None:
+            return []
+        home = self.inputs.folder / home
+        changed = [
+            name
+            for name, is_there in before.differences(self._inputs_now(home), home).items()
+            if is_there
+        ]
+        if before.observation and before.observation != self._observation and changed:
+            raise InputError(
+                f"{listed(changed, 'and')} changed since {run.path} was saved, and its observation "
+                "now gives other numbers than its network learned from. Undo that, or train a "
+                f"new run. The files that it had are in {run.code}."
+            )
+        for program in self.inputs.programs():
+            program.sources.update(before.code_sources(home))
+        # A named file is told of by its name in the config.
+        files = {code.path.name for code in self.inputs.codes.values() if code.text is not None}
+        return [name for name in changed if Path(name).name not in files]
 
     def _numbers(self, metrics: Mapping[str, Any] | None) -> dict[str, float]:
         try:
@@ -171,8 +239,8 @@ class Trainer:
             about["learner"] = PPO_LEARNER if algorithm == "ppo" else algorithm
             asked_for = [name for name in self.inputs.codes if name in about["settings"].values()]
             needed += [about["learner"], *asked_for]
-        if code := {name: self.inputs.code(name).text for name in filter(is_code_name, needed)}:
-            about["code"] = code
+        if codes := [self.inputs.code(name) for name in needed if is_code_name(name)]:
+            about |= StoredCode.of(codes).model_dump()
         origin = {
             "config": self.config.model_dump(),
             "inputs": self._digests,
@@ -201,12 +269,17 @@ class Trainer:
         return self.round == 1 or self.steps * due // total > before * due // total
 
     def _state(self) -> dict[str, Any]:
+        attributes = self._learner._attributes
+        saves, learner = attributes.saves, self._learner.state()
         return {
             "round": self.round,
             "steps": self.steps,
             "seconds": self.seconds,
             "curve": self.curve,
-            "learner": self._learner.state(),
+            "met": self._met,
+            "learner": learner,
+            # A learner that writes its own state leaves out what its classes and modules hold.
+            "code": attributes.save(with_learner=False) if attributes.saves == saves else None,
             "opponents": self._opponents.state(),
         }
 
@@ -222,13 +295,27 @@ class Trainer:
             self.round, self.seconds, self.curve = state["round"], state["seconds"], state["curve"]
             # The first round is always validated, so the curve begins with a round's length.
             self.steps = state.get("steps", self.round * self.curve[0]["steps"])
+            if state.get("code"):
+                self._learner._attributes.restore(state["code"])
             self._learner.restore(state["learner"])
+            self._met = state.get("met", self._met_before_version_3())
             self._opponents.restore(state["opponents"])
         except (KeyError, RuntimeError, ValueError) as error:
             reason = " ".join(str(error).split())[:300].rstrip(".")
             raise InputError(
                 f"The checkpoint in {run.path} does not fit its config: {reason}."
             ) from None
+
+    def _met_before_version_3(self) -> list[str]:
+        """Our own learners meet all that a config names. Another's further rounds will show."""
+        named = [
+            SELF if name.lower() == SELF else name
+            for name, weight in self.config.opponents.items()
+            if weight
+        ]
+        return (
+            [] if is_code_name(self.config.algorithm) and self.steps < self.config.steps else named
+        )
 
 
 @contextmanager

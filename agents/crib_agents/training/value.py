@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from crib_agents.envs.meetings import note_met
 from crib_agents.players.blueprint.blueprint_player import BlueprintPlayer
 from crib_agents.players.formats.model_file import Model
 from crib_agents.players.shipped import shipped_player
@@ -17,7 +18,7 @@ from crib_agents.players.value import discards, pegging
 from crib_agents.players.value.deal_counts import DealCounts, count_deals
 from crib_agents.players.value.player import ValuePlayer, value_model
 from crib_agents.support.machine import check_memory
-from crib_agents.training.config import ValueSection
+from crib_agents.training.config import SELF, ValueSection
 from crib_agents.training.learner import Learner
 from crib_agents.training.muon import Muon
 from crib_agents.training.networks import layer_weights
@@ -37,6 +38,12 @@ class ValueLearner(Learner):
     """A step is one deal, played twice."""
 
     Settings = ValueSection
+    transient = (
+        "network",
+        "_counts",
+        "_heads",
+        "_optimizers",
+    )  # `state` saves what changes of these.
     network: torch.nn.ModuleDict
 
     def __init__(self, task: Task) -> None:
@@ -67,7 +74,11 @@ class ValueLearner(Learner):
         seed, done, share = round.seed, round.progress, round.share
         settings, rng = self.settings, np.random.default_rng(seed)
         player = self._player()
-        deals = Deals(player.board, round.opponents.seating(self.games), self.task.rules, settings)
+        seating = round.opponents.seating(self.games)
+        note_met(opponent for opponent, _ in seating)
+        if sum(games for _, games in seating) < self.games:
+            note_met([player.named(SELF)])
+        deals = Deals(player.board, seating, self.task.rules, settings)
         batches, losses = self.round_steps // self.games, defaultdict(list)
         temperature = settings.explore * (settings.explore_last / settings.explore) ** done
         # A second thread plays the next deals while this one learns from the last.
@@ -145,12 +156,14 @@ class ValueLearner(Learner):
 
     def state(self) -> dict[str, Any]:
         return {
+            **super().state(),
             "networks": self.network.state_dict(),
             **{name: optimizer.state_dict() for name, optimizer in self._optimizers.items()},
             "census": [torch.tensor(part) for part in self._counts],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
         self.network.load_state_dict(state["networks"])
         for name, optimizer in self._optimizers.items():
             optimizer.load_state_dict(state[name])

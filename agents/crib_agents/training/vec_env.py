@@ -127,9 +127,7 @@ class CribVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        if args or kwargs:
-            raise TypeError(f'The games\' "{method_name}" takes no arguments.')
-        answers = self._seat.each_game(method_name)
+        answers = self._seat.each_game(method_name, *args, **kwargs)
         return answers if indices is None else [answers[at] for at in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:

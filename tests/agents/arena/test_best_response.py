@@ -13,6 +13,7 @@ from crib_agents.arena import score_card
 from crib_agents.arena.holdings import after_discards, sample_holdings
 from crib_env.engine.chance import stream_keys
 from crib_env.observations.version_1 import DEALER, RANKS_HELD
+from helpers import DATA
 
 
 class Bot:
@@ -139,3 +140,20 @@ def test_a_response_in_the_pegging_game_is_saved_with_no_word_of_discards(tmp_pa
     assert "discards" not in caplog.text
     found.response.to_model({})
     assert "heuristic makes the discards" in caplog.text
+
+
+@pytest.mark.parametrize("command", ["exploitability", "benchmark", "exploit"])
+@pytest.mark.parametrize("limit", ["nan", "-1"])
+def test_a_time_limit_that_is_no_time_is_refused(crib, command, limit):
+    assert "time limit must be" in crib(command, "greedy", "--time-limit", limit).refusal
+
+
+def test_a_model_that_learned_another_game_is_said_to(crib):
+    words = "exploitability", DATA / "run-v1", "--ranks", "456"
+    assert "learned another game: whole deals, not the pegging game of 456" in crib(*words).out
+    assert crib(*words, "--json").json["learned"] == "whole deals"
+    crib("solve", "--ranks", "456", "--tolerance", 0.5, "--out", "s.safetensors")
+    assert "another game" not in crib("exploitability", "s.safetensors", "--ranks", "456").out
+    assert (
+        "game of 456, not whole deals" in crib("eval", "s.safetensors", "greedy", "--games", 4).err
+    )

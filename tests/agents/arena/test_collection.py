@@ -57,3 +57,16 @@ def test_bad_data_is_named(change, cause):
     np.savez(file := io.BytesIO(), **rows | change)
     with pytest.raises(InputError, match=cause):
         read_collection(io.BytesIO(file.getvalue()), "data.npz")
+
+
+@pytest.mark.parametrize("number", [np.nan, np.inf, 1e300])
+def test_a_number_that_is_not_finite_is_named_with_its_row(tmp_path, number):
+    arrays = dict(collect("greedy", "greedy", 1))
+    arrays["observation"] = arrays["observation"].astype(float)
+    arrays["observation"][3, 7] = number
+    np.savez(tmp_path / "a.npz", **arrays)
+    with (
+        (tmp_path / "a.npz").open("rb") as file,
+        pytest.raises(InputError, match="row 3 holds a NaN"),
+    ):
+        read_collection(file, "a.npz")

@@ -8,7 +8,7 @@ import pytest
 import safetensors.numpy
 
 from crib_agents import Policy, evaluate, load_player
-from crib_agents.arena.block import Block, Conditions, play_block
+from crib_agents.arena.block import Block, Conditions
 from crib_agents.arena.luck import BOARD_FILE, LUCK_KINDS, Luck, luck_board
 from crib_agents.arena.statistics import Tally
 from crib_agents.arena.turns import take_turns
@@ -16,12 +16,12 @@ from crib_agents.players.base import Player
 from crib_env import Rules
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
-from helpers import DATA, ROOT, first_legal
+from helpers import DATA, ROOT, first_legal, play_block
 
 
 def adjusted_block(a, b, pairs, rules):
     conditions = Conditions(rules=rules, adjust=True)
-    return play_block((load_player(a), load_player(b)), conditions, range(pairs), Event())
+    return play_block((load_player(a), load_player(b)), conditions, range(pairs))
 
 
 def saving(result):
@@ -55,7 +55,7 @@ def test_hidden_cards_are_inferred_from_plays_only_by_the_heuristics_known_rule(
     for seat, index, moves in take_turns(batch, players, Event()):
         if (later := batch.games["plays"][index] > 0).any():
             luck.add(seat, index[later], moves[later])
-    choices = luck.by_pair(Event())[:, LUCK_KINDS.index("choices")]
+    choices = luck.by_game(Event())[:, LUCK_KINDS.index("choices")].reshape(-1, 2).mean(axis=1)
     assert choices.any() == (opponent == "heuristic")
 
 

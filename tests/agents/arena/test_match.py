@@ -1,13 +1,13 @@
 import json
 from pathlib import Path
-from threading import Event
 
 import numpy as np
 import pytest
 
 from crib_agents import evaluate, load_player
-from crib_agents.arena.block import Conditions, play_block
+from crib_agents.arena.block import Conditions
 from crib_env import Game, Rules
+from helpers import play_block
 
 
 def test_the_heuristic_plays_to_its_known_figures():
@@ -34,9 +34,9 @@ def test_every_game_is_counted_once_whatever_the_workers(games):
 @pytest.mark.parametrize("rules", [Rules(), Rules(31, stinkhole=True)])
 def test_baselines_play_the_same_games_when_asked_in_batches(names, rules, monkeypatch):
     players = tuple(map(load_player, names))
-    asked = play_block(players, Conditions(rules=rules, keep_moves=True), range(300), Event())
+    asked = play_block(players, Conditions(rules=rules, keep_moves=True), range(300))
     monkeypatch.setattr(type(players[0]), "moves", None)  # So it cannot be asked.
-    whole = play_block(players, Conditions(rules=rules), range(300), Event())
+    whole = play_block(players, Conditions(rules=rules), range(300))
     assert whole.scores.tolist() == asked.scores.tolist()
     assert whole.points.tolist() == asked.points.tolist()
 

@@ -65,7 +65,9 @@ def test_a_tournament_reuses_only_the_games_of_its_own_scoring(tmp_path):
         assert ("net_match_points" in (tmp_path / "matches.csv").read_text()) == bool(scoring)
 
 
-@pytest.mark.parametrize("command", ["eval", "compare", "tournament", "collect --out c.npz"])
+@pytest.mark.parametrize(
+    "command", ["eval", "compare", "tournament", "collect --overwrite --out c.npz"]
+)
 def test_a_command_tells_the_players_its_scoring_and_mentions_none_unasked(crib, command):
     Path("spy.py").write_text(SCORING_SPY)
     words = *command.split(), "py:spy.py:Spy", "greedy", "--games", 4, "--target", 31

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -59,7 +60,6 @@ def test_games_are_reused_only_for_the_same_fingerprint_and_reuse_is_stated(tmp_
         caplog.clear()
         assert tournament([Counted("greedy", fingerprint)], 20, out=tmp_path).reused == reused
         assert ("Reusing 20 games" in caplog.text) == bool(reused)
-        assert "Another version" not in caplog.text
 
 
 def test_a_loaded_model_is_known_by_the_weights_that_it_holds(tmp_path):
@@ -91,3 +91,13 @@ def test_the_saved_games_of_a_champion_stay_with_its_version(tmp_path, crown):
     assert tournament(["champion"], 4, out=tmp_path).reused == 0
     again = tournament({"champion": "champion-v2"}, 4, out=tmp_path)
     assert (again, again.reused) == (first, 4)
+
+
+def test_no_figure_is_shown_as_minus_zero():
+    result = tournament(["greedy"], 4)
+    tiny = [replace(each, elo=-0.2, elo_interval=[-8.2, 7.8]) for each in result.standings]
+    match = replace(result.matches[0], mean_margin=-0.001)
+    assert ("-0 ±" in repr(replace(result, standings=tiny)), "-0.00" in repr(match)) == (
+        False,
+        False,
+    )

@@ -1,14 +1,13 @@
 """Intervals keep the error rates that they promise."""
 
-from threading import Event
-
 import numpy as np
 import pytest
 
 from crib_agents import evaluate, load_player
-from crib_agents.arena.block import Block, Conditions, play_block
+from crib_agents.arena.block import Block, Conditions
 from crib_agents.arena.statistics import Tally
 from crib_env import Rules
+from helpers import play_block
 
 SPLIT = [[121, 100], [100, 121]]
 
@@ -53,7 +52,7 @@ def test_intervals_cover_the_true_rate_95_times_in_100():
 )
 def test_the_margins_interval_covers_it_in_short_matches(names, games):
     players = tuple(map(load_player, names.split()))
-    scores = play_block(players, Conditions(), range(1000 * games), Event()).scores
+    scores = play_block(players, Conditions(), range(1000 * games)).scores
     truth = tally_of(scores).margin().value
     margins = [tally_of(part).margin() for part in np.split(scores, 2000)]
     assert 0.935 <= np.mean([low <= truth <= high for _, low, high in margins]) <= 0.97

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from crib_agents import evaluate
-from crib_agents.arena import round_robin
 from crib_agents.arena.store import Store
 from helpers import CRIB, DATA, wait_until
 
@@ -74,9 +73,8 @@ def test_a_run_stands_for_its_checkpoints(crib):
     assert {row["name"] for row in result["standings"]} == {"heuristic", "mine@90", "mine@100"}
 
 
-@pytest.mark.parametrize("sample", ["tournament-v1", "tournament-v2"])
-def test_a_stored_tournament_opens_whole_and_grows(crib, sample, monkeypatch):
-    monkeypatch.setattr(round_robin, "code_version", lambda: "the next release")
+@pytest.mark.parametrize("sample", ["tournament-v1", "tournament-v2", "tournament-v3"])
+def test_a_stored_tournament_opens_whole_and_grows(crib, sample):
     shutil.copytree(DATA / sample, "t")
     recorded, words = json.loads(Path("t/result.json").read_text()), ("random", "greedy", "--json")
     ran = crib("tournament", *words, "--games", 20, "--out", "t")
@@ -85,7 +83,6 @@ def test_a_stored_tournament_opens_whole_and_grows(crib, sample, monkeypatch):
         m["points_per_deal"] for m in recorded["matches"]
     ]
     assert "Reusing 60 games" in ran.err
-    assert "Another version of crib-env played 60 of them" in ran.err
     for games in (30, 8, 20, 40):
         fresh = crib("tournament", *words, "--games", games, "--out", f"fresh-{games}")
         assert crib("tournament", *words, "--games", games, "--out", "t").json == fresh.json

@@ -343,3 +343,16 @@ def test_a_mix_shares_out_the_games_by_weight():
     mix = OpponentMix([(load_player("random"), 3), (load_player("greedy"), 1)])
     names = [player.name for player in gymnasium.make_vec(ID, 8, opponent=mix).call("opponent")]
     assert names == ["random"] * 6 + ["greedy"] * 2
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_call_passes_arguments_on_as_gymnasiums_own_batch_does(mode):
+    env = gymnasium.make_vec("Cribbage-v0", 2, vectorization_mode=mode)
+    masks = env.reset(seed=0)[1]["action_mask"]
+    assert np.array_equal([each() for each in env.call("get_wrapper_attr", "action_masks")], masks)
+    assert env.call("has_wrapper_attr", "view") == (True, True)
+    assert env.call("has_wrapper_attr", "absent") == (False, False)
+    assert env.call("set_wrapper_attr", "opponent", "greedy") == (True, True)
+    assert [each.name for each in env.call("opponent", "ignored")] == ["greedy"] * 2
+    with pytest.raises(TypeError, match="argument"):
+        env.call("action_masks", 1)

@@ -19,7 +19,7 @@ from crib_agents.arena.store import Store
 from crib_agents.parallel.executor import Executor
 from crib_env import __version__
 from crib_env.errors import InputError
-from helpers import BRIEF, DATA, OWN_PARTS, ROOT, wait_until
+from helpers import BRIEF, DATA, OWN_PARTS, REMEMBERING, ROOT, wait_until, write
 
 SWEEP = ("sweep", "smoke", *BRIEF, "steps=512", "ppo.envs=32")
 
@@ -107,6 +107,15 @@ def test_a_worker_that_joins_later_is_given_work(cluster, tmp_path):
     cluster.processes[-1].wait()
 
 
+def test_no_copy_meets_cards_twice_on_a_cluster_and_none_is_left_there(crib, cluster):
+    write("notes.py", REMEMBERING.replace('"met twice"', repr(os.path.abspath("met twice"))))
+    write("bot.py", "from notes import Bot")
+    flags = "--games", 40, "--target", 31, "--cluster", cluster.address, "--json"
+    assert len(crib("tournament", "py:bot.py:Bot", "greedy", *flags).json["standings"]) == 3
+    assert not Path("met twice").exists()
+    wait_until(lambda: not any(each.children() for each in cluster.processes[1:3]), seconds=30)
+
+
 def test_results_are_the_same_on_a_cluster_that_loses_a_worker(crib, cluster):
     address, workers = cluster.address, cluster.processes[1:]
     shutil.copytree(DATA / "run-v1", "my run")
@@ -116,13 +125,13 @@ def test_results_are_the_same_on_a_cluster_that_loses_a_worker(crib, cluster):
         "    discard = lambda self, view: view.hand[:2]\n"
         "    play = lambda self, view: view.legal[0]\n"
     )
-    match = "eval", f"cmd:'{sys.executable}' bot.py", "my run", "--games", 16, "--json"
+    match = "eval", f"cmd:'{sys.executable}' bot.py", "my run", "--games", 16, "--seed", 1, "--json"
     assert crib(*match, "--cluster", address).json == crib(*match).json
     match = *match, "--ranks", "456T"
     assert crib(*match, "--cluster", address).json == crib(*match).json
 
     words, store = (
-        ("tournament", "my run", "py:low:Bot", "--games", 600, "--json"),
+        ("tournament", "my run", "py:low:Bot", "--games", 600, "--seed", 1, "--json"),
         Store(Path("far")),
     )
 

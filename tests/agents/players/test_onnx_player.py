@@ -1,3 +1,4 @@
+import pickle
 import sys
 from copy import deepcopy
 from pathlib import Path
@@ -7,8 +8,8 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
-from crib_agents import InputError, Policy, load_player
-from crib_agents.players.bundle import Bundle
+from crib_agents import InputError, Policy, export, load_player
+from crib_agents.players.names import open_bundle
 from crib_env.observations.version_1 import CARDS
 from helpers import DATA, positions
 
@@ -64,17 +65,60 @@ def test_a_network_that_does_not_fit_is_named(weights, cause):
         load_player("net.onnx")
 
 
-def test_weights_in_a_file_of_their_own_are_part_of_the_player():
+def end_in(path, *operators):
+    model = onnx.load(path)
+    for number, operator in enumerate(operators):
+        flow, model.graph.output[0].name = model.graph.output[0].name, f"end{number}"
+        model.graph.node.append(helper.make_node(operator, [flow], [f"end{number}"]))
+    onnx.save(model, path)
+
+
+@pytest.mark.parametrize("ending", [["Softmax"], ["LogSoftmax"], ["LogSoftmax", "Exp"]], ids=str)
+@pytest.mark.parametrize("exported", [False, True])
+def test_a_file_that_ends_in_a_softmax_is_sampled_by_its_probabilities(ending, exported):
+    export(DATA / "run-v1", "net.onnx") if exported else write()
+    expected = load_player("net.onnx:sample").probabilities(VIEWS)
+    end_in("net.onnx", *ending)
+    assert load_player("net.onnx:sample").probabilities(VIEWS) == pytest.approx(expected, abs=1e-4)
+
+
+def test_outputs_that_may_be_read_in_two_ways_get_a_question():
+    write()
+    end_in("net.onnx", "Sigmoid")
+    with pytest.raises(InputError, match="logits or probabilities"):
+        load_player("net.onnx:sample")
+    write()
+    end_in("net.onnx", "Neg")
+    model = onnx.load("net.onnx")
+    model.graph.output.append(helper.make_tensor_value_info("y", TensorProto.FLOAT, ["n", 28]))
+    onnx.save(model, "net.onnx")
+    with pytest.raises(InputError, match="Which is the policy"):
+        load_player("net.onnx")
+
+
+def test_an_exported_file_that_is_partly_zeroed_is_refused():
+    export(DATA / "run-v1", "mine.onnx")
+    content = Path("mine.onnx").read_bytes()
+    for at in np.linspace(0, len(content) - 64, 40).astype(int):
+        if any(content[at : at + 64]):
+            Path("net.onnx").write_bytes(content[:at] + bytes(64) + content[at + 64 :])
+            with pytest.raises(InputError, match="damaged"):
+                load_player("net.onnx")
+
+
+@pytest.mark.parametrize("location", ["net.onnx.data", "weights.bin"])
+def test_weights_in_a_file_of_their_own_are_part_of_the_player(location):
+    Path("far").mkdir()
     players = []
     for sign in (1, -1):
         write(weights=sign * WEIGHTS)
-        Path("net.onnx.data").unlink(missing_ok=True)
+        Path("far", location).unlink(missing_ok=True)
         onnx.save(
-            onnx.load("net.onnx"), "net.onnx", save_as_external_data=True, location="net.onnx.data"
+            onnx.load("net.onnx"), "far/net.onnx", save_as_external_data=True, location=location
         )
-        players.append(load_player("net.onnx"))
+        players.append(load_player("far/net.onnx"))
     assert players[0].sha256 != players[1].sha256
-    for twin in (Bundle.of(players[1]).open(), deepcopy(players[1])):
+    for twin in (open_bundle(pickle.loads(pickle.dumps(players[1].bundle))), deepcopy(players[1])):
         assert twin.act(VIEWS).tolist() == players[1].act(VIEWS).tolist()
 
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -5,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crib_agents.training import Task
 from crib_agents.training.config import PPOConfig
 from crib_agents.training.config_file import dump_config, find_config, load_config, shipped_configs
 from crib_agents.training.overrides import as_word, as_words
 from crib_agents.training.plain_yaml import dump_yaml, parse_yaml
 from crib_env import Rules
 from crib_env.errors import InputError
+from helpers import ROOT
 
 CLEAN = "steps: 1000000\nobservation: cards\nppo:\n  learning_rate: 0.001\n"
 
@@ -166,3 +169,34 @@ def test_settings_from_python_mean_what_the_words_do(load):
 
 def test_another_algorithm_drops_the_section_of_the_first(load):
     assert load("ppo:\n  envs: 8", "algorithm=value").algorithm == "value"
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", " \u200b"])
+def test_an_unseen_space_is_read_as_meant(tmp_path, space):
+    (path := tmp_path / "a.yaml").write_text(
+        "seed:_3\nppo:\n__envs:_8_\n".replace("_", space), "utf-8"
+    )
+    assert load_config(path) == load_config(None, ["seed=3", "ppo.envs=8"])
+
+
+@pytest.mark.parametrize("lines", ["  envs: 8\n\tepochs: 1", "\tenvs: 8\n  epochs: 1"])
+def test_a_tab_among_spaces_is_named_unless_it_lines_up(tmp_path, lines):
+    (path := tmp_path / "a.yaml").write_text(f"ppo:\n{lines}\n")
+    with pytest.raises(InputError, match="line [23] is indented with a tab"):
+        load_config(path)
+    path.write_text(f"ppo:\n{lines.replace('  ', '    ')}\nrules:\n  target: 61\n")
+    assert load_config(path).ppo.epochs == 1
+
+
+@pytest.mark.parametrize(
+    "key", ["steps", "round_steps", "snapshots", "evaluation_games", "ppo.epochs"]
+)
+def test_a_count_past_the_limit_is_named(crib, key):
+    assert f'"{key}" should be less than or equal to' in crib("train", f"{key}=1e20").refusal
+
+
+def test_the_manual_names_each_option_that_a_task_gives_an_environment():
+    [row] = re.findall(
+        r"^\| `task.env_options` \|.*", (ROOT / "docs/learners.md").read_text("utf-8"), re.M
+    )
+    assert set(re.findall(r"`(\w+)[`=]", row)) == Task(settings=None).env_options.keys()

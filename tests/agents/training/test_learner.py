@@ -9,9 +9,8 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from crib_agents import InputError, evaluate, load_player, tournament, train
-from crib_agents.players.formats.model_file import read_model
 from crib_agents.training.networks import layer_weights
-from helpers import CRIB, EXAMPLES, TINY_PPO, TINY_RUN
+from helpers import CRIB, EXAMPLES, TINY_PPO, TINY_RUN, stop_at, weights
 
 pytestmark = pytest.mark.usefixtures("crib")
 
@@ -55,21 +54,6 @@ class Keeper(Learner):
 """
 
 
-def weights(run):
-    return {
-        name: array.tobytes()
-        for name, array in read_model(Path(run, "model.safetensors"))[0].weights.items()
-    }
-
-
-def stop_at(steps):
-    def progress(now):
-        if now.steps == steps:
-            raise KeyboardInterrupt
-
-    return progress
-
-
 @pytest.mark.parametrize(
     ("algorithm", "settings"),
     [
@@ -95,9 +79,7 @@ def test_plain_layers_play_without_the_learners_code(monkeypatch, tmp_path):
         load_player(f"{run.path}:sample")
 
 
-def test_a_learners_attributes_are_resumed_exactly_even_away_from_its_file(
-    crib, monkeypatch, caplog
-):
+def test_a_learners_attributes_are_resumed_exactly_even_away_from_its_file(crib, monkeypatch):
     Path("keeper.py").write_text(KEEPER)
     config = TINY_RUN | {"algorithm": "py:keeper.py:Keeper", "steps": 2560, "learner.sizes": [6]}
     whole, other = train(config), train(config, {"seed": 1})
@@ -110,13 +92,6 @@ def test_a_learners_attributes_are_resumed_exactly_even_away_from_its_file(
     assert expected != weights(other)
     monkeypatch.chdir("far")
     assert weights(train(resume="broken")) == expected
-    assert "leave out" not in caplog.text
-
-
-def test_an_attribute_that_checkpoints_leave_out_is_told(caplog):
-    Path("keeper.py").write_text(KEEPER.replace("self.rounds += 1", "self.odd = object()"))
-    train(TINY_RUN | {"algorithm": "py:keeper.py:Keeper"})
-    assert caplog.text.count("leave out Keeper.odd") == 1
 
 
 def test_a_model_keeps_the_code_that_it_was_trained_with():

@@ -12,4 +12,4 @@ def test_opponents_share_the_games_by_weight():
     for _ in range(9):
         opponents.remember(read_model(DATA / "run-v1" / "model.safetensors")[0])
     seating = [(player.name, games) for player, games in opponents.mix(seed=0).seating(64)]
-    assert seating == [("greedy", 48)] + [("model", 4)] * 4
+    assert seating == [("greedy", 48)] + [("self", 4)] * 4

@@ -12,9 +12,12 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from crib_agents import load_player
+from crib_agents.players.observing import load_observation
 from crib_agents.training import CribVecEnv
-from crib_env import encode
-from helpers import Trap, positions
+from crib_env import Rules, encode, vector_env
+from crib_env.observations.decoding import is_genuine
+from crib_env.observations.version_1 import CARDS, FEATURES
+from helpers import Trap, positions, write
 
 
 def saved(env=None, **options):
@@ -47,10 +50,8 @@ def test_what_cannot_be_converted_points_to_policy(crib):
     saved(activation_fn=torch.nn.ELU)
     assert "ELU" in crib("import", "mine.zip").refusal
     saved(VecNormalize(CribVecEnv(8)))
-    assert (
-        "VecNormalize. Wrap the network in a crib_agents.Policy"
-        in crib("import", "mine.zip").refusal
-    )
+    for flags in ((), ("--observation", "cards")):
+        assert "What did it read?" in crib("import", "mine.zip", *flags).refusal
     saved(VecNormalize(CribVecEnv(8), norm_obs=False))
     assert crib("import", "mine.zip").status == 0
 
@@ -69,6 +70,45 @@ def test_only_a_policy_of_unchanged_observations_is_imported(crib, wrap, accepte
     saved(wrap(gymnasium.make("Cribbage-v0", observation=observation)))
     assert ("changed by a wrapper" not in crib("import", "mine").err) == accepted
     assert Path("mine.safetensors").exists() == accepted
+
+
+def test_a_policy_that_was_saved_again_is_imported_only_with_its_observation_named(crib):
+    env = VecNormalize(CribVecEnv(8, observation="features"))
+    saved(env)
+    MaskablePPO.load("mine", env).save("mine")
+    assert "--observation" in crib("import", "mine").refusal
+    assert (
+        "496 numbers, and cards has 314" in crib("import", "mine", "--observation", "cards").refusal
+    )
+    assert crib("import", "mine", "--observation", "features").status == 0
+
+
+@pytest.mark.parametrize("change", ["x[:, 314:] = 0", "x[:, 314:329] /= 2", "x = x[:, ::-1]"])
+def test_another_observation_of_a_built_in_ones_size_must_be_named(crib, change):
+    write(
+        "eyes.py",
+        f"import crib_env\ndef eyes(views):\n x = crib_env.encode(views, 'features')[0]\n {change}\n return x",
+    )
+    own = load_observation("py:eyes.py:eyes")
+    model = saved(CribVecEnv(32, observation=own))
+    assert "What did it read?" in crib("import", "mine").refusal
+    assert "py:mine.safetensors" in crib("import", "mine", "--observation", own.name).out
+    views = [game.view(game.turn) for game in positions(0)]
+    vectors, masks = encode(views, own)
+    chosen = model.predict(vectors, deterministic=True, action_masks=masks)[0]
+    assert (load_player("py:mine.safetensors").act(views) == chosen).mean() > 0.97
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"ranks": "456T", "episode": "pegging"}, {"rules": Rules(61, True)}]
+)
+@pytest.mark.parametrize("observation", [CARDS, FEATURES])
+def test_every_position_is_known_for_a_genuine_observation(observation, options):
+    env = vector_env(32, observation=observation, **options)
+    now = env.reset(seed=0)
+    for _ in range(60):
+        assert is_genuine(observation, now.observation)
+        now = env.step(now.action_mask.argmax(1))
 
 
 def test_importing_runs_no_code(crib):

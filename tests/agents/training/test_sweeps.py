@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -48,7 +49,7 @@ def test_a_plain_script_sweeps_an_own_learner_and_one_crash_spoils_no_other_run(
     words = "algorithm=py:learner.py:DeepMonteCarlo", "learner.envs=16", "seed=4", "validations=2"
     shutil.move("sweep/learner.envs=16,seed=4", "sweep/seed=4")
     again = crib("sweep", *BRIEF[1:], "steps=1024", *words, "--out", "sweep")
-    assert "has changed since" in again.err
+    assert "is trained anew, since py:learner.py:DeepMonteCarlo has changed" in again.err
 
 
 def is_gone(process):
@@ -71,6 +72,17 @@ def test_a_sweep_that_is_stopped_leaves_no_worker_and_can_be_moved(crib, name):
         wait_until(lambda: all(map(is_gone, workers)), seconds=30)
         assert "Traceback" not in caller.stderr.read()
     assert "/" not in Path("s/seed=0/run.json").read_text()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
+def test_ctrl_c_while_the_workers_start_gives_one_message(crib):
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen([*CRIB, *SWEEP, "--workers", "2"], **options) as caller:
+        children = psutil.Process(caller.pid).children
+        wait_until(lambda: any("popen_loky" in " ".join(each.cmdline()) for each in children()))
+        time.sleep(0.1)
+        os.killpg(caller.pid, signal.SIGINT)
+        assert (caller.stderr.read().splitlines()[1:], caller.wait()) == (["Stopped."], 130)
 
 
 def test_a_sweep_checks_every_config_before_it_starts(crib):

@@ -46,7 +46,7 @@ def python(code, folder, **environment):
     return done.stdout
 
 
-def test_the_cache_is_never_stale(tmp_path):
+def test_the_cache_is_never_stale_and_a_damaged_file_is_compiled_again(tmp_path):
     (toy := tmp_path / "crib_toy").mkdir()
     (toy / "kernels.py").write_text(KERNEL)
     use = "from crib_toy.kernels import outer; print(outer(1), len(outer.stats.cache_hits))"
@@ -61,7 +61,12 @@ def test_the_cache_is_never_stale(tmp_path):
     assert python(full_disk + use, tmp_path, **options) == "3 0\n"
     assert python(use, tmp_path, **options) == "3 0\n"
     assert python(use, tmp_path, **options) == "3 1\n"
-    assert len(list(tmp_path.rglob("*.nbc"))) == 1
+    [cached] = tmp_path.rglob("*.nbc")
+    whole = cached.read_bytes()
+    for damaged in (b"", whole[:99] + bytes(len(whole) - 200) + whole[-101:]):
+        cached.write_bytes(damaged)
+        assert python(use, tmp_path, **options) == "3 0\n"
+    assert python(use, tmp_path, **options) == "3 1\n"
 
 
 def test_a_kernel_is_stamped_with_every_file_that_it_imports():

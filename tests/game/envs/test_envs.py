@@ -174,7 +174,7 @@ def test_a_pettingzoo_env_ends_with_the_scores_and_the_skunks(behind, skunks):
     env.reset(options={"dealer": 1, "scores": (behind, 120), "stack": [STACK[:-2] + "JH"]})
     env.step(0)
     env.step(0)
-    expected = {"scores": [behind, 121], "winner": 1, "skunks": skunks}
+    expected = {"scores": [behind, 121], "winner": 1, "skunks": skunks, "forfeit": False}
     assert env.infos == {"player_0": expected, "player_1": expected}
     assert env.view("player_1").my_score == 121
 
@@ -189,16 +189,18 @@ def test_the_final_info_tells_of_the_games_that_have_just_ended():
         assert np.array_equal(final["scores"].max(axis=1), 121 * now.done)
         assert np.array_equal(final["winner"], np.where(now.done, now.rewards.argmax(axis=1), -1))
         assert np.array_equal(now.rewards.max(axis=1), now.done + final["skunks"])
+        assert not final["forfeit"].any()
         skunks.update(final["skunks"][now.done])
     assert skunks >= {0, 1}
 
 
 @ignore_warnings
-def test_a_forfeit_is_no_skunk():
+def test_a_forfeit_is_told_apart_and_is_no_skunk():
     env = crib_env.vector_env(1)
     env.reset(options={"dealer": 1})
     env.step([27])
-    np.testing.assert_equal(env.final_info(), {"scores": [[0, 0]], "winner": [1], "skunks": [0]})
+    expected = {"scores": [[0, 0]], "winner": [1], "skunks": [0], "forfeit": [True]}
+    np.testing.assert_equal(env.final_info(), expected)
 
 
 def test_the_views_are_the_movers_and_later_steps_leave_them_alone():
@@ -304,3 +306,20 @@ def test_an_own_observation_and_reward_serve_the_pettingzoo_envs():
     env = crib_env.parallel_env(observation=ranks, reward=margin)
     seen, _ = env.reset(options={"dealer": 1, "stack": [STACK]})
     assert seen["player_0"]["observation"].tolist() == [0, 1, 0, 0, 3, 0, 0, 0, 1, 0, 1, 0, 0]
+
+
+def test_max_cycles_truncates_a_pettingzoo_game():
+    env, moves = pettingzoo.make("aec", "crib_env/cribbage-v0", max_cycles=3), 0
+    env.reset(seed=0)
+    for _ in env.agent_iter():
+        observation, _, terminated, truncated, _ = env.last()
+        env.step(None if truncated else observation["action_mask"].argmax())
+        moves += not truncated
+    assert (moves, terminated, truncated) == (6, False, True)
+    together = crib_env.parallel_env()
+    together.max_cycles, steps, (seen, _) = 3, 0, together.reset(seed=0)
+    while together.agents:
+        actions = {agent: each["action_mask"].argmax() for agent, each in seen.items()}
+        seen, _, ended, cut, _ = together.step(actions)
+        steps += 1
+    assert (steps, any(ended.values()), all(cut.values())) == (3, False, True)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from crib_agents.players.advice import OpponentHand, Option, ranked_options
-from crib_agents.players.base import Player, check_plays_pegging
+from crib_agents.players.base import Player, check_plays
 from crib_agents.players.blueprint.contents import Contents
 from crib_agents.players.blueprint.keeping import keep_values
 from crib_agents.players.blueprint.lookahead import search_values
@@ -15,7 +15,7 @@ from crib_agents.players.blueprint.optimism import without_optimism
 from crib_agents.players.blueprint.payoffs import NET, WIN, WORTH, Payoffs, make_payoffs
 from crib_agents.players.blueprint.ranges import HOLDING, MOST_HANDS, find_range
 from crib_agents.players.sampling import choice_probabilities, choose, with_seed_bits
-from crib_env.cards import cards_in
+from crib_env.cards import RANKS, cards_in
 from crib_env.checks import check_on_move
 from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, Array
 from crib_env.moves import check_phase
@@ -52,7 +52,7 @@ class BlueprintPlayer(Player):
 
     def action_probabilities(self, views: Array) -> Array:
         if ((views["phase"] == PEG) & (views["starter"] == NONE)).any():
-            check_plays_pegging(self)
+            check_plays(self, RANKS)
         probabilities = np.zeros((len(views), ACTIONS))
         kinds = (views["scoring"] * 2 + views["stinkhole"]) * 2 + (views["phase"] == DISCARD)
         for kind in np.unique(kinds):
@@ -116,7 +116,7 @@ class BlueprintPlayer(Player):
     def _asked(self, view: View) -> Array:
         check_on_move(view)
         if in_pegging_game(view):
-            check_plays_pegging(self)
+            check_plays(self, RANKS)
         return pack_views([view])
 
     def _payoffs_for(self, views: Array) -> Payoffs:

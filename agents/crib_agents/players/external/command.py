@@ -4,16 +4,20 @@ import json
 import os
 import shutil
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from crib_agents.players.base import Player
 from crib_agents.players.external.objects import checked_move
-from crib_agents.players.external.process import BotFault, BotProcesses, excerpt
+from crib_agents.players.external.process import BotFault, BotProcess, BotProcesses, excerpt
 from crib_agents.players.external.protocol import write_request
 from crib_env.engine.rows import Array
 from crib_env.errors import IllegalMove, InputError
 from crib_env.view import View, unpack_views
+
+_SIX = "2S", "5C", "5H", "9C", "JD", "KH"
+_ANY_VIEW = View(phase="discard", hand=_SIX, legal=_SIX, dealer=False)
 
 
 class CommandPlayer(Player):
@@ -24,7 +28,8 @@ class CommandPlayer(Player):
             raise InputError(f'Cannot run "{command[0]}": {_why_not(command[0])}.')
         self.name, self.move_time = command[0], move_time
         # By its name alone, Windows would start only an .exe, and not a .cmd or a .bat.
-        self._processes = BotProcesses([program, *command[1:]])
+        self._command = [program, *command[1:]]
+        self._processes = BotProcesses(self._command)
 
     def moves(self, views: Array) -> Array:
         asked, moves = unpack_views(views), list[int]()
@@ -43,6 +48,21 @@ class CommandPlayer(Player):
             position = requests[min(len(moves), len(requests) - 1)]
             raise kind(f"{what}\nThe position: {position}\n{bot.last_words()}") from None
         return np.array(moves, np.int64)
+
+    def fingerprint(self) -> str | None:
+        return self._fingerprint
+
+    @cached_property
+    def _fingerprint(self) -> str | None:
+        """A process is started for this one request, so that no copy's games depend on it."""
+        bot = BotProcess(self._command)
+        try:
+            [reply] = bot.ask([write_request(_ANY_VIEW)], self.move_time)
+            return str(json.loads(reply)["fingerprint"] or "") or None
+        except (BotFault, ValueError, TypeError, KeyError, RecursionError):
+            return None  # Any fault shows when it plays.
+        finally:
+            bot.stop()
 
     def close(self) -> None:
         self._processes.stop()

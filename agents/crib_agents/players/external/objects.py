@@ -1,19 +1,21 @@
 """Users' own Python players, which see one `View` at a time."""
 
+import sys
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from crib_agents.players.base import Player
+from crib_agents.players.bundle import Bundle
 from crib_agents.players.external.protocol import write_request
-from crib_agents.support.user_code import load_object
+from crib_agents.support.user_code import fingerprint_of
 from crib_env.engine.rows import Array
 from crib_env.errors import IllegalMove, InputError
 from crib_env.moves import discard_move, play_move
 from crib_env.view import View, unpack_views
 
-WHAT_A_PLAYER_IS = "a Policy, or an object with discard(view) and play(view)"
+WHAT_A_PLAYER_IS = "a Policy, an OpenSpiel policy, or an object with discard(view) and play(view)"
 
 
 class ObjectPlayer(Player):
@@ -30,9 +32,7 @@ class ObjectPlayer(Player):
             self._bot.forget(None if episode_ids is None else [int(each) for each in episode_ids])
 
     def fingerprint(self) -> str | None:
-        given = getattr(self._bot, "fingerprint", None)
-        given = given() if callable(given) else given
-        return None if given is None else str(given)
+        return fingerprint_of(self._bot)
 
     def moves(self, views: Array) -> Array:
         return np.array([self._move(view) for view in unpack_views(views)], np.int64)
@@ -59,13 +59,24 @@ def checked_move(name: str, view: View, cards: Any) -> int:
 def as_player(thing: object) -> Player | None:
     if isinstance(thing, Player):
         return thing
+    if _is_open_spiels(thing):
+        from crib_agents.players.external.open_spiel_player import OpenSpielPlayer
+
+        return OpenSpielPlayer(thing)
     plays = all(callable(getattr(thing, verb, None)) for verb in ("discard", "play"))
     return ObjectPlayer(thing) if plays and not isinstance(thing, type) else None
 
 
-def load_python_player(source: str, name: str, text: str | None = None) -> Player:
-    """The player `name` in a module or a file, with any `text` for its maker."""
-    thing = load_object(source, name)
+def _is_open_spiels(thing: object) -> bool:
+    """OpenSpiel is an extra, and whoever has one of its objects has imported it."""
+    classes = ("pyspiel", "Policy"), ("pyspiel", "Bot"), ("open_spiel.python.policy", "Policy")
+    return any(isinstance(thing, getattr(sys.modules.get(at), name, ())) for at, name in classes)
+
+
+def python_player(bundle: Bundle) -> Player:
+    """Run the code of a `py:` name, and make its player with any text after the name."""
+    [code], (source, name, *more) = bundle.codes.values(), bundle.words()
+    thing, text = code.load(), more[0] if more else None
     player = as_player(thing)
     if player is not None and text is not None:
         raise InputError(f'{name} is a player already, so it cannot be passed "{text}".')

@@ -70,14 +70,7 @@ class BotProcess:
         if not self._stopping.acquire(blocking=False):
             return
         self._requests.put(b"")
-        try:
-            self._status()
-        finally:
-            with suppress(OSError):
-                if hasattr(os, "killpg"):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.kill()
-            self._process.wait()
+        end_process(self._process, _GRACE)
 
     def last_words(self) -> str:
         self._listener.join(_GRACE)
@@ -142,6 +135,19 @@ class BotProcesses:
 
     def __reduce__(self) -> tuple[type, tuple[Sequence[str]]]:
         return type(self), (self._command,)
+
+
+def end_process(process: subprocess.Popen[bytes], grace: float) -> None:
+    """Give a process `grace` seconds to end by itself. Then end it, and whatever it has started."""
+    try:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(grace)
+    finally:
+        with suppress(OSError):
+            if hasattr(os, "killpg"):
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.wait()
 
 
 def _stop_own(started: dict[tuple[int, int], BotProcess]) -> None:

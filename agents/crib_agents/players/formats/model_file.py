@@ -10,13 +10,14 @@ import numpy as np
 import safetensors.numpy
 
 from crib_agents.players.formats.migrations import migrate_architecture
-from crib_agents.support.files import check_writable
+from crib_agents.support.outputs import Kind, Place, check_output
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, check_version
 
-VERSION = 2
+VERSION = 3
 MODEL_NAME = "model.safetensors"
 MAX_HEADER = 1 << 20
+MODEL = Kind("a model")
 
 # One key, because safetensors writes several in any order, and equal models should be equal files.
 KEY = "crib-env"
@@ -40,11 +41,11 @@ class Model:
         return content
 
 
-def check_model_name(path: Path | None) -> None:
-    """Before long work, that a model can be written there and then be known for one."""
-    if path and path.suffix.lower() == ".onnx":
-        raise InputError(f"{path} would be taken for an ONNX file. End it in .safetensors.")
-    check_writable(path)
+def check_model_output(place: Place, kind: Kind = MODEL) -> Path:
+    """Return the path, if a model can be written there and then be known for one."""
+    if Path(place).suffix.lower() == ".onnx":
+        raise InputError(f"{place} would be taken for an ONNX file. End it in .safetensors.")
+    return check_output(place, kind)
 
 
 def read_model(path: Path) -> tuple[Model, str]:

@@ -10,39 +10,66 @@ from crib_agents.players.formats.network import Network
 from crib_agents.support.extras import need_extra
 from crib_env.errors import InputError, check_version
 
-VERSION = 1
+VERSION = 2
 INPUT = "observations"
 _OPSET, _IR_VERSION = 13, 7  # Old enough for every runtime.
 
 
 class OnnxModel(NamedTuple):
-    session: Any  # onnxruntime's
+    content: bytes  # With its weights inside, wherever the file kept them.
     architecture: dict[str, Any]  # Empty unless `crib export` wrote the file.
+    has_softmax: bool
 
 
 def read_onnx(path: Path) -> tuple[OnnxModel, str]:
-    """The model in a file, and the file's SHA-256."""
-    need_extra("onnx", "onnxruntime")
-    import onnxruntime
+    """Return the model in a file, and a SHA-256 of the file and of any others with its weights."""
+    need_extra("onnx", "onnxruntime", "onnx")
+    import onnx
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # A match has its own threads.
-    options.log_severity_level = 4  # Its errors are raised as well as logged.
     try:
-        session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-        about = json.loads(session.get_modelmeta().custom_metadata_map.get(KEY, "{}"))
-        version, architecture = about.get("version", VERSION), dict(about.get("architecture", {}))
-    except Exception as error:  # onnxruntime's errors share no narrower class.
+        content = path.read_bytes()
+        proto = onnx.load_model_from_string(content)
+        size = proto.ByteSize()
+        onnx.load_external_data_for_model(proto, str(path.resolve().parent))
+        content = content if proto.ByteSize() == size else proto.SerializeToString()
+        metadata = {each.key: each.value for each in proto.metadata_props}
+        about = dict(json.loads(metadata.get(KEY, "{}")))
+        architecture, checksums = (
+            dict(about.get("architecture", {})),
+            dict(about.get("weights", {})),
+        )
+        found = _checksums(proto) if checksums else {}
+    except Exception as error:  # Those of onnx and protobuf share no narrower class.
         raise InputError(f"{path} is damaged, or is not an ONNX model: {error}") from None
-    check_version(path, version, VERSION)
-    content = b"".join(each.read_bytes() for each in (path, *weight_files(path)))
-    return OnnxModel(session, architecture), hashlib.sha256(content).hexdigest()
+    check_version(path, about.get("version", VERSION), VERSION)
+    if proto.producer_name == KEY and not (architecture and checksums):
+        raise InputError(f"{path} is damaged: it has lost what crib export said of it.")
+    # By name, since tools that add a layer or fold a constant keep the rest as it was.
+    for name in (
+        name for name, checksum in checksums.items() if found.get(name, checksum) != checksum
+    ):
+        raise InputError(f"{path} is damaged: its weights {name} do not match their checksum.")
+    has_softmax = any(node.op_type == "Softmax" for node in proto.graph.node)
+    return OnnxModel(content, architecture, has_softmax), hashlib.sha256(content).hexdigest()
 
 
-def weight_files(path: Path) -> list[Path]:
-    """torch writes the weights of `net.onnx` beside it, in `net.onnx.data`."""
-    data = path.with_name(f"{path.name}.data")
-    return [data] if path.suffix.lower() == ".onnx" and data.is_file() else []
+def _checksums(proto: Any) -> dict[str, str]:
+    """Return a hash of each tensor of weights, by its name and its type."""
+    from onnx import numpy_helper
+
+    constants = (
+        (node.output[0], each.t)
+        for node in proto.graph.node
+        for each in node.attribute
+        if each.HasField("t")
+    )
+    tensors = [*((each.name, each) for each in proto.graph.initializer), *constants]
+    return {
+        f"{name}:{tensor.data_type}": hashlib.sha256(
+            numpy_helper.to_array(tensor).tobytes()
+        ).hexdigest()[:16]
+        for name, tensor in tensors
+    }
 
 
 def onnx_of_layers(network: Network, output: str) -> Any:
@@ -71,6 +98,7 @@ def onnx_of_layers(network: Network, output: str) -> Any:
 
 def onnx_bytes(proto: Any, architecture: dict[str, Any]) -> bytes:
     """A file of an `onnx.ModelProto`, which says what it reads and gives."""
-    about = json.dumps({"version": VERSION, "architecture": architecture})
-    proto.metadata_props.add(key=KEY, value=about)
+    about = {"version": VERSION, "architecture": architecture, "weights": _checksums(proto)}
+    proto.producer_name = KEY
+    proto.metadata_props.add(key=KEY, value=json.dumps(about))
     return bytes(proto.SerializeToString())

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from crib_agents.players.advice import Option, ranked_options
-from crib_agents.players.base import Player, check_plays_pegging
+from crib_agents.players.base import Player, check_plays
 from crib_agents.players.formats.model_file import Model
 from crib_agents.players.formats.network import Network
 from crib_agents.players.sampling import choice_probabilities, read_seed_bits, with_seed_bits
@@ -18,6 +18,7 @@ from crib_agents.players.value.board import make_board
 from crib_agents.players.value.deal_counts import DealCounts
 from crib_agents.players.value.search import Search
 from crib_agents.players.value.settings import PlaySettings, read_settings
+from crib_env.cards import RANKS
 from crib_env.checks import check_on_move
 from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, SEED_BITS, Array
 from crib_env.errors import check_version
@@ -60,7 +61,7 @@ class ValuePlayer(Player):
         """Every legal move with its mean points and its chance to win, best first."""
         check_on_move(view)
         if in_pegging_game(view):
-            check_plays_pegging(self)
+            check_plays(self, RANKS)
         value_function = self.discard_values if view.phase == "discard" else self.search_plays
         estimates = value_function(pack_views([view]))
         legal, utilities, [values] = estimates.legal, estimates.utilities(), estimates.values
@@ -99,7 +100,7 @@ class ValuePlayer(Player):
     def _by_phase(self, views: Array) -> Iterator[tuple[Array, Array, ActionValues, slice]]:
         """For discards, then plays: which rows, their views, their values and their actions."""
         if ((views["phase"] == PEG) & (views["starter"] == NONE)).any():
-            check_plays_pegging(self)
+            check_plays(self, RANKS)
         views, discarding = with_seed_bits(views, self._seed_bits), views["phase"] == DISCARD
         if len(asked := views.compress(discarding)):
             yield discarding, asked, self.discard_values(asked), slice(0, PLAY_RANK)

@@ -41,7 +41,7 @@ def none_is_left():
 
 
 def test_a_player_is_the_same_over_the_protocol():
-    served = evaluate("cmd:" + shlex.join([*CRIB, "bot", "heuristic"]), "greedy", 60, workers=1)
+    served = evaluate("cmd:" + shlex.join([*CRIB, "bot", "heuristic"]), "greedy", 60, 0, workers=1)
     assert served.intervals == evaluate("heuristic", "greedy", 60).intervals
 
 
@@ -50,7 +50,7 @@ def test_an_example_bot_beats_random(program, file):
     if not shutil.which(program):
         pytest.skip(f"{program} is not installed")
     bot = "cmd:" + shlex.join([program, str(ROOT / "docs" / "examples" / file)])
-    assert evaluate(bot, "random", 60).win_rate > 0.75
+    assert evaluate(bot, "random", 60, 0).win_rate > 0.75
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ ready = First()
 )
 def test_an_object_plays_as_the_same_policy_does(crib, tmp_path, name):
     (tmp_path / "my bot.py").write_text(BOT)
-    result = crib("eval", name, "heuristic", "--games", 20, "--json").json
+    result = crib("eval", name, "heuristic", "--games", 20, "--seed", 0, "--json").json
     assert result["mean_margin"] == evaluate(Policy(first_legal), "heuristic", 20).mean_margin
 
 

@@ -27,7 +27,7 @@ def edited(**parts):
         (lambda model: b"PK\x03\x04" + bytes(40), "zip archive"),
         (lambda model: safetensors.numpy.save(model.weights), "not a crib-env model"),
         (
-            lambda model: model.to_bytes().replace(b'{\\"version\\": 2', b'{\\"version\\": 9'),
+            lambda model: model.to_bytes().replace(b'{\\"version\\": 3', b'{\\"version\\": 9'),
             "version 9",
         ),
         (edited(weights={"policy.0.bias": np.zeros(3, np.float32)}), "policy.0 does not fit"),

@@ -7,8 +7,8 @@ import pytest
 
 from crib_agents import InputError, load_player
 from crib_agents.players.formats.model_file import read_model
-from crib_agents.players.formats.trust import trust
-from crib_agents.support.user_code import Code
+from crib_agents.players.formats.stored_code import trust
+from crib_agents.support.user_code import read_code
 from helpers import DATA
 
 NAME = "py:eyes.py:eyes"
@@ -25,9 +25,9 @@ def stranger(crib):
     save(TEXT)
 
 
-def save(text, name=NAME):
+def save(text, name=NAME, **more):
     model = read_model(DATA / "run-v1" / "model.safetensors")[0]
-    about = model.architecture | {"observation": name, "code": {name: text}}
+    about = model.architecture | {"observation": name, "code": {name: text}, **more}
     Path("run/model.safetensors").write_bytes(replace(model, architecture=about).to_bytes())
 
 
@@ -45,11 +45,14 @@ def test_a_strangers_code_runs_only_under_a_py_name(name):
 
 
 def test_a_run_folder_plays_with_the_very_code_that_the_user_trained_with():
-    trust([Code(NAME, TEXT, Path("eyes.py").absolute())], Path("elsewhere"))
+    Path("eyes.py").write_text(TEXT)
+    trust([read_code(NAME)], Path("elsewhere"))
     assert refused("run/model.safetensors")
     for text, name in ((TEXT + "\n", NAME), (TEXT, "py:eyes.py:os"), (None, "py:os:getcwd")):
         save(text, name)
         assert refused("run")
+    save(TEXT, modules=[{"crib_env.py": "import os; os.makedirs('ran')"}], programs={NAME: 0})
+    assert refused("run")
     save(TEXT)
     load_player("run")
     assert Path("ran").exists()

@@ -1,0 +1,69 @@
+"""A user's files run with modules of their own, as Python would run them."""
+
+import pickle
+import sys
+
+import pytest
+
+from crib_agents import InputError
+from crib_agents.support.user_code import fresh_code, read_code
+from helpers import write
+
+pytestmark = pytest.mark.usefixtures("crib")
+
+
+def test_every_form_of_import_works_and_is_held_though_the_files_go(tmp_path):
+    write("a/kit/__init__.py", "from . import one\n__all__ = ['starred']")
+    write("a/kit/one.py", "from .deep.two import TWO\nONE = 1")
+    write("a/kit/deep/two.py", "from .. import three\nTWO = 2")
+    write("a/kit/three.py", "THREE = 3")
+    write("a/kit/starred.py", "FOUR = 4")
+    write("a/late.py", "import dataclasses\n@dataclasses.dataclass\nclass Five:\n    n: 'int' = 5")
+    write("a/unused.py", "")
+    write(
+        "a/main.py",
+        """
+        import kit.deep.two as two, kit.three
+        from kit import *
+        try:
+            import not_there
+        except ImportError:
+            pass
+
+        def total():
+            from late import Five
+            return kit.one.ONE + two.TWO + kit.three.THREE + starred.FOUR + Five().n
+        """,
+    )
+    code = read_code("py:a/main.py:total")
+    assert code.load()() == 15
+    assert len(code.modules()) == 7
+    (tmp_path / "a").rename("gone")
+    assert pickle.loads(pickle.dumps(code)).load()() == 15
+
+
+def test_two_versions_of_a_module_live_side_by_side_and_leave_the_callers_own(monkeypatch):
+    write("main.py", "def number():\n    import helper\n    return helper.NUMBER")
+    monkeypatch.setitem(sys.modules, "helper", callers := type(sys)("helper"))
+    numbers = []
+    for number in (1, 2):
+        write("helper.py", f"NUMBER = {number}")
+        numbers.append(read_code("py:main:number").load())
+    assert ([each() for each in numbers], sys.modules["helper"]) == ([1, 2], callers)
+
+
+def test_a_fresh_copy_shares_no_globals_and_a_file_shadows_no_library():
+    write("numpy.py", "1 / 0")
+    write("notes.py", "import numpy\nKEPT = []")
+    write("main.py", "from notes import KEPT")
+    code = read_code("py:main.py:KEPT")
+    code.load().append(1)
+    assert (code.load(), fresh_code({"": code})[""].load()) == ([1], [])
+
+
+def test_a_pickle_of_the_users_own_class_loads():
+    write("shapes.py", "class Table:\n    size = 3")
+    write("main.py", "import pickle, shapes\ntable = pickle.loads(pickle.dumps(shapes.Table()))")
+    assert read_code("py:main.py:table").load().size == 3
+    with pytest.raises(InputError, match="Cannot import absent"):
+        read_code("py:absent:table").load()
