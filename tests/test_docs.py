@@ -40,7 +40,7 @@ def test_a_page_names_only_commands_and_flags_that_exist(page):
 
 
 def test_the_parts_in_the_manual_train(crib):
-    _, parts = re.findall(r"```py\n(.*?)```", read("docs/learners.md"), re.DOTALL)
+    *_, parts = re.findall(r"```py\n(.*?)```", read("docs/learners.md"), re.DOTALL)
     Path("parts.py").write_text(parts)
     [words] = re.findall(r"^crib (train .*parts.py.*)", read("docs/learners.md"), re.MULTILINE)
     assert crib(*words.split(), *BRIEF, "steps=512", "ppo.envs=8").status == 0

@@ -293,7 +293,7 @@ def _hidden_hands(
     pips = {rank: pips_of(rank + SUITS[0]) for rank in ranks}
     possible = [rank for rank in ranks if go + pips[rank] > 31]
     ways = {
-        shown + "".join(held): _ways_to_hold("".join(held), own + shown)
+        (hand := shown + "".join(held)): _ways_to_hold(hand, own)
         for held in combinations_with_replacement(possible, 4 - len(shown))
         if room is None or any(pips[rank] <= room for rank in held)
     }

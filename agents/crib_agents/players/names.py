@@ -122,7 +122,11 @@ def model_player(
     if about["kind"] == "policy":
         return PolicyModel(model, observation, sample)
     check_choice("Its learner", about.get("learner"), code)
-    return load_player(code[about["learner"]].load().player_of(model, observation, sample, code))
+    learner = code[about["learner"]]
+    player = load_player(learner.load().player_of(model, observation, sample, code))
+    for each in code.values():
+        each.program.watcher.check()
+    return player
 
 
 def _note_program(bundle: Bundle) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,15 @@ def stamped_observation(architecture: Mapping[str, Any], code: Mapping[str, Code
     """`code` is what the model holds, and may run."""
     name = architecture.get("observation")
     if isinstance(name, str) and name in code:
-        return load_observation(name, code.__getitem__)
+        observation = load_observation(name, code.__getitem__)
+        return replace(observation, fn=partial(_checked, observation.fn, code[name]))
     return find_observation(name, architecture.get("observation_version"))
+
+
+def _checked(fn: Callable[[Views], Any], code: Code, views: Views) -> Any:
+    vectors = fn(views)
+    code.program.watcher.check()
+    return vectors
 
 
 def observation_of_size(size: object) -> Observation:

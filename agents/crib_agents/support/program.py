@@ -236,6 +236,7 @@ class Program:
                 sys.modules[public] = before
         self._take_imports(text, module.__package__)  # It may have added to `sys.path`.
         self.watcher.ran(text, path.parent)
+        self.watcher.check()
         self.on_run(name, module)
 
 

@@ -29,6 +29,7 @@ from crib_agents.training import mutables
 from crib_agents.training.pickling import Reader, Unsavable, Writer, is_users, pickle_digest
 from crib_env.errors import InputError
 from crib_env.observations.observation import Observation
+from crib_env.observations.registry import OBSERVATIONS
 
 _LOCKS = type(threading.Lock()), type(threading.RLock())
 # These hold nothing that a round learns, so the ones that a resumed run makes will do.
@@ -62,8 +63,8 @@ class Attributes:
         for path, thing in {"self": learner, "task": task, **vars(task)}.items():
             if not mutables.is_atom(thing):
                 self._note(path, thing, False)
-        for name, player in task.inputs.players.items():
-            self._note(name, player, False)
+        for name, given in (*task.inputs.players.items(), *OBSERVATIONS.items()):
+            self._note(str(name), given, False)
         for place, program in enumerate(self._programs):
             program.on_run = partial(self._add, place)
             for name, module in list(program.modules.items()):
@@ -145,7 +146,11 @@ class Attributes:
             waiting.extend((made.path + label, each) for label, each in held)
             is_open = held or made.parts is not None or made.items is not None
             if not (
-                is_open or is_module or callable(thing) or isinstance(thing, tuple | frozenset)
+                is_open
+                or is_module
+                or callable(thing)
+                or hasattr(thing, "__get__")
+                or isinstance(thing, tuple | frozenset)
             ):
                 made.is_closed, made.digest = True, pickle_digest(thing)
 

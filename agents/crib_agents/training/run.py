@@ -155,6 +155,9 @@ def resume_run(folder: Folder, words: list[str], inputs: Inputs, progress: OnPro
         inputs.find_player = partial(_player_again, run)
         with own_torch_state(), closing(inputs):
             trainer, stored = Trainer(config, inputs), run.config((), inputs.code)
+            trainer.changed_inputs(
+                run, run.path
+            )  # It may refuse, and the run must then be as it was.
             if result or config.steps != stored.steps:
                 run.extend(stored.model_copy(update={"steps": config.steps}))
             return _finish(trainer, run, progress)

@@ -128,12 +128,18 @@ def _observation(data: dict[str, Any], size: int, named: Observation | None) -> 
     if (seen := _last_observations(data, size)) is None:
         if named is None:
             raise _Unnamed("it holds none of the observations that it saw")
-    elif not is_genuine(fitting, seen):
+    elif not (is_genuine(fitting, seen) and (named or _has_bounds(data, fitting))):
         raise _Unnamed(
             f"the observations that it saw are not {fitting.name}. They are another kind, or were "
             "changed by a wrapper such as NormalizeObservation"
         )
     return fitting
+
+
+def _has_bounds(data: dict[str, Any], observation: Observation) -> bool:
+    """The last observations may all be of one phase, and another may differ only in the other."""
+    space = base64.b64decode(data["observation_space"][":serialized:"])
+    return all(bound.tobytes() in space for bound in observation.bounds())
 
 
 def _last_observations(data: dict[str, Any], size: int) -> Array | None:

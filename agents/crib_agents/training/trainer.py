@@ -92,7 +92,7 @@ class Trainer:
         `home` is where the caller will keep the run, if it is trained elsewhere.
         """
         run.remove_drafts()
-        changed = self._changed_inputs(run, home or run.path) if run.has_begun() else []
+        changed = self.changed_inputs(run, home or run.path)
         self._restore(run)
         run.note_changes(self._model().origin, changed)
         self._keep_inputs(run, home or run.path)
@@ -200,9 +200,9 @@ class Trainer:
             record.save(run.path)
             self._record = record
 
-    def _changed_inputs(self, run: RunFolder, home: Path) -> list[str]:
+    def changed_inputs(self, run: RunFolder, home: Path) -> list[str]:
         """Return the inputs of a resumed run that have changed, and take over what it had read."""
-        if (before := InputRecord.load(run.path)) is None:
+        if not run.has_begun() or (before := InputRecord.load(run.path)) is None:
             return []
         home = self.inputs.folder / home
         changed = [

@@ -70,7 +70,7 @@ def test_copies_play_the_games_of_one_honest_object_and_leave_no_process():
     )
     names, before = {}, set(psutil.Process().children())
     exec(Path("low.py").read_text(), names)
-    options = {"games": 30, "seed": 5, "rules": Rules(61)}
+    options = {"games": 30, "seed": 5, "rules": Rules(61), "adjust": False}
     named = evaluate("Bot=py:low.py:Bot", "greedy", csv="a.csv", records="a", **options)
     assert named == evaluate(names["Bot"](), "greedy", csv="b.csv", records="b", **options)
     assert Path("a.csv").read_text() == Path("b.csv").read_text()

@@ -25,6 +25,7 @@ import numpy as np, torch
 import crib_env
 from torch import nn
 from crib_agents.training import Learner
+from crib_agents.envs.vector import CribbageVectorEnv
 
 Step = collections.namedtuple("Step", "reward action")
 COUNT, NOTES, RATE = 0, [], 1
@@ -128,12 +129,12 @@ KEPT = {
     ),
     "environment": (
         "self.env = crib_env.vector_env(4); self.now = self.env.reset(seed=0)",
-        "self.now = self.env.step(self.now.action_mask.argmax(1)); return self.now.observation.sum()",
+        "self.now = self.env.step(self.now.action_mask.argmax(1))\n"
+        "return self.now.observation.sum()",
     ),
     "environment made later": (
-        "import gymnasium",
-        "if self.n == 1: import gymnasium; self.env = gymnasium.make_vec('Cribbage-v0', 2); "
-        "self.env.spec = None; self.env.reset(seed=0)\n"
+        "pass",
+        "if self.n == 1: self.env = CribbageVectorEnv(2); self.env.reset(seed=0)\n"
         "return self.env.step(self.env.action_masks().argmax(1))[0].sum()",
     ),
     "stateless": (
@@ -267,8 +268,8 @@ def test_a_count_on_a_built_in_learners_subclass_and_in_a_rewards_module_is_resu
     for config in (TINY_RUN | own, TINY_PPO | {"reward": "py:mine.py:reward"}):
         shutil.rmtree("broken", ignore_errors=True)
         with pytest.raises(KeyboardInterrupt):
-            train(config, out="broken", progress=stop_at(512))
-        assert weights(train(resume="broken")) == weights(train(config))
+            train(config, {"episode": "deal"}, out="broken", progress=stop_at(512))
+        assert weights(train(resume="broken")) == weights(train(config, {"episode": "deal"}))
 
 
 @pytest.mark.parametrize("version", [2, 3])

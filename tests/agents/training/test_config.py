@@ -182,7 +182,7 @@ def test_an_unseen_space_is_read_as_meant(tmp_path, space):
 @pytest.mark.parametrize("lines", ["  envs: 8\n\tepochs: 1", "\tenvs: 8\n  epochs: 1"])
 def test_a_tab_among_spaces_is_named_unless_it_lines_up(tmp_path, lines):
     (path := tmp_path / "a.yaml").write_text(f"ppo:\n{lines}\n")
-    with pytest.raises(InputError, match="line [23] is indented with a tab"):
+    with pytest.raises(InputError, match=r"line [23] is indented with a tab"):
         load_config(path)
     path.write_text(f"ppo:\n{lines.replace('  ', '    ')}\nrules:\n  target: 61\n")
     assert load_config(path).ppo.epochs == 1

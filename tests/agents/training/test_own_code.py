@@ -150,7 +150,7 @@ def test_an_observation_that_is_drawn_anew_at_each_import_stops_the_run(parts):
     ("made", "round", "kind"),
     [
         ("weight_norm(network[0])", "pass", "policy"),
-        ("pass", "prune.l1_unstructured(network[0], 'weight', 0.3)", "policy"),
+        ("pass", "prune.l1_unstructured(self.network[0], 'weight', 0.3)", "policy"),
         ("parametrizations.weight_norm(network[0])", "pass", "learner"),
         ("network[0].register_forward_hook(lambda _, x, y: 3 * y)", "pass", "learner"),
         ("network.register_forward_hook(lambda _, x, y: y.clamp(-99, 99))", "pass", "learner"),
@@ -253,7 +253,7 @@ def test_a_sweep_trains_anew_once_any_input_has_changed(parts, in_this_process, 
     config = TINY_PPO | {"observation": "py:parts.py:observation", "steps": 512}
     config |= {
         "imitate": {"ppo.imitate": "data.npz"},
-        "data": {"reward": "py:pay.py:pay"},
+        "data": {"reward": "py:pay.py:pay", "episode": "deal"},
         "opponent": {"opponents": "rival.safetensors"},
         "opponent's module": {"opponents": "py:bot.py:bot"},
     }.get(changed, {})
@@ -284,7 +284,7 @@ def test_runs_from_before_and_after_a_change_during_a_sweep_are_not_ranked_toget
         "bot = Policy(lambda _, masks: (os.truncate('pay.txt', 5), masks.argmax(1))[1])",
     )
     config = TINY_PPO | {"reward": "py:pay.py:pay", "opponents": "py:editor.py:bot", "steps": 512}
-    done = sweep(config, seeds=2, out="s")
+    done = sweep(config | {"episode": "deal"}, seeds=2, out="s")
     assert [run.path.name for run in done.runs] == ["seed=1"]
     assert "pay.txt changed during the sweep" in done.result["failed"][0]["message"]
 

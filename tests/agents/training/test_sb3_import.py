@@ -87,7 +87,8 @@ def test_a_policy_that_was_saved_again_is_imported_only_with_its_observation_nam
 def test_another_observation_of_a_built_in_ones_size_must_be_named(crib, change):
     write(
         "eyes.py",
-        f"import crib_env\ndef eyes(views):\n x = crib_env.encode(views, 'features')[0]\n {change}\n return x",
+        "import crib_env\ndef eyes(views):\n x = crib_env.encode(views, 'features')[0]\n"
+        f" {change}\n return x",
     )
     own = load_observation("py:eyes.py:eyes")
     model = saved(CribVecEnv(32, observation=own))

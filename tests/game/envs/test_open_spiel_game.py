@@ -178,5 +178,5 @@ def test_an_open_spiel_policy_plays_matches_of_its_own_game_alone(crib):
     named = evaluate("py:p.py:p", "greedy", 40, 0, ranks="456")
     assert named.mean_margin == evaluate(policy, "greedy", 40, ranks="456").mean_margin < 0
     for ranks in (None, "456T"):
-        with pytest.raises(InputError, match="only the pegging game.*--ranks 456"):
+        with pytest.raises(InputError, match=r"only the pegging game.*--ranks 456"):
             evaluate(policy, "greedy", 4, ranks=ranks)
