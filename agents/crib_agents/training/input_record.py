@@ -72,6 +72,12 @@ class InputRecord(BaseModel):
         return found
 
 
+def read_from(sources: Sources, run: Path) -> dict[str, str]:
+    """Return the digests by their paths from a run. A file that was read two ways has none."""
+    digests = sources.digests | dict.fromkeys(sources.changed_in_use(), "changed in use")
+    return dict(zip(relative(digests, run), digests.values(), strict=True))
+
+
 def relative(places: Iterable[str], run: Path) -> list[str]:
     """A variable stays as it is, and so does a file on another drive."""
     return [

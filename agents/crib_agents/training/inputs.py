@@ -16,7 +16,7 @@ from crib_agents.support.program import Program
 from crib_agents.support.sources import Sources
 from crib_agents.support.user_code import Code, CodeReader, fingerprint_of
 from crib_agents.training.config import Config
-from crib_agents.training.input_record import InputRecord, relative
+from crib_agents.training.input_record import InputRecord, read_from, relative
 from crib_env.errors import InputError
 
 
@@ -90,10 +90,8 @@ class Inputs:
         return InputRecord(
             named=named,
             fingerprints=fingerprints,
-            code_read=dict(zip(relative(code.digests, run), code.digests.values(), strict=True)),
-            opponents_read=dict(
-                zip(relative(players.digests, run), players.digests.values(), strict=True)
-            ),
+            code_read=read_from(code, run),
+            opponents_read=read_from(players, run),
             written=sorted(relative(code.written | players.written, run)),
             unseen=players.unseen or (None if fingerprints else unseen),
             folder=relative([str(self.folder)], run)[0],

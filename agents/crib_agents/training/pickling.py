@@ -21,6 +21,7 @@ import numpy as np
 import torch
 from numpy.lib.array_utils import byte_bounds
 
+from crib_agents.players.bundle import Bundle
 from crib_agents.support.sources import is_installed
 from crib_agents.support.watching import WATCHER
 
@@ -34,7 +35,7 @@ _NAMES = {
     *("numpy.ndarray", "torch.Size", "torch._C.Generator", "torch.device"),
     "gymnasium.vector.vector_env.AutoresetMode",
     *(f"{__name__}.{name}" for name in ("AttributeName", "_blank", "_dtype", "_lock", "_method")),
-    *(f"{__name__}.{name}" for name in ("_storage", "_tensor", "_view")),
+    *(f"{__name__}.{name}" for name in ("_nothing", "_storage", "_tensor", "_view")),
 }
 _CLASSES_IN = "numpy.random.", "pathlib", "torch.nn.modules.", "torch.optim."
 _FUNCTIONS_IN = "numpy.random.", "torch.nn.functional"
@@ -121,6 +122,8 @@ class Writer(pickle.Pickler):
             is_users(thing.__func__) or isinstance(thing.__self__, torch.nn.Module)
         ):
             return _method, (thing.__self__, thing.__name__)
+        if kind is Bundle:  # Only a match copies a player, and a bundle may name a program.
+            return _nothing, ()
         if kind is type(threading.RLock()):
             return _lock, ()
         if kind.__module__.startswith(_BLANKS_IN):
@@ -271,6 +274,10 @@ def _method(thing: object, name: str) -> MethodType:
     ):
         raise TypeError(f"{name} is no method of the user's")
     return found
+
+
+def _nothing() -> None:
+    return None
 
 
 def _lock() -> Any:

@@ -1,6 +1,7 @@
 """What is stored is what was trained, and saved runs are reused only for the same inputs."""
 
 import json
+import pickle
 import shutil
 import sys
 from pathlib import Path
@@ -68,8 +69,13 @@ def parts():
 @pytest.fixture
 def in_this_process(monkeypatch):
     """A worker's process would take seconds to import torch."""
+
+    def here(_, work, items, *__, **___):
+        return (work(pickle.loads(pickle.dumps(each))) for each in items)
+
+    real = Executor.map
     monkeypatch.setattr(
-        Executor, "map", lambda _, work, items, local, *__, **___: (work(each) for each in items)
+        Executor, "map", lambda *a, **k: (here if a[3] == "processes" else real)(*a, **k)
     )
 
 
