@@ -49,6 +49,11 @@ class Play(NamedTuple):
     card: str
 
 
+# A bot's match unpacks a view for every move, so these are made once.
+_PIPS = {card: pips_of(card) for card in DECK}
+_PLAYS = [{card: Play(mine, card) for card in DECK} for mine in (False, True)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class View:
     """One seat's knowledge. Hands are sorted by rank then suit; `pile` and `history` by time.
@@ -300,13 +305,13 @@ def _unpack(
     return View(
         phase=PHASES[phase],
         hand=held,
-        legal=tuple(card for card in held if count + pips_of(card) <= 31) if moving else (),
+        legal=tuple(card for card in held if count + _PIPS[card] <= 31) if moving else (),
         kept=cards_in(kept),
         discards=cards_in(discards),
         starter=None if starter == NONE else DECK[starter],
         pile=cards[plays - (pile.bit_length() + 3) // 4 :],
         count=count,
-        history=tuple(Play(bool(mine >> place & 1), card) for place, card in enumerate(cards)),
+        history=tuple(_PLAYS[mine >> place & 1][card] for place, card in enumerate(cards)),
         dealer=dealer,
         my_score=my_score,
         opp_score=opp_score,

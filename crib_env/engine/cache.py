@@ -21,6 +21,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime.nrt import rtsys
 
 _IMPORT = re.compile(rb"^from (crib_\w+)([\w.]*) import (.*)", re.MULTILINE)
 
@@ -32,8 +33,12 @@ class KernelCache(FunctionCache):
         self._cache_file = _Files(self._cache_path, function, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        found = super().load_overload(sig, target_context)
+        # numba would first import all that it can compile, which takes half a second of each
+        # process. Machine code that is ready needs only the runtime.
+        rtsys.initialize(target_context)
+        found = self._load_overload(sig, target_context)
         if found is None:
+            target_context.refresh()
             _tell_of_compiling()
         return found
 

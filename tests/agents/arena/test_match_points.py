@@ -10,7 +10,8 @@ import pytest
 
 import crib_env
 from crib_agents import InputError, Policy, compare, evaluate, tournament
-from crib_agents.players.external.protocol import read_request, write_request
+from crib_agents.players.external.protocol import read_request
+from crib_agents.players.external.request import write_request
 from crib_env import Game, Rules
 from crib_env.record_text import read_record
 from helpers import SCORING_SPY, first_legal

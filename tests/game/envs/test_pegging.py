@@ -10,7 +10,8 @@ from pettingzoo.test import api_test, parallel_api_test
 
 import crib_env
 from crib_agents import InputError, load_player
-from crib_agents.players.external.protocol import read_request, write_request
+from crib_agents.players.external.protocol import read_request
+from crib_agents.players.external.request import write_request
 from crib_agents.training import CribVecEnv
 from crib_env import Game, Rules, View, encode
 from crib_env.engine.batch import Batch, Opening

@@ -11,7 +11,7 @@ import numpy as np
 from crib_agents.players.base import Player
 from crib_agents.players.external.objects import checked_move
 from crib_agents.players.external.process import BotFault, BotProcess, BotProcesses, excerpt
-from crib_agents.players.external.protocol import write_request
+from crib_agents.players.external.request import write_request
 from crib_env.engine.rows import Array
 from crib_env.errors import IllegalMove, InputError
 from crib_env.view import View, unpack_views

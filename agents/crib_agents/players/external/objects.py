@@ -8,9 +8,10 @@ import numpy as np
 
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
-from crib_agents.players.external.protocol import write_request
+from crib_agents.players.external.request import write_request
 from crib_agents.support.user_code import fingerprint_of
-from crib_env.engine.rows import Array
+from crib_env.cards import CARD_NUMBER
+from crib_env.engine.rows import PLAY_CARD, Array
 from crib_env.errors import IllegalMove, InputError
 from crib_env.moves import discard_move, play_move
 from crib_env.view import View, unpack_views
@@ -50,6 +51,8 @@ class ObjectPlayer(Player):
 
 def checked_move(name: str, view: View, cards: Any) -> int:
     """The engine's move for the cards that an outside player chose."""
+    if view.phase == "peg" and isinstance(cards, str) and cards in view.legal:
+        return PLAY_CARD + CARD_NUMBER[cards]  # Reading it as people type takes ten times as long.
     try:
         return discard_move(view, cards) if view.phase == "discard" else play_move(view, cards)
     except InputError as refusal:

@@ -57,14 +57,6 @@ class _Request(BaseModel):
     episode_id: int = 0
 
 
-def write_request(view: View) -> str:
-    history = [{"mine": mine, "card": card} for mine, card in view.history]
-    request = vars(view) | {"history": history}
-    if view.scoring is None:  # A bot from before scorings may refuse a key that it does not know.
-        del request["scoring"]
-    return json.dumps(request)
-
-
 def read_request(line: bytes) -> View:
     """The view in a request. A `seed` that is left out is a hash of the line."""
     if len(line) > MAX_LINE:

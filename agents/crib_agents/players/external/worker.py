@@ -1,5 +1,6 @@
 """The process of one copy of a `py:` bot. An `IsolatedPlayer` starts it."""
 
+import gc
 import os
 import pickle
 import sys
@@ -31,7 +32,13 @@ def main() -> None:
     queue = SimpleQueue[tuple[str, Any] | None]()
     Thread(target=_listen, args=(requests, queue), daemon=True).start()
 
-    bot = _Bot(pickle.loads(packed))
+    _serve(_Bot(pickle.loads(packed)), queue, replies)
+    # The bot's files are now closed. Python would take a third of a second over all else.
+    gc.collect()
+    gc.freeze()
+
+
+def _serve(bot: "_Bot", queue: SimpleQueue[Any], replies: IO[bytes]) -> None:
     with suppress(BrokenPipeError), replies:
         bot.answer(bot.load, replies)
         while request := queue.get():
