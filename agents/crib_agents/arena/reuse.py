@@ -5,12 +5,12 @@ from contextlib import closing
 import numpy as np
 
 from crib_agents.arena.match import Match
-from crib_agents.arena.store import Store, code_version
+from crib_agents.arena.store import Store, StoredPairs, code_version
 from crib_agents.arena.turns import PlayerFailed
 from crib_agents.parallel.executor import Executor
 from crib_agents.players.identity import evidence
 
-_REPLAYED = 32  # Pairs of each match that another release played.
+_REPLAYED = 128  # Pairs of each match that another version of crib-env played.
 _ALL = 1 << 62
 
 
@@ -28,17 +28,23 @@ def _doubt(store: Store, key: str, match: Match, executor: Executor) -> str | No
         return evidence(*match.players).unseen or "a bot read more than could be seen"
     if changed := sources.changed():
         return f"{changed[0]} has changed"
-    others = {part.code: part for part in reversed(saved) if part.code != code_version()}
-    for code, part in others.items():
-        if code and code.partition("+")[0] == code_version().partition("+")[0]:
-            return "crib-env's own code has been edited"
-        # A release keeps its baselines and models frozen. A sample shows whether it did.
-        numbers = part.numbers[:_REPLAYED]
-        scores = store.get(key, part).scores[: len(numbers)]
+    for code in {part.code for part in saved} - {code_version()}:
         try:
-            with closing(match.blocks([numbers], executor)) as blocks:
-                if not np.array_equal(next(blocks).scores, scores):
-                    return "this release of crib-env plays them otherwise"
+            if not _plays_alike(store, key, match, [p for p in saved if p.code == code], executor):
+                return "this version of crib-env plays them otherwise"
         except PlayerFailed as failure:
             return f"{match.players[failure.seat].name} now fails in them"
     return None
+
+
+def _plays_alike(
+    store: Store, key: str, match: Match, saved: list[StoredPairs], executor: Executor
+) -> bool:
+    """Baselines and models are frozen from version to version. A sample shows that they were."""
+    spans, scores = list[range](), []
+    for part in saved:
+        if numbers := part.numbers[: _REPLAYED - sum(map(len, spans))]:
+            spans.append(numbers)
+            scores.append(store.get(key, part).scores[: len(numbers)])
+    with closing(match.blocks(spans, executor)) as blocks:
+        return all(map(np.array_equal, (block.scores for block in blocks), scores))

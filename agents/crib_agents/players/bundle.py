@@ -25,6 +25,9 @@ class Bundle:
     sources: Sources = field(default_factory=Sources)  # What any copy has read.
     files: tuple[tuple[int, str, bytes], ...] = ()  # A word's place, its file's name and content.
 
+    def __deepcopy__(self, _: object) -> "Bundle":
+        return self  # Or each copy of an environment would have its own copy of a model.
+
     @property
     def runs_code(self) -> bool:
         """Whether it runs a user's code, which may remember what it has seen."""

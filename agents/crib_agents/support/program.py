@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import decode_source, find_spec, resolve_name, spec_from_file_location
+from importlib.util import decode_source, resolve_name, spec_from_file_location
 from pathlib import Path
 from threading import RLock
 from types import ModuleType
@@ -45,10 +45,12 @@ class Program:
         texts: dict[str, str] | None = None,
         trained_with: dict[str, list[str]] | None = None,
         named: set[str] | None = None,
+        origins: dict[str, str] | None = None,
     ) -> None:
         self.home = home if home.is_dir() else Path.cwd()
         self.sources, self.texts, self._trained_with = sources, dict(texts or {}), trained_with
         self._named = set(named or ())  # These packages count as the user's, even if installed.
+        self._origins = dict(origins or {})  # By a key of `texts`, where it was read.
         self.watcher = Watcher(sources, trained_with or {})
         self.modules: dict[str, ModuleType] = {}  # Those that have run, by their names.
         self.on_run: Callable[[str, ModuleType], None] = lambda name, module: None
@@ -58,7 +60,14 @@ class Program:
         importlib.invalidate_caches()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.home, self.sources, self.texts, self._trained_with, self._named)
+        return type(self), (
+            self.home,
+            self.sources,
+            self.texts,
+            self._trained_with,
+            self._named,
+            self._origins,
+        )
 
     def fresh(self) -> "Program":
         """Return the same program with no module run yet. Both note what they read in one place."""
@@ -103,6 +112,7 @@ class Program:
             package = self.run_module(parent) if parent else None
             if name in self.modules:  # Its package imported it.
                 return self.modules[name]
+            self._drop_if_shadowed(name)
             if (file := self._file_of(name)) is None:
                 self.watcher.imported(name.partition(".")[0])
                 _search(self.home)
@@ -156,26 +166,32 @@ class Program:
         is_package = spec.submodule_search_locations is not None
         file = f"{stem}/__init__.py" if is_package else f"{stem}.py"
         self.texts[file] = text = self._read(Path(spec.origin)) if spec.origin else ""
+        self._origins[file] = place
         self._take_imports(text, name if is_package else parent)
         return file
 
+    def _drop_if_shadowed(self, name: str) -> None:
+        """A module is read before any code runs, and the code may then put another on its path."""
+        stem, spec = name.replace(".", "/"), self._spec(name)
+        files = [
+            file for file in self._origins if file == f"{stem}.py" or file.startswith(f"{stem}/")
+        ]
+        read = self._origins.get(f"{stem}.py") or self._origins.get(f"{stem}/__init__.py")
+        if spec and spec.origin and read and read != spec.origin and os.path.exists(read):
+            for file in files:
+                del self.texts[file], self._origins[file]
+
     def _spec(self, name: str) -> ModuleSpec | None:
-        """Find a module on this machine: an installed one, or else first beside the named file."""
+        """Find a module on this machine. No file of the user's hides an installed one."""
         parent, _, last = name.rpartition(".")
         if parent:
             package = self._spec(parent)
             return package and PathFinder.find_spec(last, package.submodule_search_locations or [])
-        others = [folder for folder in sys.path if folder not in _added]
-        usual = PathFinder.find_spec(name, others)
-        if usual and usual.origin and is_installed(usual.origin):
-            return usual
-        if found := PathFinder.find_spec(name, [str(self.home), *others]):
+        if found := PathFinder.find_spec(name, _path_for(self.home)):
             return found
-        # An editable install has a finder of its own. Another program's folder is no place to look.
-        with suppress(ValueError):
-            found = find_spec(name)
-        beside_other = found and any(map(Path(found.origin or "").is_relative_to, _added))
-        return None if beside_other else found
+        # An editable install has a finder of its own.
+        finders = (each for each in sys.meta_path if each is not PathFinder)
+        return next(filter(None, (each.find_spec(name, None) for each in finders)), None)
 
     def _path_of(self, name: str, file: str) -> Path:
         """Return where a module is on this machine, or would be, so that it finds its data."""
@@ -252,6 +268,26 @@ def _imports(text: str, package: str) -> list[str]:
                 module = resolve_name("." * node.level + (node.module or ""), package)
                 names += [module, *(f"{module}.{alias.name}" for alias in node.names)]
     return names
+
+
+def callers_path() -> list[str]:
+    """Return `sys.path` without the folders that were added for programs."""
+    return [folder for folder in sys.path if folder not in _added]
+
+
+def _path_for(home: Path) -> list[str]:
+    """Return where a program looks for modules, in order.
+
+    The folder of the caller's script comes last, or its `utils.py` would hide the program's own.
+    """
+    path = [each for each in sys.path if each == str(home) or each not in _added]
+    path += [str(home)] * (str(home) not in path)
+    script = os.path.dirname(getattr(sys.modules.get("__main__"), "__file__", None) or "")
+    for callers in {"", os.getcwd(), os.path.abspath(script)} & set(path):
+        path.reverse()
+        path.remove(callers)
+        path = [*reversed(path), callers]
+    return path
 
 
 def _search(folder: Path) -> None:

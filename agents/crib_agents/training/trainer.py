@@ -15,7 +15,10 @@ import torch
 from stable_baselines3.common.utils import set_random_seed
 
 from crib_agents.envs.meetings import meetings
+from crib_agents.players import MOVE_TIME
+from crib_agents.players.address import Address
 from crib_agents.players.base import Player, check_plays
+from crib_agents.players.bundle import Bundle
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.formats.stored_code import PPO_LEARNER, StoredCode, trust
 from crib_agents.players.names import model_player
@@ -32,6 +35,7 @@ from crib_agents.training.input_record import InputRecord
 from crib_agents.training.inputs import Inputs
 from crib_agents.training.learner import Learner, learner_class
 from crib_agents.training.metrics_log import MetricsLog
+from crib_agents.training.networks import NetworkPolicy
 from crib_agents.training.opponent_pool import OpponentPool
 from crib_agents.training.ppo import PPOLearner
 from crib_agents.training.run_folder import RunFolder
@@ -261,7 +265,16 @@ class Trainer:
     def _players(self, model: Model) -> tuple[Player, Player | None]:
         """As it takes its best move; and if it is a policy, as it samples."""
         samples = model.architecture.get("output") == "logits"
-        return self._player(model), self._player(model, sample=True) if samples else None
+        return self._contestant(model), self._contestant(model, sample=True) if samples else None
+
+    def _contestant(self, model: Model, sample: bool = False) -> Player:
+        """A player of the user's own making may remember cards, so a match must copy it."""
+        player = self._player(model, sample)
+        if model.architecture["kind"] != "learner" or isinstance(player, NetworkPolicy):
+            return player
+        address = Address("model", (MODEL_NAME, *["sample"] * sample), "earlier")
+        bundle = Bundle(player.name, address, MOVE_TIME, "", model, codes=self.inputs.codes)
+        return player.named(player.name, bundle)
 
     def _validation_is_due(self, before: int) -> bool:
         """After the first round, and then evenly up to the last."""

@@ -13,6 +13,7 @@ from safetensors.numpy import save_file
 
 from crib_agents import InputError, tournament
 from crib_agents.arena import store
+from crib_agents.players.baselines import BASELINES
 from crib_env import Rules
 from helpers import DATA, EXAMPLES, edit, write
 
@@ -112,17 +113,15 @@ def test_rows_that_are_partly_zeroed_are_played_again(sample, column, kept):
     assert (again, again.reused) == (whole, 40)
 
 
-def test_games_of_an_edited_checkout_or_of_a_release_that_played_otherwise_are_not_reused():
-    release = store.code_version().partition("+")[0]
-    for code, other_games, games in ((release, False, 0), ("0.0.9", False, 8), ("0.0.9", True, 0)):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(store, "code_version", lambda code=code: f"{code}+other")
-            if other_games:
-                patch.setattr(
-                    "crib_agents.players.baselines.BASELINES", ("greedy", "random", "heuristic")
-                )
-            reused("greedy", out := f"{code}{other_games}")
-        assert reused("greedy", out) == games
+@pytest.mark.parametrize(
+    ("rules", "games"), [(BASELINES, 8), (("greedy", "random", "heuristic"), 0)]
+)
+def test_games_of_another_version_are_reused_only_if_this_one_plays_them_alike(rules, games):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(store, "code_version", lambda: "another")
+        patch.setattr("crib_agents.players.baselines.BASELINES", rules)
+        reused("greedy")
+    assert reused("greedy") == games
 
 
 def test_a_folder_of_other_files_is_spared():

@@ -67,3 +67,14 @@ def test_a_pickle_of_the_users_own_class_loads():
     assert read_code("py:main.py:table").load().size == 3
     with pytest.raises(InputError, match="Cannot import absent"):
         read_code("py:absent:table").load()
+
+
+def test_a_folder_that_the_code_puts_first_wins_and_the_callers_own_does_not(monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(tmp_path)
+    for folder in (".", "bots", "lib"):
+        write(f"{folder}/utils.py", f"WHOSE = {folder!r}")
+    write("bots/plain.py", "from utils import WHOSE")
+    write("bots/other.py", "import sys; sys.path.insert(0, 'lib')\nfrom utils import WHOSE")
+    assert read_code("py:bots/plain.py:WHOSE").load() == "bots"
+    code = read_code("py:bots/other.py:WHOSE")
+    assert (code.load(), code.modules()) == ("lib", {"utils.py": "WHOSE = 'lib'"})

@@ -16,7 +16,7 @@ from crib_agents.parallel.executor import Executor
 from crib_agents.players.formats.model_file import read_model
 from crib_agents.players.probes import probe_vectors, probe_views
 from crib_env.observations.version_1 import FEATURES
-from helpers import DATA, TINY_PPO, TINY_RUN, write
+from helpers import DATA, REMEMBERING, TINY_PPO, TINY_RUN, write
 
 pytestmark = pytest.mark.usefixtures("crib")
 
@@ -211,6 +211,19 @@ def test_a_run_says_that_an_opponents_search_was_off_and_that_its_steps_were_rou
         True,
     )
     assert [len(each.curve) for each in seen] == [0, 1, 2]
+
+
+def test_a_learners_own_player_meets_no_cards_twice_in_its_runs_matches():
+    write("bot.py", REMEMBERING.replace('vars(sys).setdefault("seen_by_bot", ', "("))
+    own = "    make_player = classmethod(lambda *_: __import__('bot').Bot())\n    def __init__"
+    text = LEARNER.format(made="pass", round="import bot").replace("    def __init__", own)
+    write("own.py", text)
+    torch.save(torch.tensor(probe_vectors(FEATURES)), "probes.pt")
+    train(
+        TINY_RUN | {"algorithm": "py:own.py:Own", "steps": 512},
+        progress=lambda _: Path("met twice").unlink(missing_ok=True),
+    )
+    assert not Path("met twice").exists()
 
 
 def test_a_class_in_a_file_is_an_algorithm(monkeypatch, tmp_path):

@@ -15,6 +15,7 @@ from crib_agents.parallel.executor import cores
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.external.process import end_process
+from crib_agents.support.program import callers_path
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError
 
@@ -107,7 +108,7 @@ class _Process:
             start_new_session=True,
         )
         self._end = weakref.finalize(self, _end, self._child, self._asking, os.getpid())
-        self._send(sys.path)
+        self._send(callers_path())
         self._send(pickle.dumps(bundle))
 
     @property
