@@ -18,7 +18,7 @@ class Observation:
     """`fn(views)` gives float32[n, size]. It also meets views off turn, and of ended games.
 
     `low` and `high` bound the entries, each as one number or as one for each entry.
-    `version` tells the built-in observations of one name apart. A model holds the code of any other.
+    `version` tells built-in observations of one name apart. A model holds the code of any other.
     """
 
     name: str

@@ -19,6 +19,7 @@ from crib_agents.arena.turns import forgetting, own_errors, take_turns
 from crib_agents.parallel.executor import Executor, Local
 from crib_agents.players.base import Player, check_plays
 from crib_agents.players.copies import load_contestant
+from crib_agents.players.identity import files_read
 from crib_agents.players.observing import load_observation
 from crib_agents.players.probes import observation_digest
 from crib_agents.support.display import Displayed, Table
@@ -70,6 +71,7 @@ class Collection(Displayed, Mapping[str, Array]):
     observation_name: str | None = None
     observation_digest: str | None = None  # Of what the observation gave in some fixed positions.
     seed: int | None = None
+    _inputs: tuple[str, ...] = ()  # The files that its players read.
 
     def __getitem__(self, column: str) -> Array:
         if column not in COLUMNS:
@@ -90,7 +92,9 @@ class Collection(Displayed, Mapping[str, Array]):
             "observation_digest": self.observation_digest or "",
             "seed": "" if self.seed is None else str(self.seed),
         }
-        with whole_file(check_output(path, DATA_SET, overwrite=overwrite)) as file:
+        with whole_file(
+            check_output(path, DATA_SET, inputs=self._inputs, overwrite=overwrite)
+        ) as file:
             np.savez_compressed(file, allow_pickle=False, **self, **stamps)
 
     def check_observation(self, observation: Observation, name: str) -> None:
@@ -159,7 +163,13 @@ def collect(
     rest = {column: choices[column].copy() for column in COLUMNS[2:]}
     digest = observation_digest(chosen)
     return Collection(
-        vectors, masks, **rest, observation_name=chosen.name, observation_digest=digest, seed=seed
+        vectors,
+        masks,
+        **rest,
+        observation_name=chosen.name,
+        observation_digest=digest,
+        seed=seed,
+        _inputs=(*files_read(players[0]), *files_read(players[1])),
     )
 
 

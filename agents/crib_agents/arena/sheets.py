@@ -19,8 +19,12 @@ Row = dict[str, Any]
 def _is_games_sheet(path: Path) -> bool:
     with path.open("rb") as file:
         first = file.readline(1 << 16)
-    is_json = first.startswith(b'{"a": ') and b'"first_dealer": ' in first
-    return is_json or first.startswith(b"a,b,number,first_dealer,")
+    try:
+        columns = ",".join(json.loads(first))
+    except (ValueError, TypeError):
+        columns = first.decode(errors="replace").strip()
+    # A column more or less is the user's own work.
+    return columns.removesuffix(",winner,skunks") == "a,b,number,first_dealer,a_score,b_score"
 
 
 GAMES_SHEET = Kind("a sheet of games", _is_games_sheet)

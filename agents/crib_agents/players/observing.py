@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from crib_agents.players.formats.stored_code import StoredCode
+from crib_agents.players.probes import observation_sums
+from crib_agents.support.sources import MISSING
 from crib_agents.support.user_code import Code, is_code_name, read_code
 from crib_env.checks import checked_rows
 from crib_env.errors import InputError, listed
@@ -41,8 +44,24 @@ def stamped_observation(architecture: Mapping[str, Any], code: Mapping[str, Code
     name = architecture.get("observation")
     if isinstance(name, str) and name in code:
         observation = load_observation(name, code.__getitem__)
-        return replace(observation, fn=partial(_checked, observation.fn, code[name]))
+        observation = replace(observation, fn=partial(_checked, observation.fn, code[name]))
+        _check_sums(observation, StoredCode.read(architecture))
+        return observation
     return find_observation(name, architecture.get("observation_version"))
+
+
+def _check_sums(observation: Observation, stored: StoredCode) -> None:
+    """This finds a change however it came about: by a variable, a library or a file not seen."""
+    if not (then := stored.observation_sums):
+        return
+    now, rounding = observation_sums(observation, stored.probe_ranks), 1e-4 * np.abs(then).mean()
+    if len(now) != len(then) or not np.allclose(now, then, 1e-4, rounding):
+        files = [name for name, digests in stored.data.items() if digests != [MISSING]]
+        raise InputError(
+            f"{observation.name} gives other numbers than it did in training. It has changed a "
+            "value that it keeps, drawn one with no seed, or read something that is not as it was"
+            + (f". In training it read {listed(files, 'and')}" if files else "")
+        )
 
 
 def _checked(fn: Callable[[Views], Any], code: Code, views: Views) -> Any:

@@ -1,6 +1,9 @@
 """Fixed positions, on which to see whether two things that should be the same are so."""
 
 import hashlib
+import random
+import sys
+from contextlib import nullcontext
 from functools import cache
 
 import numpy as np
@@ -26,8 +29,25 @@ def probe_views(ranks: str | None = None) -> Array:
 
 
 def probe_vectors(observation: Observation, ranks: str | None = None) -> Array:
-    """float32[n, size]: the observation of each of `probe_views`."""
-    return observation.observe(probe_views(ranks).copy())[0]
+    """float32[n, size]: the observation of each of `probe_views`. Any noise in it is seeded."""
+    views, states = probe_views(ranks).copy(), (random.getstate(), np.random.get_state())
+    torch = sys.modules.get("torch")  # An observation that uses it has imported it.
+    try:
+        with torch.random.fork_rng([]) if torch else nullcontext():
+            random.seed(0)
+            np.random.seed(0)
+            if torch:
+                torch.default_generator.manual_seed(0)
+            return observation.observe(views)[0]
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+def observation_sums(observation: Observation, ranks: str | None = None) -> list[float]:
+    """Return a weighted sum for each probe. Unlike a hash, it allows for another's rounding."""
+    weights = 1 + np.arange(observation.size) * 0.618034 % 1
+    return [float(f"{total:.6g}") for total in probe_vectors(observation, ranks) @ weights]
 
 
 def observation_digest(observation: Observation, ranks: str | None = None) -> str | None:

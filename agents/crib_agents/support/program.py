@@ -12,9 +12,10 @@ import importlib
 import linecache
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from copy import copy
+from functools import lru_cache, partial
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import decode_source, resolve_name, spec_from_file_location
 from pathlib import Path
@@ -22,7 +23,8 @@ from threading import RLock
 from types import ModuleType
 from typing import Any
 
-from crib_agents.support.sources import Sources, is_installed, text_digest
+from crib_agents.support.script_values import Values, callers_values, check_values, is_callers
+from crib_agents.support.sources import MISSING, Sources, is_installed, text_digest
 from crib_agents.support.watching import SEEN_PACKAGES, WATCHER, Watcher
 from crib_env.errors import InputError
 
@@ -44,34 +46,32 @@ class Program:
         sources: Sources,
         texts: dict[str, str] | None = None,
         trained_with: dict[str, list[str]] | None = None,
-        named: set[str] | None = None,
-        origins: dict[str, str] | None = None,
     ) -> None:
         self.home = home if home.is_dir() else Path.cwd()
         self.sources, self.texts, self._trained_with = sources, dict(texts or {}), trained_with
-        self._named = set(named or ())  # These packages count as the user's, even if installed.
-        self._origins = dict(origins or {})  # By a key of `texts`, where it was read.
+        self._named: set[str] = set()  # These packages count as the user's, even if installed.
+        self._origins: dict[str, str] = {}  # By a key of `texts`, where it was read.
+        self._callers: dict[str, Values] = {}  # By such a key, what the caller's copy held then.
+        self._dynamic: set[str] = set()  # Modules that were imported, and that no text names.
         self.watcher = Watcher(sources, trained_with or {})
         self.modules: dict[str, ModuleType] = {}  # Those that have run, by their names.
         self.on_run: Callable[[str, ModuleType], None] = lambda name, module: None
-        self._starred: list[str] = []  # Modules that only a package's `__all__` names.
-        self._builtins = vars(builtins) | {"__import__": self._import, WATCHER: self.watcher}
+        # The user's code gets these in place of Python's, so that all its imports come here.
+        self._stand_ins = {
+            "builtins": _stand_in(builtins, {"__import__": self._import, WATCHER: self.watcher}),
+            "importlib": _stand_in(importlib, {"import_module": self._import_module}),
+        }
         self._installed = set(sys.stdlib_module_names | {"__main__"})
         importlib.invalidate_caches()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (
-            self.home,
-            self.sources,
-            self.texts,
-            self._trained_with,
-            self._named,
-            self._origins,
-        )
+        kept = ("_named", "_origins", "_callers", "_dynamic")
+        arguments = self.home, self.sources, self.texts, self._trained_with
+        return type(self), arguments, {name: copy(vars(self)[name]) for name in kept}
 
     def fresh(self) -> "Program":
         """Return the same program with no module run yet. Both note what they read in one place."""
-        return Program(*self.__reduce__()[1])
+        return copy(self)
 
     def read_file(self, path: Path) -> str:
         """Return the text of a file that was named, and take in the modules that it imports."""
@@ -87,7 +87,7 @@ class Program:
     def modules_for(self, text: str | None, name: str) -> dict[str, str]:
         """Return the `texts` that a named file's `text` needs, or with None the module `name`."""
         needed, waiting = dict[str, str](), [name] if text is None else list(_imports(text, ""))
-        waiting += self._starred
+        waiting += sorted(self._dynamic)
         while waiting:
             module = waiting.pop()
             stem, parent = module.replace(".", "/"), module.rpartition(".")[0]
@@ -116,7 +116,8 @@ class Program:
             if (file := self._file_of(name)) is None:
                 self.watcher.imported(name.partition(".")[0])
                 _search(self.home)
-                return importlib.import_module(name)
+                with self._importing(name):
+                    return importlib.import_module(name)
             self._run(name, file, self._path_of(name, file), self.texts[file])
             if package:
                 setattr(package, last, self.modules[name])
@@ -128,11 +129,14 @@ class Program:
         whole = resolve_name("." * level + name, globals["__package__"]) if level else name
         top = whole.partition(".")[0]
         if top not in self.modules and self._file_of(top) is None:
-            module = builtins.__import__(whole, globals, locals, fromlist)
+            with self._importing(top):
+                module = builtins.__import__(whole, globals, locals, fromlist)
             if not isinstance(fromlist, list):  # Compiled code passes a list.
                 self.watcher.imported(top)
-            return module
+            return self._stand_ins.get(getattr(module, "__name__", ""), module)
         module = self.run_module(whole)
+        if globals is None:  # It is a call of `__import__`, and no statement.
+            self._dynamic.add(whole)
         if isinstance(fromlist, list):  # Such as pickle, which then looks in `sys.modules`.
             return builtins.__import__(whole, globals, locals, fromlist)
         if not fromlist:
@@ -142,8 +146,23 @@ class Program:
             if may_be_module and (self._file_of(inner) or self._spec(inner)):
                 setattr(module, part, self.run_module(inner))
                 if "*" in fromlist:
-                    self._starred.append(inner)
+                    self._dynamic.add(inner)
         return module
+
+    def _import_module(self, name: str, package: str | None = None) -> ModuleType:
+        self._dynamic.add(whole := resolve_name(name, package))
+        return self.run_module(whole)
+
+    @contextmanager
+    def _importing(self, name: str) -> Iterator[None]:
+        """Code may do without a module, and would then play otherwise once the module is there."""
+        try:
+            yield
+        except ModuleNotFoundError:
+            stem = self.home / name.replace(".", "/")
+            self.sources.add(f"{stem}.py", MISSING)
+            self.sources.add(str(stem), MISSING)
+            raise
 
     def _file_of(self, name: str) -> str | None:
         """Return a module's key in `texts`, once it is read; or None, if it is not the user's."""
@@ -167,6 +186,8 @@ class Program:
         file = f"{stem}/__init__.py" if is_package else f"{stem}.py"
         self.texts[file] = text = self._read(Path(spec.origin)) if spec.origin else ""
         self._origins[file] = place
+        if self._trained_with is None:
+            self._callers[file] = callers_values(name, place)
         self._take_imports(text, name if is_package else parent)
         return file
 
@@ -228,7 +249,7 @@ class Program:
         _search(self.home)
         # Pickles name a module, so it keeps its own name where that takes nothing from anyone.
         held = sys.modules.get(name.partition(".")[0])
-        is_free = held is None or WATCHER in vars(held).get("__builtins__", ())
+        is_free = held is None or not is_callers(held)
         keeps_name = file and is_free and self._trained_with is None
         public = name if keeps_name else f"_crib_user_{text_digest((path, text))[:12]}"
         module = self.modules[name] = ModuleType(public)
@@ -236,7 +257,7 @@ class Program:
         module.__package__ = name.rpartition(".")[0] if file else ""
         if file and file.endswith("/__init__.py"):
             module.__package__, module.__path__ = name, [str(path.parent)]
-        vars(module)["__builtins__"] = self._builtins
+        vars(module)["__builtins__"] = vars(self._stand_ins["builtins"])
         # Tracebacks show this text, though the file may have changed.
         linecache.cache[str(path)] = len(text), None, text.splitlines(keepends=True), str(path)
         before, sys.modules[public] = sys.modules.get(public), module
@@ -253,6 +274,7 @@ class Program:
         self._take_imports(text, module.__package__)  # It may have added to `sys.path`.
         self.watcher.ran(text, path.parent)
         self.watcher.check()
+        check_values(self._callers.get(file or "", {}), module)
         self.on_run(name, module)
 
 
@@ -268,6 +290,12 @@ def _imports(text: str, package: str) -> list[str]:
                 module = resolve_name("." * node.level + (node.module or ""), package)
                 names += [module, *(f"{module}.{alias.name}" for alias in node.names)]
     return names
+
+
+def _stand_in(real: ModuleType, changes: dict[str, Any]) -> ModuleType:
+    module = ModuleType(real.__name__)
+    vars(module).update(vars(real), **changes, __getattr__=partial(getattr, real))
+    return module
 
 
 def callers_path() -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from crib_agents.support.program import Program
+from crib_agents.support.script_values import check_values, plain_values
 from crib_agents.support.sources import Sources, is_installed, text_digest
 from crib_env.errors import InputError, did_you_mean
 
@@ -144,6 +145,16 @@ def code_name_of(thing: Any) -> str | None:
     path = Path(file).resolve()
     shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     return f"py:{shown}:{name}"
+
+
+def check_same_as_file(thing: Any, name: str) -> None:
+    """Refuse a class or a function whose module the caller has changed since it was run."""
+    code, held = read_code(name), sys.modules[thing.__module__]
+    callers = plain_values(held)
+    code.load()
+    for module in code.program.modules.values():
+        if os.path.realpath(str(module.__file__)) == os.path.realpath(str(held.__file__)):
+            check_values(callers, module)
 
 
 def fingerprint_of(thing: object) -> str | None:

@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from crib_agents.support.machine import data_folder
 from crib_agents.support.sources import MISSING, Sources, digest_of, is_installed
@@ -27,8 +28,18 @@ SEEN_PACKAGES = sys.stdlib_module_names | {
     *("open_spiel", "pettingzoo", "pydantic", "pyspiel", "rich", "sb3_contrib", "scipy"),
     *("stable_baselines3", "tensorboard", "torch", "tqdm", "typing_extensions", "yaml"),
 }
-_UNSEEN_CALL = re.compile(r"\b(jit\.load|export\.load|from_file|import_module|__import__|CDLL)\(")
-_VARIABLE = re.compile(r"""(?:environ\.get\(|getenv\(|environ\[)\s*["'](\w+)["'](?!\]\s*=[^=])""")
+# These look at the disk with no event, or in a thread that has no frame of the user's.
+_UNSEEN = re.compile(
+    r"\b(?:(?:jit|export)\.load|from_file|CDLL|exists|is_?file|is_?dir|get[mc]time|getsize|l?stat"
+    r"|readlink|Thread|(?:Thread|Process)?Pool(?:Executor)?|Process)(?=[(),])"
+    r"|(?<!__file__\))\.resolve(?=\()|realpath(?=\((?!__file__))"
+)
+# A variable's name is the group, if it is written out. Setting one is no reading.
+_VARIABLE = re.compile(
+    r"""(?:environ\.(?:get|setdefault)\(|getenv\(|environ\[(?![^]]*\]\s*=[^=]))"""
+    r"""\s*(?:["'](\w+)["'])?"""
+    r"""|["'](\w+)["'] (?:not )?in (?:os\.)?environ"""
+)
 
 _READS = {"open", "os.listdir", "os.scandir", "sqlite3.connect"}
 _CALLS_OUT = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "socket.connect"}
@@ -75,10 +86,13 @@ class Watcher:
 
     def ran(self, text: str, folder: Path) -> None:
         """Note what the text of a module shows, and no event does."""
-        for variable in _VARIABLE.findall(text):
-            self.sources.add(f"${variable}", digest_of(f"${variable}"))
-        if call := _UNSEEN_CALL.search(text):
-            self.sources.may_miss(f"it calls {call[1]}, which may read files unseen")
+        for variable in map("".join, _VARIABLE.findall(text)):
+            if variable:
+                self.sources.add(f"${variable}", digest_of(f"${variable}"))
+            else:
+                self.sources.may_miss("it reads a variable whose name it computes")
+        if call := _UNSEEN.search(text):
+            self.sources.may_miss(f"it uses {call[0].lstrip('.')}, which may look at files unseen")
         # A file that is read unseen is most often named in the text.
         for name in _file_names(text) if self.sources.unseen else ():
             places = os.path.abspath(name), str(folder / name), str(folder / f"{name}.py")
@@ -134,6 +148,8 @@ def _charge(watcher: Watcher, event: str, arguments: tuple[Any, ...], between: s
     path = arguments[1 if event == "os.rename" else 0] or "."
     if not isinstance(path, str | bytes | os.PathLike):
         return
+    if event == "sqlite3.connect" and os.fsdecode(path).startswith("file:"):
+        path = unquote(urlsplit(os.fsdecode(path)).path)
     place = os.path.abspath(os.fsdecode(path))
     if event == "os.rename" or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_CREAT)):
         watcher.sources.written.add(place)

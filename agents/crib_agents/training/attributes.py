@@ -9,18 +9,20 @@ were made later are pickled. Whatever cannot be saved stops the run, by name.
 import logging
 import numbers
 import re
+import sys
 import threading
 import weakref
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, MutableMapping, MutableSequence
 from dataclasses import dataclass
 from functools import partial
 from io import IOBase
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.parameter import is_lazy
 
 from crib_agents.players.base import Player
 from crib_agents.support.program import Program
@@ -33,7 +35,7 @@ from crib_env.observations.registry import OBSERVATIONS
 
 _LOCKS = type(threading.Lock()), type(threading.RLock())
 # These hold nothing that a round learns, so the ones that a resumed run makes will do.
-_STATELESS = IOBase, logging.Logger, re.Pattern, weakref.ref, Player, Observation, *_LOCKS
+_STATELESS = logging.Logger, re.Pattern, weakref.ref, Player, Observation, *_LOCKS
 
 
 @dataclass
@@ -58,6 +60,8 @@ class Attributes:
         self._by_id: dict[int, _Made] = {}
         self._by_path: dict[str, Any] = {}
         self._modules: list[tuple[int, str]] = []  # Each one's program, and its name there.
+        self._roots: list[str] = []  # What each module's paths begin with.
+        self._lazy: list[str] = []  # Paths of torch modules that do not know their shapes yet.
         self.saves = 0
         task = learner.task
         for path, thing in {"self": learner, "task": task, **vars(task)}.items():
@@ -83,6 +87,8 @@ class Attributes:
     def save(self, with_learner: bool) -> dict[str, Any] | None:
         """Return tensors and plain containers; or None, if there is nothing to save."""
         self.saves += 1
+        if self._lazy and with_learner:
+            raise self._stop(Unsavable(self._lazy[0], "it is lazy, and was not called in __init__"))
         paths = {number: made.path for number, made in self._by_id.items()}
         tensors = [made.thing for made in self._by_id.values() if self._is_in_place(made)]
         writer = Writer(paths, tensors, self._learner.task.device)
@@ -120,7 +126,9 @@ class Attributes:
 
     def _add(self, program: int, name: str, module: ModuleType) -> None:
         self._modules.append((program, name))
-        self._walk(name.partition(":")[0].removesuffix(".py"), module, True, is_root=True)
+        self._roots.append(root := name.partition(":")[0].removesuffix(".py"))
+        self._note(f"{root}.__dict__", vars(module), True)  # For functions that are made later.
+        self._walk(root, module, True, is_root=True)
 
     def _note(self, path: str, thing: Any, in_module: bool) -> _Made:
         while self._by_path.setdefault(path, thing) is not thing:  # Two files may share a name.
@@ -139,7 +147,10 @@ class Attributes:
                 self._note(path, thing, in_module),
                 False,
             )
-            if not is_new or (isinstance(thing, _STATELESS) and not is_users(type(thing))):
+            if not is_new or _is_stateless(thing):
+                continue
+            if isinstance(thing, torch.nn.Module) and any(map(is_lazy, thing.parameters(False))):
+                self._lazy.append(made.path)
                 continue
             made.parts, made.items = mutables.parts_of(thing), mutables.mark(thing)
             held = list(mutables.held_by(thing))
@@ -150,7 +161,7 @@ class Attributes:
                 or is_module
                 or callable(thing)
                 or hasattr(thing, "__get__")
-                or isinstance(thing, tuple | frozenset)
+                or isinstance(thing, tuple | frozenset | CodeType)
             ):
                 made.is_closed, made.digest = True, pickle_digest(thing)
 
@@ -163,7 +174,12 @@ class Attributes:
         if made.parts is not None:
             self._write_parts(writer, made)
         if made.items is not None:
-            how, content, is_constant = mutables.items_of(made.thing, made.items)
+            try:
+                how, content, is_constant = mutables.items_of(made.thing, made.items)
+            except OSError:  # Python does not tell its place in a text file that is looped over.
+                raise self._stop(
+                    Unsavable(made.path, "its place in its file is not known")
+                ) from None
             if how and not (is_constant and made.in_module):
                 self._dump(writer, made.path, (made.thing, how, content, is_constant))
 
@@ -189,7 +205,11 @@ class Attributes:
         if made.digest is not None:
             if made.digest != pickle_digest(made.thing):
                 raise self._stop(Unsavable(made.path, f"its {kind} changes, and has no state_dict"))
-        elif isinstance(made.thing, Iterator) or not made.in_module:
+        elif (
+            not made.in_module
+            or isinstance(made.thing, Iterator | MutableMapping | MutableSequence)
+            or hasattr(made.thing, "_numba_type_")
+        ):
             raise self._stop(Unsavable(made.path, f"it holds a {kind}"))
 
     def _dump(self, writer: Writer, path: str, entry: tuple[Any, str, Any, bool]) -> None:
@@ -200,14 +220,21 @@ class Attributes:
 
     def _stop(self, reason: Unsavable) -> InputError:
         path, why = reason.args
-        remedy = "Keep it as numbers, arrays, tensors or containers of these."
-        if own := re.match(r"self\.(\w+)", path):
-            path = type(self._learner).__name__ + path.removeprefix("self")
-            remedy = (
-                f'If no later round needs it, write transient = ["{own[1]}"] in the class. '
-                "Otherwise give it a state_dict and a load_state_dict, and make it in __init__."
-            )
-        return InputError(f"A checkpoint cannot hold {path}: {why}. {remedy}")
+        root = next((each for each in reversed(self._roots) if path.startswith(f"{each}.")), "self")
+        name = re.split(r"\W", path.removeprefix(f"{root}."))[0]
+        where = "in the class" if root == "self" else f"at the top of the module {root}"
+        path = re.sub(r"^self\b", type(self._learner).__name__, path)
+        return InputError(
+            f"A checkpoint cannot hold {path}: {why}. If no later round needs it, write "
+            f'transient = ["{name}"] {where}. Otherwise give it a state_dict and a '
+            "load_state_dict, and make it before the first round."
+        )
+
+
+def _is_stateless(thing: object) -> bool:
+    if isinstance(thing, IOBase):  # A log has no state, and a file that is read has its place.
+        return thing.closed or not thing.readable() or thing in (sys.stdin, sys.__stdin__)
+    return isinstance(thing, _STATELESS) and not is_users(type(thing))
 
 
 def _is_figure(part: object) -> bool:

@@ -18,6 +18,7 @@ from crib_agents.training.attributes import Attributes
 from crib_agents.training.attributes_version_2 import restore_attributes
 from crib_agents.training.config import OwnSettings, Section
 from crib_agents.training.inputs import Inputs
+from crib_agents.training.mutables import transient_in
 from crib_agents.training.networks import (
     NetworkPolicy,
     arrays_of,
@@ -44,8 +45,7 @@ class _Watched(ABCMeta):
         if not hasattr(learner, "task"):
             raise InputError(f"The __init__ of {cls.__name__} must call super().__init__(task).")
         _ = learner.network
-        transient = (vars(kind).get("transient", ()) for kind in cls.__mro__)
-        names = {name for each in transient for name in ([each] if isinstance(each, str) else each)}
+        names = {name for kind in cls.__mro__ for name in transient_in(kind)}
         learner._attributes = Attributes(
             learner, learner.task.inputs.programs(), {*_NOT_STATE, *names}
         )

@@ -7,17 +7,19 @@ import array
 import hashlib
 import random
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from enum import Enum
 from functools import partial
+from io import BytesIO, IOBase, StringIO
 from pathlib import PurePath
-from types import CellType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 import torch
 from pydantic import BaseModel
+from torch.nn.parameter import is_lazy
 
 from crib_agents.training.pickling import AttributeName, is_users, owner_of, pickle_digest
 
@@ -46,6 +48,18 @@ def is_atom(thing: object) -> bool:
     return isinstance(thing, _ATOMS)
 
 
+def transient_in(holder: Any) -> set[str]:
+    """Return the names that a class or a module lists as not to be saved."""
+    names = vars(holder).get("transient", ())
+    return (
+        {names}
+        if isinstance(names, str)
+        else set(names)
+        if isinstance(names, Collection)
+        else set()
+    )
+
+
 def parts_of(thing: Any) -> dict[Any, Any] | None:
     """Return its attributes, or its keys; or None if it has none to look into."""
     if isinstance(thing, dict):
@@ -58,7 +72,12 @@ def parts_of(thing: Any) -> dict[Any, Any] | None:
         return {}
     if isinstance(thing, ModuleType | type | FunctionType):
         hidden = "__", "_abc_"
-        parts = {name: part for name, part in vars(thing).items() if not name.startswith(hidden)}
+        left_out = transient_in(thing)
+        parts = {
+            name: part
+            for name, part in vars(thing).items()
+            if not name.startswith(hidden) and name not in left_out
+        }
         is_frozen = isinstance(thing, type) and issubclass(thing, BaseModel | Enum)
         return parts if is_users(thing) and not is_frozen else None
     kind = type(thing)
@@ -92,7 +111,19 @@ def held_by(thing: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(thing, partial):
         yield from {".func": thing.func, ".args": thing.args, ".keywords": thing.keywords}.items()
     elif isinstance(thing, FunctionType) and is_users(thing):
-        yield from {".__closure__": thing.__closure__, ".__defaults__": thing.__defaults__}.items()
+        names = "__closure__", "__code__", "__defaults__", "__kwdefaults__"
+        yield from ((f".{name}", getattr(thing, name)) for name in names)
+    elif isinstance(thing, CodeType):  # Functions that are made later have these as their code.
+        inner = (each for each in thing.co_consts if isinstance(each, CodeType))
+        yield from ((f"<function {at}>", each) for at, each in enumerate(inner))
+    elif isinstance(thing, type) and is_users(thing):  # Such as `__init__`, which is no part.
+        yield from (
+            (f".{name}", each)
+            for name, each in vars(thing).items()
+            if isinstance(each, FunctionType)
+        )
+    elif isinstance(thing, property):
+        yield ".fget", thing.fget
     if (
         parts_of(thing) is not None
         and not isinstance(thing, type)
@@ -117,7 +148,7 @@ def mark(thing: Any) -> Any:
     if isinstance(thing, np.ndarray):
         # A view has its owner's items, and a file that is mapped to be read has none of its own.
         return _digest(thing) if owner_of(thing) is thing and thing.flags.writeable else ""
-    if isinstance(thing, torch.Tensor) and thing.layout == torch.strided:
+    if isinstance(thing, torch.Tensor) and thing.layout == torch.strided and not is_lazy(thing):
         # Holding the memory keeps its address from being used again.
         return thing.detach(), _digest(_bytes_of(thing))
     if methods := _state_methods(thing):
@@ -141,7 +172,9 @@ def items_of(thing: Any, marked: Any) -> tuple[str | None, Any, bool]:
         has_figures = any(isinstance(each, int | float | np.number) for each in marked)
         return None if same and not has_figures else "elements", list(thing), same
     if isinstance(thing, np.ndarray):
-        return ("array", thing.copy(), _digest(thing) == marked) if marked else (None, None, True)
+        return (
+            ("array", np.array(thing), _digest(thing) == marked) if marked else (None, None, True)
+        )
     if isinstance(thing, torch.Tensor):
         stays, gradient = is_in_place(thing, marked), thing.grad if thing.is_leaf else None
         same = stays and gradient is None and _digest(_bytes_of(thing)) == marked[1]
@@ -226,6 +259,10 @@ def _state_methods(thing: Any) -> tuple[str, ...]:
     for kind, methods in _GENERATORS.items():
         if isinstance(thing, kind) and not isinstance(thing, random.SystemRandom):
             return methods
+    if isinstance(thing, IOBase) and not thing.closed and thing.readable() and thing.seekable():
+        return () if isinstance(thing, BytesIO | StringIO) else ("tell", "seek")
+    if isinstance(thing, torch.jit.ScriptModule):
+        return "state_dict", "load_state_dict"
     # torch's own leave out plain attributes, such as a count of steps on a module.
     has_own = hasattr(type(thing), "state_dict") and hasattr(type(thing), "load_state_dict")
     return ("state_dict", "load_state_dict") if has_own and not isinstance(thing, _TORCHS) else ()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from crib_agents.support.user_code import code_name_of
+from crib_agents.support.user_code import check_same_as_file, code_name_of
 from crib_agents.training.config import ALGORITHMS, Config, weighted
 from crib_agents.training.plain_yaml import dump_yaml_line, is_plain_text, parse_yaml
 from crib_env.errors import InputError
@@ -50,6 +50,7 @@ def _plain(key: str, value: Any) -> Any:
     if isinstance(value, PathLike):
         return fspath(value)
     if name := code_name_of(value):
+        check_same_as_file(value, name)
         return name
     if not isinstance(value, str | int | float | None):
         raise InputError(

@@ -14,7 +14,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import pairwise
-from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +35,18 @@ _NAMES = {
     *("numpy.ndarray", "torch.Size", "torch._C.Generator", "torch.device"),
     "gymnasium.vector.vector_env.AutoresetMode",
     *(f"{__name__}.{name}" for name in ("AttributeName", "_blank", "_dtype", "_lock", "_method")),
-    *(f"{__name__}.{name}" for name in ("_nothing", "_storage", "_tensor", "_view")),
+    *(
+        f"{__name__}.{name}"
+        for name in (
+            "_bare_module",
+            "_cell",
+            "_function",
+            "_nothing",
+            "_storage",
+            "_tensor",
+            "_view",
+        )
+    ),
 }
 _CLASSES_IN = "numpy.random.", "pathlib", "torch.nn.modules.", "torch.optim."
 _FUNCTIONS_IN = "numpy.random.", "torch.nn.functional"
@@ -86,7 +97,7 @@ class Writer(pickle.Pickler):
             self._blocks.append((*byte_bounds(entry[0]), ""))
         try:
             self.dump(entry)
-        except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:
+        except (pickle.PicklingError, TypeError, AttributeError, RuntimeError, ValueError) as error:
             raise Unsavable(path, str(error).rstrip(".")) from None
 
     def finish(self) -> bytes:
@@ -104,6 +115,16 @@ class Writer(pickle.Pickler):
 
     def reducer_override(self, thing: Any) -> Any:
         kind = type(thing)
+        if (
+            kind is FunctionType
+            and {id(thing.__code__), id(thing.__globals__)} <= self._paths.keys()
+        ):
+            parts = thing.__defaults__, thing.__kwdefaults__, thing.__closure__
+            return _function, (thing.__code__, thing.__globals__, *parts)
+        if kind is CellType:
+            return _cell, (), (None, {"cell_contents": thing.cell_contents})
+        if isinstance(thing, torch.nn.Module) and hasattr(thing, "parametrizations"):
+            return _bare_module, (kind,), vars(thing)  # torch refuses to pickle these.
         if isinstance(thing, type | FunctionType | BuiltinFunctionType):
             if not _is_allowed(getattr(thing, "__module__", None) or "", thing.__qualname__, thing):
                 raise Unsavable(self._path, f"it holds {_described(thing)}")
@@ -209,7 +230,7 @@ def owner_of(array: np.ndarray) -> np.ndarray:
     """Return the array whose memory this one is a view of; or itself."""
     owner, base = array, array.base
     while base is not None:
-        owner, base = base if type(base) is np.ndarray else owner, getattr(base, "base", None)
+        owner, base = base if isinstance(base, np.ndarray) else owner, getattr(base, "base", None)
     return owner
 
 
@@ -227,7 +248,7 @@ def _is_allowed(module: str, name: str, thing: object) -> bool:
 
 def _described(thing: Any) -> str:
     if not isinstance(thing, type):
-        return f"the function {thing.__qualname__}, which was not made in __init__"
+        return f"the function {thing.__qualname__}"
     return f"an object of the class {thing.__qualname__}"
 
 
@@ -274,6 +295,23 @@ def _method(thing: object, name: str) -> MethodType:
     ):
         raise TypeError(f"{name} is no method of the user's")
     return found
+
+
+def _function(
+    code: CodeType, names: dict[str, Any], defaults: Any, keywords: Any, cells: Any
+) -> FunctionType:
+    """A pickle cannot make code, so this is code that the user's files hold."""
+    function = FunctionType(code, names, None, defaults, cells)
+    function.__kwdefaults__ = keywords
+    return function
+
+
+def _cell() -> CellType:
+    return CellType()
+
+
+def _bare_module(kind: type[torch.nn.Module]) -> torch.nn.Module:
+    return torch.nn.Module.__new__(kind)
 
 
 def _nothing() -> None:

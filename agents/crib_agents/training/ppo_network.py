@@ -9,7 +9,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
 from crib_agents.players.formats.model_file import Model
-from crib_agents.players.observing import stamped_observation
+from crib_agents.players.observing import load_observation
 from crib_agents.players.probes import observation_digest
 from crib_agents.training.config import PPOSection
 from crib_agents.training.task import Task
@@ -88,7 +88,9 @@ def start_model(task: Task) -> Model | None:
         raise InputError(f"To start from {name}, give observation={about['observation']}.")
     codes = bundle.codes if (bundle := task.inputs.player(name).bundle) else {}
     if about["observation"] in codes:
-        then = observation_digest(stamped_observation(about, codes), task.ranks)
+        then = observation_digest(
+            load_observation(about["observation"], codes.__getitem__), task.ranks
+        )
         if then != observation_digest(task.observation, task.ranks):
             raise InputError(f"{about['observation']} has changed since {name} was trained.")
     return model

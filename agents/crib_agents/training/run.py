@@ -121,7 +121,8 @@ def begin_run(
     path, base = locate(source)
     config = load_config(path, words := [*base, *words], inputs.code)
     # Only now, so that a mistake in the config is told without waiting for torch.
-    from crib_agents.training.trainer import Trainer, own_torch_state
+    from crib_agents.training.seeding import own_torch_state
+    from crib_agents.training.trainer import Trainer
 
     typed = [] if isinstance(source, Mapping) else [fspath(source)]
     command, name = command_line(["crib", "train", *typed, *words]), path.stem if path else "run"
@@ -150,7 +151,8 @@ def resume_run(folder: Folder, words: list[str], inputs: Inputs, progress: OnPro
         if result and config.steps <= result["steps"]:
             _notices.info("%s is finished already. To extend it, give it more steps.", run.path)
             return Run(run.path, result)
-        from crib_agents.training.trainer import Trainer, own_torch_state
+        from crib_agents.training.seeding import own_torch_state
+        from crib_agents.training.trainer import Trainer
 
         inputs.find_player = partial(_player_again, run)
         with own_torch_state(), closing(inputs):

@@ -21,6 +21,7 @@ from crib_agents.players.formats.stored_code import StoredCode
 from crib_agents.players.names import model_player
 from crib_agents.players.observing import load_observation
 from crib_agents.players.policy_model import policy_model
+from crib_agents.players.probes import observation_sums
 from crib_agents.support.files import write_whole
 from crib_agents.support.user_code import is_code_name, read_code
 from crib_env.engine.rows import Array
@@ -51,7 +52,9 @@ def import_model(path: Path, observation: str | None = None) -> Model:
     try:
         model = _convert(data, state, named)
         if codes:
-            model.architecture.update(StoredCode.of(codes.values()).model_dump())
+            assert named
+            sums = {"observation_sums": observation_sums(named)}
+            model.architecture.update(StoredCode.of(codes.values()).model_dump() | sums)
         model_player(model, code=codes)  # Checks that the layers fit.
     except _Unnamed as reason:
         raise InputError(

@@ -9,8 +9,7 @@ from crib_agents.players.base import Player
 from crib_agents.players.formats.model_file import Model
 from crib_agents.players.formats.stored_code import StoredCode
 from crib_agents.players.names import load_player, model_player
-from crib_agents.players.observing import stamped_observation
-from crib_agents.players.probes import observation_digest, probe_views
+from crib_agents.players.probes import probe_views
 from crib_agents.support.user_code import Code
 from crib_agents.training.learner import Learner
 from crib_agents.training.networks import NetworkPolicy, gives_same, outputs_of, playing
@@ -20,21 +19,19 @@ from crib_env.errors import InputError
 
 def check_stored(model: Model, learner: Learner, codes: Mapping[str, Code], anew: bool) -> None:
     """Raise an `InputError` if it does not. With `anew`, the stored code is run afresh."""
-    about, task = model.architecture, learner.task
+    about = model.architecture
     if "code" not in about:
         return
     if anew:
         codes = StoredCode.read(about).open(
             {name: code.program.home for name, code in codes.items()}
         )
-        trained = observation_digest(task.observation, task.ranks)
-        if trained and trained != observation_digest(stamped_observation(about, codes), task.ranks):
-            raise InputError(
-                f"{task.observation.name} gives other numbers when its file is run again, so the "
-                "stored model would not play as it was trained. Seed any random numbers that it "
-                "draws, and let training change nothing that it reads."
-            )
-    if about["kind"] == "learner" and not _plays_alike(model_player(model, False, codes), learner):
+    try:
+        stored = model_player(model, False, codes)  # This checks the observation.
+    except InputError as error:
+        reason = str(error).rstrip(".")
+        raise InputError(f"The stored model would not play as it was trained: {reason}.") from None
+    if about["kind"] == "learner" and not _plays_alike(stored, learner):
         raise InputError(
             f"The network of {type(learner).__name__} gives other outputs once it is stored, so "
             "the model would not play as it was trained. Make all of it in make_network, hooks "

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import random
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -22,7 +21,7 @@ from crib_agents.players.bundle import Bundle
 from crib_agents.players.formats.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.formats.stored_code import PPO_LEARNER, StoredCode, trust
 from crib_agents.players.names import model_player
-from crib_agents.players.probes import observation_digest
+from crib_agents.players.probes import observation_digest, observation_sums
 from crib_agents.reports.runs import run_page
 from crib_agents.solver.growth import check_room
 from crib_agents.support.files import versions
@@ -39,6 +38,7 @@ from crib_agents.training.networks import NetworkPolicy
 from crib_agents.training.opponent_pool import OpponentPool
 from crib_agents.training.ppo import PPOLearner
 from crib_agents.training.run_folder import RunFolder
+from crib_agents.training.seeding import seed_compiled_code
 from crib_agents.training.stored_check import check_stored
 from crib_agents.training.task import Round, task_of
 from crib_agents.training.validation import closing_matches, validate
@@ -73,9 +73,11 @@ class Trainer:
         kind = _LEARNERS.get(config.algorithm) or learner_class(self.inputs.code(config.algorithm))
         self._task = task_of(config, kind.Settings.model_validate(config.settings()), self.inputs)
         self._fingerprints = self.inputs.fingerprints(config.code())
-        self._observation = None
+        self._observation, self._sums = None, dict[str, Any]()
         if is_code_name(self._task.observation.name):
             self._observation = observation_digest(self._task.observation, ranks)
+            sums = observation_sums(self._task.observation, ranks)
+            self._sums = {"observation_sums": sums, "probe_ranks": ranks}
         set_random_seed(config.seed % 2**32)
         self._learner = kind(self._task)
         self.round, self.steps, self.seconds = 0, 0, 0.0
@@ -177,6 +179,8 @@ class Trainer:
             opponents=self._opponents.mix(seed),
         )
         set_random_seed(seed % 2**32)
+        if self.inputs.codes:
+            seed_compiled_code(seed % 2**32)
         try:
             with _without_torch_checks(), meetings() as met:
                 metrics |= self._numbers(self._learner.learn(round))
@@ -244,7 +248,7 @@ class Trainer:
             asked_for = [name for name in self.inputs.codes if name in about["settings"].values()]
             needed += [about["learner"], *asked_for]
         if codes := [self.inputs.code(name) for name in needed if is_code_name(name)]:
-            about |= StoredCode.of(codes).model_dump()
+            about |= StoredCode.of(codes).model_dump() | self._sums
         origin = {
             "config": self.config.model_dump(),
             "inputs": self._digests,
@@ -329,20 +333,6 @@ class Trainer:
         return (
             [] if is_code_name(self.config.algorithm) and self.steps < self.config.steps else named
         )
-
-
-@contextmanager
-def own_torch_state() -> Iterator[None]:
-    """Give the caller back its threads and its random numbers, which training sets."""
-    threads, states = torch.get_num_threads(), (random.getstate(), np.random.get_state())
-    try:
-        with torch.random.fork_rng([]):
-            yield
-    finally:
-        torch.set_num_threads(threads)
-        torch.set_flush_denormal(False)
-        random.setstate(states[0])
-        np.random.set_state(states[1])
 
 
 @contextmanager

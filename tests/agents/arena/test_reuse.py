@@ -55,6 +55,33 @@ def test_an_edit_at_any_depth_plays_anew_and_no_edit_does_not(place, file, text,
     assert f"{Path(file).name} has changed" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "place",
+    [
+        "place = lambda: -os.path.exists('new')",
+        "place = lambda: -len(glob.glob('new*'))",
+        "NAME = 'NEW'; place = lambda: int(os.environ.get(NAME, 0))",
+        "try: from new import place\nexcept ImportError: place = lambda: 0",
+        "place = lambda: sqlite3.connect('file:a.db?mode=ro', uri=True)"
+        ".execute('PRAGMA user_version').fetchone()[0]",
+    ],
+    ids=["exists", "glob", "variable", "import", "database"],
+)
+def test_games_are_not_reused_once_something_appears_that_a_bot_looks_for(place, monkeypatch):
+    def set_version(number):
+        with closing(sqlite3.connect("a.db")) as database:
+            database.execute(f"PRAGMA user_version = {number}")
+
+    write("bots/bot.py", f"import glob, os, sqlite3\n{place}{BOT}")
+    set_version(0)
+    reused()
+    write("new", "")
+    write("bots/new.py", "place = lambda: -1")
+    set_version(-1)
+    monkeypatch.setenv("NEW", "-1")
+    assert reused() == 0
+
+
 def test_a_variable_that_a_bot_reads_is_part_of_it(monkeypatch):
     write("bots/bot.py", "import os; place = lambda: int(os.environ.get('PLACE', 0))" + BOT)
     assert [reused(), reused()] == [0, 8]

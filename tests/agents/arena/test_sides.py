@@ -129,6 +129,24 @@ def test_a_bots_own_error_keeps_its_kind_and_its_line():
         evaluate("py:bad.py:Bot", "random", 4)
 
 
+def test_a_bot_may_make_a_file_as_it_loads_and_no_copy_reads_half_of_it():
+    write(
+        "slow.py",
+        """
+        import os, time
+        if not os.path.exists("table"):
+            with open("table", "w") as file:
+                time.sleep(0.5)
+                file.write("0")
+        class Bot:
+            place = int(open("table").read())
+            discard = lambda self, view: view.hand[:2]
+            play = lambda self, view: view.legal[self.place]
+        """,
+    )
+    assert evaluate("py:slow.py:Bot", "random", 4).games == 4
+
+
 def test_a_name_in_no_file_is_refused():
     with pytest.MonkeyPatch.context() as patch, pytest.raises(InputError, match="as an object"):
         patch.setattr(sys.modules["__main__"], "__file__", None, raising=False)

@@ -7,7 +7,7 @@ import pytest
 
 from crib_agents import InputError, collect, evaluate, write_report
 from crib_agents.support.files import whole_file
-from helpers import DATA, write
+from helpers import DATA, edit, write
 
 MATCH = "eval greedy random --games 4"
 WRITERS = [
@@ -48,6 +48,8 @@ def test_a_sheet_and_a_report_replace_their_own_kind_alone(crib):
     assert "not a report" in crib(*MATCH.split(), "--report", "a.csv").refusal
     assert "not a sheet" in crib(*MATCH.split(), "--csv", "a.html").refusal
     assert "of its own" in crib(*MATCH.split(), "--csv", "b", "--report", "x/../b").refusal
+    edit("a.csv", "skunks", "skunks,my notes")
+    assert "not a sheet" in crib(*MATCH.split(), "--csv", "a.csv").refusal
     with pytest.raises(InputError, match="not a report"):
         write_report(evaluate("greedy", "random", 4), "a.csv")
 
@@ -67,6 +69,9 @@ def test_a_data_set_is_replaced_only_if_the_user_says(crib):
     assert crib(*words, 2, "--overwrite").json["rows"] > one
     with pytest.raises(InputError, match="overwrite=True"):
         collect("greedy", "greedy", 1).save("data.npz")
+    write("bot.py", "import crib_agents; open('data.npz'); b = crib_agents.load_player('greedy')")
+    with pytest.raises(InputError, match="is an input"):
+        collect("py:bot.py:b", "greedy", 1).save("data.npz", overwrite=True)
 
 
 def test_a_sweep_spares_another_programs_file_of_its_name(crib):

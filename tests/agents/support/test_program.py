@@ -1,5 +1,6 @@
 """A user's files run with modules of their own, as Python would run them."""
 
+import os
 import pickle
 import sys
 
@@ -78,3 +79,26 @@ def test_a_folder_that_the_code_puts_first_wins_and_the_callers_own_does_not(mon
     assert read_code("py:bots/plain.py:WHOSE").load() == "bots"
     code = read_code("py:bots/other.py:WHOSE")
     assert (code.load(), code.modules()) == ("lib", {"utils.py": "WHOSE = 'lib'"})
+
+
+def test_a_module_that_is_imported_by_a_call_is_the_programs_too():
+    write("table.py", "NAMES = {}")
+    write(
+        "main.py", "import importlib; importlib.import_module('pl' + 'ug')\nfrom table import NAMES"
+    )
+    for number in (1, 2):
+        write("plug.py", f"import builtins, table; builtins.N = {number}; table.NAMES['n'] = N")
+        code = read_code("py:main.py:NAMES")
+        assert (code.load(), sorted(code.modules())) == ({"n": number}, ["plug.py", "table.py"])
+
+
+def test_a_setting_that_the_script_changed_in_a_module_is_not_ignored(monkeypatch, tmp_path):
+    write("my_settings.py", "RATE = 1")
+    write("main.py", "from my_settings import RATE")
+    os.utime("my_settings.py", (0, 0))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "my_settings", module := __import__("my_settings"))
+    assert read_code("py:main.py:RATE").load() == 1
+    module.RATE = 2
+    with pytest.raises(InputError, match="Your script has RATE = 2"):
+        pickle.loads(pickle.dumps(read_code("py:main.py:RATE"))).load()

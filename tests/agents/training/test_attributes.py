@@ -137,6 +137,32 @@ KEPT = {
         "if self.n == 1: self.env = CribbageVectorEnv(2); self.env.reset(seed=0)\n"
         "return self.env.step(self.env.action_masks().argmax(1))[0].sum()",
     ),
+    "functions made later": (
+        "self.q = collections.defaultdict(lambda: collections.defaultdict(lambda: 0.5))",
+        "if self.n == 1: kept = []; self.add = lambda n=2: kept.append(n) or sum(kept)\n"
+        "self.q[1][self.n] += 1; return sum(self.q[1].values()) + self.add()",
+    ),
+    "keyword default": (
+        "def count(*, memo=[]): memo.append(1); return len(memo)\nself.count = count",
+        "return self.count()",
+    ),
+    "place in a file": (
+        "open('rows', 'w').write('1\\n2\\n3\\n4\\n'); self.rows = open('rows')",
+        "return self.rows.readline()",
+    ),
+    "mapped file": (
+        "self.rows = np.memmap('rows', float, 'w+', shape=3)",
+        "self.rows += self.n; return self.rows.sum()",
+    ),
+    "parametrized copy": (
+        "self.net = nn.utils.parametrizations.weight_norm(nn.Linear(2, 2))",
+        "total = self.old(torch.ones(2)).sum() if self.n > 1 else 0\n"
+        "self.net.bias.data += 1; self.old = copy.deepcopy(self.net); return total",
+    ),
+    "script": (
+        "self.target = torch.jit.trace(nn.Linear(2, 2), torch.ones(2))",
+        "self.target.bias.data += 1; return self.target(torch.ones(2)).sum()",
+    ),
     "stateless": (
         "self.log, self.lock, self.f = logging.getLogger(), threading.Lock(), lambda: 1",
         "return self.n",
@@ -146,12 +172,17 @@ REFUSED = {
     "Own.odd: it holds an object": ("pass", "self.odd = object()"),
     "Own.ids: its count changes": ("self.ids = itertools.count()", "next(self.ids)"),
     "Own.rows: it holds a generator": ("self.rows = (n for n in range(9))", "pass"),
-    r"Own.d\['f'\]: it holds the function": ("self.d = {}", "self.d['f'] = lambda: 1"),
+    r"Own.d\['f'\]: it holds the function": ("self.d = {}", "self.d['f'] = print"),
+    "Own.late.*: it is lazy": ("self.late = nn.LazyLinear(1)", "self.late(torch.ones(2))"),
+    "Own.rows: its place": ("self.rows = open('own.py')", "next(self.rows)"),
     "Own.[at]: an array and a tensor": (
         "pass",
         "self.a = np.ones(3); self.t = torch.from_numpy(self.a)",
     ),
-    "own.NOTES": ("pass", "NOTES.append(threading.Thread())"),
+    r'own.NOTES.*\["NOTES"\] at the top of the module own': (
+        "pass",
+        "NOTES.append(threading.Thread())",
+    ),
 }
 
 
@@ -204,6 +235,13 @@ def test_such_a_run_stops_at_its_first_checkpoint_and_the_same_command_then_work
     assert train(config, out="run").result["steps"] == 1024
 
 
+def test_a_modules_own_transient_is_left_out():
+    write_learner("pass", "NOTES.append(threading.Thread())")
+    edit("own.py", "class Own", "transient = ['NOTES']\nclass Own")
+    (own := learner()).learn(None)
+    assert own.state()
+
+
 def test_a_state_of_ones_own_that_could_not_be_loaded_is_named():
     write_learner("pass", "pass")
     edit("own.py", "    shared,", "    state = lambda self: {'table': np.ones(2)}\n    shared,")
@@ -248,12 +286,13 @@ def test_a_count_on_a_built_in_learners_subclass_and_in_a_rewards_module_is_resu
         "mine.py",
         """
         from crib_agents.training import PPOLearner
-        calls = 0
+        import numba, numpy
+        calls, noise = 0, numba.njit(lambda: numpy.random.random())
 
         def reward(before, after):
             global calls
             calls += 1
-            return (after.my_scores - before.my_scores) * calls
+            return (after.my_scores - before.my_scores) * calls + noise()
 
         class Mine(PPOLearner):
             rounds = 0

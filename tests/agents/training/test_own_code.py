@@ -145,9 +145,38 @@ def test_data_and_a_start_from_an_observation_as_it_was_are_refused(parts):
             train(config | setting)
 
 
-def test_an_observation_that_is_drawn_anew_at_each_import_stops_the_run(parts):
-    write("tools/scale.py", "import numpy as np\nSIGN = np.random.default_rng().normal(size=43)")
-    with pytest.raises(InputError, match="other numbers when its file is run again"):
+@pytest.mark.parametrize(
+    ("reads", "change"),
+    [
+        ("os.environ.get('SIGN', 1)", lambda patch: patch.setenv("SIGN", "2")),
+        ("open('k').read() if os.path.exists('k') else 1", lambda patch: patch.chdir("tools")),
+        ("open(max(glob.glob('k*'))).read()", lambda _: write("k2", "3")),
+    ],
+    ids=["variable", "folder", "newest"],
+)
+def test_a_model_refuses_an_observation_that_has_changed_in_any_way(
+    parts, reads, change, monkeypatch
+):
+    write("k", "2")
+    write("tools/scale.py", f"import glob, os\nSIGN = int({reads})")
+    run = train(TINY_PPO | {"observation": "py:parts.py:observation"}).path.absolute()
+    assert choices(run)
+    change(monkeypatch)
+    with pytest.raises(InputError, match="other numbers than it did in training"):
+        choices(run)
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "SIGN = np.random.default_rng().normal(size=43)",
+        "seen = []\ndef __getattr__(name): seen.append(1); return 1 / len(seen)",
+    ],
+    ids=["drawn", "running"],
+)
+def test_an_observation_that_a_stored_model_would_not_repeat_stops_the_run(parts, scale):
+    write("tools/scale.py", f"import numpy as np\n{scale}")
+    with pytest.raises(InputError, match="other numbers than it did in training"):
         train(TINY_PPO | {"observation": "py:parts.py:observation"})
 
 
@@ -227,11 +256,14 @@ def test_a_learners_own_player_meets_no_cards_twice_in_its_runs_matches():
 
 
 def test_a_class_in_a_file_is_an_algorithm(monkeypatch, tmp_path):
-    write("my_learner.py", LEARNER.format(made="pass", round="pass"))
+    write("my_learner.py", "RATE = 1" + LEARNER.format(made="pass", round="pass"))
     torch.save(torch.tensor(probe_vectors(FEATURES)), "probes.pt")
     monkeypatch.syspath_prepend(tmp_path)
     own = __import__("my_learner").Own
     run = train(TINY_RUN | {"algorithm": own})
+    sys.modules["my_learner"].RATE = 2
+    with pytest.raises(InputError, match=r"Your script has RATE = 2, but .* gives 1"):
+        train(TINY_RUN | {"algorithm": own})
     del sys.modules["my_learner"]
     assert "algorithm: py:my_learner.py:Own" in (run.path / "config.yaml").read_text()
     with pytest.raises(InputError, match="at the top of a file"):

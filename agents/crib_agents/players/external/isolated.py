@@ -23,8 +23,8 @@ _GRACE = 5.0  # Seconds for an idle bot to end by itself, and so to close its fi
 
 # It takes the caller's `sys.path` first, since crib-env itself may be found only there.
 _START = (
-    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
-    "from crib_agents.players.external.worker import main; main()"
+    "import os, pickle, sys; requests = open(os.dup(0), 'rb'); sys.path[:] = pickle.load(requests);"
+    "from crib_agents.players.external.worker import main; main(requests)"
 )
 
 
@@ -43,7 +43,10 @@ class IsolatedPlayer(Player):
         self._unasked = [_Process(bundle) for _ in range(processes)]
         self._process: _Process | None = None
         try:
+            # The others wait for the first, which may be making files that they will read.
             self._traits = self._unasked[0].traits()
+            for process in self._unasked[1:]:
+                process.load()
         except BaseException:
             self.close()
             raise
@@ -64,6 +67,7 @@ class IsolatedPlayer(Player):
         """Return a copy that has seen nothing. Its process starts at once."""
         twin = copy(self)
         twin._unasked, twin._process = [], self._new_process()
+        twin._process.load()
         return twin
 
     def moves(self, views: Array) -> Array:
@@ -110,6 +114,7 @@ class _Process:
         self._end = weakref.finalize(self, _end, self._child, self._asking, os.getpid())
         self._send(callers_path())
         self._send(pickle.dumps(bundle))
+        self._is_loading = False
 
     @property
     def stopped(self) -> bool:
@@ -118,8 +123,15 @@ class _Process:
     def stop(self) -> None:
         self._end()
 
+    def load(self) -> None:
+        """Tell it to run the bot's code. Until then it imports only libraries."""
+        if not self._is_loading:
+            self._is_loading = True
+            self._send(("load", None))
+
     def traits(self) -> dict[str, Any]:
         """Wait until the bot is loaded, and return what the arena must know of it."""
+        self.load()
         self._traits = self._traits or self._receive()
         return self._traits
 

@@ -3,12 +3,14 @@
 import gc
 import os
 import pickle
+import re
 import sys
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
 from typing import IO, Any
@@ -19,13 +21,17 @@ from crib_agents.players.external.objects import python_player
 from crib_agents.support.sources import Sources
 
 _LAST_WAIT = 10.0  # Seconds that a bot may go on after its caller has gone.
+_SLOW_IMPORTS = {
+    "^(import|from) torch": "torch",
+    "^from crib_agents ": "crib_agents.players.policy",
+}
 _TRAITS = "slow", "has_memory", "needs_whole_deal", "only_ranks", "gives_probabilities"
 
 
-def main() -> None:
-    packed = pickle.load(sys.stdin.buffer)
+def main(requests: IO[bytes]) -> None:
+    packed = pickle.load(requests)
     # The bot may print and read, so the pipes move to where it will not touch them.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
@@ -40,6 +46,9 @@ def main() -> None:
 
 def _serve(bot: "_Bot", queue: SimpleQueue[Any], replies: IO[bytes]) -> None:
     with suppress(BrokenPipeError), replies:
+        bot.import_libraries()
+        if queue.get() is None:
+            return
         bot.answer(bot.load, replies)
         while request := queue.get():
             bot.answer(partial(getattr(bot.player, request[0]), request[1]), replies)
@@ -52,6 +61,18 @@ class _Bot:
 
     def __init__(self, bundle: Bundle) -> None:
         self._bundle, self._told = bundle, Sources()
+
+    def import_libraries(self) -> None:
+        """Use the wait for another copy on the slow imports that the bot will make."""
+        codes = self._bundle.codes.values()
+        text = "".join(
+            each or "" for code in codes for each in (code.text, *code.modules().values())
+        )
+        for pattern, module in _SLOW_IMPORTS.items():
+            # A bot may set variables that a library reads as it is imported.
+            if re.search(pattern, text, re.MULTILINE) and "environ" not in text:
+                with suppress(ImportError):
+                    import_module(module)
 
     def load(self) -> dict[str, Any]:
         if self._bundle.address.kind == "py":
@@ -98,6 +119,8 @@ def _portable(error: BaseException) -> BaseException:
     """Return an error that the caller can unpickle, though it has none of the bot's classes."""
     for kind in type(error).__mro__:
         if kind.__module__ in ("builtins", "crib_env.errors") and issubclass(kind, Exception):
+            if kind is EOFError:  # The command line would take it for the user's Ctrl-D.
+                continue
             with suppress(TypeError):
                 twin = kind(str(error))
                 twin.__notes__ = getattr(error, "__notes__", [])

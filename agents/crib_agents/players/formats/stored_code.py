@@ -38,6 +38,10 @@ class StoredCode(BaseModel):
     programs: dict[str, int] = {}  # By `py:` name, its place in `modules`.
     data: dict[str, list[str]] = {}  # By a file's name, the digests of those that were read.
 
+    # What an own observation gave on the probes, and the ranks of those if they are of pegging.
+    observation_sums: list[float] = []
+    probe_ranks: str | None = None
+
     @classmethod
     def of(cls, codes: Iterable[Code]) -> "StoredCode":
         named = {code.name: code for code in codes}
@@ -77,8 +81,12 @@ class StoredCode(BaseModel):
         """Return what the code of one name needs."""
         if name not in self.code:
             return StoredCode()
-        code, modules = {name: self.code[name]}, [self.texts(name)]
-        return StoredCode(code=code, modules=modules, programs={name: 0}, data=self.data)
+        own = {
+            "code": {name: self.code[name]},
+            "modules": [self.texts(name)],
+            "programs": {name: 0},
+        }
+        return self.model_copy(update=own)
 
     def open(self, homes: Mapping[str, Path]) -> dict[str, Code]:
         """Return the code by name, not yet run. `homes` has the folder of each name's data."""
