@@ -1,13 +1,11 @@
-"""What a named bot's copies prevent, and what they cost: python benchmarks/copies.py [GAMES]
+"""What a named bot's copies prevent: python benchmarks/copies.py [GAMES]
 
 `Honest` plays as `heuristic` does. `Remembering` does too, until it finds its opponent's cards
 among the hands that it has been dealt itself. It then plays the card that nets most against them.
 """
 
 import sys
-import time
 from collections import defaultdict
-from typing import Any
 
 from crib_agents import compare, evaluate, load_player, tournament
 from crib_env import View
@@ -15,7 +13,8 @@ from crib_env.cards import pips_of
 
 # The four cards that were kept, by all that both seats know of a deal as its play begins.
 KEPT: dict[object, set[tuple[str, ...]]] = defaultdict(set)
-STARTERS: dict[int, list[str | None]] = defaultdict(list)  # By episode, those of its deals.
+# By episode, the starter and the bot's role in each deal so far.
+DEALS: dict[int, list[tuple[str | None, bool]]] = defaultdict(list)
 
 
 class Honest:
@@ -31,9 +30,10 @@ class Honest:
 
 class Remembering(Honest):
     def play(self, view: View) -> str:
-        starters = STARTERS[view.episode_id]
-        if starters[-1:] != [view.starter]:
-            starters.append(view.starter)
+        deals = DEALS[view.episode_id]
+        if deals[-1:] != [(view.starter, view.dealer)]:
+            deals.append((view.starter, view.dealer))
+        starters = [starter for starter, _ in deals]
         # Both games of a pair turn the same starters, and in each deal the bot has the other role.
         KEPT[(*starters, view.dealer)].add(view.kept)
         theirs = KEPT[(*starters, not view.dealer)]
@@ -58,14 +58,9 @@ def _pegs(pile: tuple[str, ...]) -> int:
     return 2 * (sum(map(pips_of, pile)) in (15, 31)) + alike * (alike - 1) + max(runs, default=0)
 
 
-def _timed(player: object, games: int) -> tuple[Any, float]:
-    began = time.perf_counter()
-    return evaluate(player, "heuristic", games, 1), time.perf_counter() - began
-
-
 def main(games: int) -> None:
     honest, remembering = f"honest=py:{__file__}:Honest", f"remembering=py:{__file__}:Remembering"
-    print(f"As an object, with no copies: {_timed(Remembering(), games)[0]}")
+    print(f"As an object, with no copies: {evaluate(Remembering(), 'heuristic', games, 1)}")
     for workers in (1, 2):
         print(f"With {workers} of --workers:")
         for bot in (honest, remembering):
@@ -76,8 +71,6 @@ def main(games: int) -> None:
             "remembering", "honest"
         )
         print(f"  tournament: a gap of {gap.value:+.1f} ± {gap.plus_minus:.1f} Elo")
-    named, as_object = _timed(honest, games)[1], _timed(Honest(), games)[1]
-    print(f"A named bot takes {named / as_object:.2f} times as long as the same object.")
 
 
 if __name__ == "__main__":
