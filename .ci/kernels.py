@@ -21,7 +21,7 @@ def training() -> None:
 
 
 def the_rest() -> None:
-    from crib_agents.coach.hints import warm_up
+    from crib_agents.coach.analysis import warm_up
 
     for name in ("champion", "champion-v2:sample"):
         evaluate(name, "greedy", 4, workers=1)

@@ -7,8 +7,8 @@ import numpy as np
 
 from crib_agents import evaluate
 from crib_agents.players.base import Player
-from crib_agents.players.blueprint.blueprint_player import BlueprintPlayer
-from crib_agents.players.blueprint.contents import Contents
+from crib_agents.players.blueprint.model import Contents
+from crib_agents.players.blueprint.player import BlueprintPlayer
 from crib_agents.players.shipped import coach
 from crib_env import Rules
 from crib_env.engine.rows import Array
@@ -32,14 +32,16 @@ def changed(change: Callable[[Contents], Contents]) -> BlueprintPlayer:
 
 
 def all_hands_peg_alike(contents: Contents) -> Contents:
-    keeps = contents.census.keeps.sum(axis=1)
-    usual = np.einsum("rh,rhtxy->rtxy", keeps / keeps.sum(axis=1)[:, None], contents.prospects)
-    alike = np.broadcast_to(usual[:, None].round(), contents.prospects.shape)
-    return contents._replace(prospects=np.ascontiguousarray(alike, np.uint16))
+    keeps = contents.deal_counts.keeps.sum(axis=1)
+    usual = np.einsum("rh,rhtxy->rtxy", keeps / keeps.sum(axis=1)[:, None], contents.pegging_table)
+    alike = np.broadcast_to(usual[:, None].round(), contents.pegging_table.shape)
+    return contents._replace(pegging_table=np.ascontiguousarray(alike, np.uint16))
 
 
 def random_throws(contents: Contents) -> Contents:
-    return contents._replace(census=contents.census._replace(throws=0 * contents.census.throws))
+    return contents._replace(
+        deal_counts=contents.deal_counts._replace(throws=0 * contents.deal_counts.throws)
+    )
 
 
 def main() -> None:

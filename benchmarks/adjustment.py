@@ -7,11 +7,11 @@ from contextlib import closing
 import numpy as np
 
 from crib_agents import load_player
-from crib_agents.arena.block import Block, Conditions
-from crib_agents.arena.control_variates import ControlVariates
-from crib_agents.arena.luck import LUCK_KINDS
-from crib_agents.arena.match import Match, pairs_in
-from crib_agents.arena.statistics import Tally
+from crib_agents.arena.evaluate import Match, pairs_in
+from crib_agents.arena.luck.adjustment import LUCK_KINDS
+from crib_agents.arena.play import Block, Conditions
+from crib_agents.arena.stats.control_variates import ControlVariates
+from crib_agents.arena.stats.intervals import Tally
 from crib_agents.parallel.executor import Executor
 from crib_agents.players.base import Player
 from crib_env import Rules

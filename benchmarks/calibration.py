@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from crib_agents.players.blueprint.board import WIN
 from crib_agents.players.blueprint.optimism import NEEDS, without_optimism
-from crib_agents.players.blueprint.payoffs import WIN
 from crib_agents.players.shipped import coach
 from crib_env import Rules
 from crib_env.engine.batch import Batch, Opening

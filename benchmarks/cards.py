@@ -11,7 +11,7 @@ from typing import Any
 from crib_agents import benchmark, train
 from crib_agents.players.levels import LEVELS
 from crib_agents.support.files import write_json
-from crib_agents.training.config_file import shipped_configs
+from crib_agents.training.config.loading import shipped_configs
 
 PLAYERS = "champion-v3", "champion-v2", "champion-v1", *LEVELS, "heuristic", "greedy", "random"
 # Two make champions, `exploit` needs a player to beat, and `pegging` has no discards.

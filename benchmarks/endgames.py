@@ -14,7 +14,7 @@ from itertools import combinations, count, islice
 import numpy as np
 
 from crib_agents import load_player, win_chance
-from crib_agents.players.blueprint.cribs import throw_number
+from crib_agents.players.blueprint.crib import throw_number
 from crib_agents.players.shipped import coach, shipped_player
 from crib_env import Game, View, score_hand
 from crib_env.cards import CARD_NUMBER, DECK, RANKS, card_set

@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from crib_agents import sweep
-from crib_agents.reports.curves import sweep_curves
+from crib_agents.reports.plots import sweep_curves
 from crib_agents.support.files import write_whole
 
 # A validation on the full deck asks the policy some 45 million questions.

@@ -14,7 +14,7 @@ from crib_agents import evaluate, load_player
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES
 from crib_agents.players.shipped import SHIPPED
-from crib_agents.training.config_file import shipped_configs
+from crib_agents.training.config.loading import shipped_configs
 from crib_env.engine.rows import Array
 
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from crib_agents import evaluate
 from crib_agents.coach.grades import Marks, find_move, graded_moves
-from crib_agents.players.spelling import newest_champion
-from crib_agents.table.line_up import LINE_UP, MEASURED
+from crib_agents.players.loading import newest_champion
+from crib_agents.table.opponents import LINE_UP, MEASURED
 from crib_env.cards import parse_cards
 from crib_env.record_text import load_record
 

@@ -16,17 +16,17 @@ from sb3_contrib import MaskablePPO
 
 import crib_env
 from crib_agents import evaluate, load_player
-from crib_agents.coach.hints import hint, warm_up
+from crib_agents.coach.analysis import hint, warm_up
+from crib_agents.solver.build import build_tree
 from crib_agents.solver.cfr import CFR
 from crib_agents.solver.deal import deal_of
-from crib_agents.solver.growth import build_tree
 from crib_agents.solver.passes import Walker
+from crib_agents.table.game import PERSON, Saved, Setup
 from crib_agents.table.history import History
-from crib_agents.table.host import Host
 from crib_agents.table.opponents import Opponents
-from crib_agents.table.sitting import PERSON, Saved, Setup
-from crib_agents.training.config_file import find_config, load_config
-from crib_agents.training.trainer import Trainer
+from crib_agents.table.session import Session
+from crib_agents.training.config.loading import find_config, load_config
+from crib_agents.training.runs.trainer import Trainer
 from crib_env.cards import RANKS
 from crib_env.engine.chance import below, fold_in
 from crib_env.engine.kernel import allocating_kernel
@@ -200,17 +200,17 @@ def waits(games: int = 20) -> dict[str, float]:
         return answer
 
     with TemporaryDirectory() as folder:
-        host = Host(Opponents("champion", Path(folder)), History(Path(folder)))
+        session = Session(Opponents("champion", Path(folder)), History(Path(folder)))
         for seed in range(games):
             setup = Setup(opponent="champion")
-            sitting = host.begin(Saved(setup=setup, opponent_name="champion", seed=seed))
-            while not sitting.over:
-                timed(hints, hint, view := sitting.game.view(PERSON))
+            table_game = session.begin(Saved(setup=setup, opponent_name="champion", seed=seed))
+            while not table_game.over:
+                timed(hints, hint, view := table_game.game.view(PERSON))
                 if view.phase == "discard":
                     move = " ".join(timed(moves, champion.discard, view))
                 else:
                     move = timed(moves, champion.play, view)
-                timed(replies, host.move, sitting, move)
+                timed(replies, session.move, table_game, move)
     return {
         "champion's slowest move": max(moves),
         "its reply, 99th percentile": float(np.percentile(replies, 99)),

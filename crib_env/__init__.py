@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+import lazy_loader
 import pettingzoo
 
 from crib_env.cards import parse_cards
 from crib_env.errors import IllegalMove
-from crib_env.lazy import lazy_names
 from crib_env.rules import Rules
 from crib_env.scoring import score_hand
 from crib_env.version import __version__ as __version__
@@ -41,21 +41,19 @@ __all__ = [
     "vector_env",
 ]
 
-__getattr__ = lazy_names(
+# On first use, so that light jobs never load numba or torch.
+__getattr__, _, _ = lazy_loader.attach(
     __name__,
-    {
-        "Game": "game",
-        "Observation": "observations.observation",
-        "Record": "record",
-        "View": "view",
-        "Views": "view",
-        "encode": "observations.registry",
-        "env": "envs.aec",
-        "load_record": "record_text",
-        "parallel_env": "envs.parallel",
-        "raw_env": "envs.aec",
-        "read_record": "record_text",
-        "vector_env": "envs.two_seat",
+    submod_attrs={
+        "envs.aec": ["env", "raw_env"],
+        "envs.parallel": ["parallel_env"],
+        "envs.two_seat": ["vector_env"],
+        "game": ["Game"],
+        "observations.observation": ["Observation"],
+        "observations.registry": ["encode"],
+        "record": ["Record"],
+        "record_text": ["load_record", "read_record"],
+        "view": ["View", "Views"],
     },
 )
 

@@ -14,7 +14,6 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
 from crib_agents.cli import app
-from crib_agents.cli.help import example
 
 ROOT = Path(__file__).parents[1]
 TOP_FILES = "README.md", "CONTRIBUTING.md", "CHANGELOG.md", "CITATION.cff", "LICENSE"
@@ -65,7 +64,8 @@ def _commands() -> str:
 def _command(command: Any) -> list[str]:
     context = typer.Context(command, info_name=command.name)
     lines = [f"## crib {command.name}", "", command.help, ""]
-    lines += ["```sh", example(command.name), "```", "", "| Takes | Meaning |", "|---|---|"]
+    example = command.epilog.removeprefix("Example: ")
+    lines += ["```sh", example, "```", "", "| Takes | Meaning |", "|---|---|"]
     for parameter in command.params:
         written, meaning = parameter.get_help_record(context)
         if parameter.param_type_name == "argument":

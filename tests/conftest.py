@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These begin first, or one process would be left with a long file while the other is idle.
-SLOW_FILES = "kills cluster browser learner docs exploits sweeps value best_response"
+SLOW_FILES = "kills cluster browser learner docs exploit sweep value exploitability"
 
 
 def pytest_collection_modifyitems(items):

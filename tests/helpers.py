@@ -9,8 +9,8 @@ from threading import Event
 
 import numpy as np
 
-from crib_agents.arena.block import Block, play_games
-from crib_agents.players.formats.model_file import read_model
+from crib_agents.arena.play import Block, play_games
+from crib_agents.players.model_file import read_model
 from crib_env import Game
 from plain import DECK
 

@@ -2,23 +2,23 @@
 
 from pathlib import Path
 
+from crib_agents.table.game import Saved, Setup
 from crib_agents.table.history import History
 from crib_agents.table.home import home
-from crib_agents.table.host import Host
 from crib_agents.table.opponents import Opponents
-from crib_agents.table.sitting import Saved, Setup
+from crib_agents.table.session import Session
 from helpers import first_move
 
 
 def store_game(seed, moves=999, opponent="greedy", hints=(), folder=None, **terms):
     """The person makes `moves` thoughtless ones, and asks for a hint before those in `hints`."""
-    host = Host(Opponents("greedy", Path("runs")), History(folder or home()))
+    session = Session(Opponents("greedy", Path("runs")), History(folder or home()))
     setup = Setup(opponent=opponent, **terms)
-    sitting = host.begin(Saved(setup=setup, opponent_name=opponent, seed=seed))
+    table_game = session.begin(Saved(setup=setup, opponent_name=opponent, seed=seed))
     for made in range(moves):
-        if sitting.over:
+        if table_game.over:
             break
         if made in hints:
-            host.history.note_hint(sitting)
-        host.move(sitting, first_move(sitting.for_person()))
-    return sitting
+            session.history.note_hint(table_game)
+        session.move(table_game, first_move(table_game.for_person()))
+    return table_game

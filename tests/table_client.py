@@ -4,19 +4,19 @@ from pathlib import Path
 
 from fastapi.testclient import TestClient
 
+from crib_agents.table.game import Setup
 from crib_agents.table.history import History
-from crib_agents.table.host import Host
 from crib_agents.table.opponents import Opponents
-from crib_agents.table.routes import make_app
-from crib_agents.table.sitting import Setup
+from crib_agents.table.server.routes import make_app
+from crib_agents.table.session import Session
 from helpers import first_move
 
 
 class Table(TestClient):
     def __init__(self, named="greedy", token=None, insist=False):
         opponents = Opponents(named, Path("runs"))
-        self.host = Host(opponents, History(Path("home")))
-        app = make_app(self.host, Setup(opponent=opponents.first), insist, token)
+        self.session = Session(opponents, History(Path("home")))
+        app = make_app(self.session, Setup(opponent=opponents.first), insist, token)
         super().__init__(app, base_url="http://127.0.0.1:8121")
 
     def start(self, opponent="greedy", **setup):

@@ -7,8 +7,8 @@ import pytest
 import typer
 
 from crib_agents.cli import app
-from crib_agents.training.config import ALGORITHMS
-from crib_agents.training.config_file import setting_keys
+from crib_agents.training.config.loading import setting_keys
+from crib_agents.training.config.schema import ALGORITHMS
 from crib_env.observations.version_1 import CARD_SEGMENTS, FEATURE_SEGMENTS
 from crib_env.record_text import read_record
 from helpers import BRIEF, ROOT

@@ -11,7 +11,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from crib_agents.arena.store import Store
+from crib_agents.arena.tournament.store import Store
 from crib_agents.table.history import History
 from crib_env import __version__
 from crib_env.errors import InputError

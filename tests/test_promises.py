@@ -16,7 +16,7 @@ from hatchling.build import build_wheel
 import crib_agents
 import crib_agents.training
 import crib_env
-from crib_agents.arena.score_card import PROTOCOL
+from crib_agents.best_response.score_card import PROTOCOL
 from crib_agents.cli import app
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_env import Rules
@@ -98,7 +98,7 @@ def test_a_version_1_run_of_the_value_learner_plays_as_it_did_and_resumes(crib, 
 def test_the_wheel_holds_what_the_product_reads(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     names = set(zipfile.ZipFile(tmp_path / build_wheel(str(tmp_path))).namelist())
-    data = "py.typed configs/quick.yaml table/web/index.html arena/luck-board-v1.safetensors"
+    data = "py.typed configs/quick.yaml table/web/index.html arena/luck/luck-board-v1.safetensors"
     data += "".join(f" models/{path.name}/model.safetensors" for path in SHIPPED.values())
     assert names >= {"crib_env/py.typed", *(f"crib_agents/{name}" for name in data.split())}
 

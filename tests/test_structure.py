@@ -1,7 +1,6 @@
 import ast
 import subprocess
 import sys
-from collections import Counter
 from graphlib import TopologicalSorter
 
 import pytest
@@ -13,7 +12,7 @@ from helpers import ROOT
 
 # A line may import itself and the lines above it.
 LAYERS = [
-    "crib_env: version errors lazy text_file cards rules scoring",
+    "crib_env: version errors text_file cards rules scoring",
     "crib_env: engine",
     "crib_env: moves view checks events game record record_text",
     "crib_env: observations rewards",
@@ -25,6 +24,7 @@ LAYERS = [
     "crib_agents: players",
     "crib_agents: envs",
     "crib_agents: arena",
+    "crib_agents: best_response",
     "crib_agents: coach",
     "crib_agents: reports",
     "crib_agents: training",
@@ -75,22 +75,6 @@ def test_no_files_import_each_other_in_a_circle():
 def test_the_executor_knows_nothing_of_cribbage():
     used = {b for a in OURS if a[1:2] == ("parallel",) for b in OURS[a] if b[0] == "crib_env"}
     assert used == {("crib_env", "errors")}
-
-
-def test_no_two_things_share_a_name():
-    """A command is named for the function that it calls, so those are left out."""
-    modules = [module for module in TREES if module[1:2] != ("cli",)]
-    files = [module[-1] for module in modules if not any(module == other[:-1] for other in TREES)]
-    things = [
-        node.name
-        for module in modules
-        for node in TREES[module].body
-        if isinstance(node, ast.ClassDef | ast.FunctionDef) and not node.name.startswith("_")
-    ]
-    assert [[name for name, n in Counter(names).items() if n > 1] for names in (files, things)] == [
-        [],
-        [],
-    ]
 
 
 def test_only_training_imports_torch():

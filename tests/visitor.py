@@ -8,9 +8,9 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from browsers import AXE, FIREFOX
-from crib_agents.table import listener
-from crib_agents.table.doorway import Doorway
-from crib_agents.table.seating import Seating
+from crib_agents.table.launch import Seating
+from crib_agents.table.server import startup
+from crib_agents.table.server.startup import StartupApp
 
 LEGAL = '#hand [aria-disabled="false"]'
 SCREENSHOTS = os.environ.get("CRIB_SCREENSHOTS")  # A folder for a picture of each screen.
@@ -41,12 +41,12 @@ _UNCOVERED = """(cards) => cards.every((card) => {
 @contextmanager
 def served_table():
     """Serves from this process. Yields a function that opens the table, and gives its address."""
-    doorway = Doorway(None)
-    with listener.listen(listener.LOOPBACK, 0) as socket, listener.serving(doorway, socket):
+    startup_app = StartupApp(None)
+    with startup.listen(startup.LOOPBACK, 0) as socket, startup.serving(startup_app, socket):
 
         def open_table():
-            Seating(None, {}, 30).open_behind(doorway)
-            return f"http://{listener.LOOPBACK}:{socket.getsockname()[1]}/"
+            Seating(None, {}, 30).open_behind(startup_app)
+            return f"http://{startup.LOOPBACK}:{socket.getsockname()[1]}/"
 
         yield open_table
 

@@ -3,28 +3,28 @@
 from typing import TYPE_CHECKING
 
 import gymnasium
+import lazy_loader
 
 from crib_env.errors import InputError
-from crib_env.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from crib_agents.arena.best_response import exploitability
-    from crib_agents.arena.collection import collect
-    from crib_agents.arena.comparison import compare
-    from crib_agents.arena.match import evaluate
-    from crib_agents.arena.result import Result
-    from crib_agents.arena.round_robin import tournament
-    from crib_agents.arena.score_card import benchmark
-    from crib_agents.arena.solution import solve
+    from crib_agents.arena.collect import collect
+    from crib_agents.arena.compare import compare
+    from crib_agents.arena.evaluate import evaluate
+    from crib_agents.arena.results import Result
+    from crib_agents.arena.tournament.round_robin import tournament
+    from crib_agents.best_response.exploitability import exploitability
+    from crib_agents.best_response.score_card import benchmark
+    from crib_agents.best_response.solve import solve
     from crib_agents.players.base import Player
-    from crib_agents.players.exporting import export
-    from crib_agents.players.names import load_player
-    from crib_agents.players.policy import Policy
+    from crib_agents.players.export import export
+    from crib_agents.players.loading import load_player
+    from crib_agents.players.policy.function import Policy
     from crib_agents.players.shipped import win_chance
     from crib_agents.reports.pages import write_report
-    from crib_agents.training.exploits import exploit
-    from crib_agents.training.run import train
-    from crib_agents.training.sweeps import sweep
+    from crib_agents.training.exploit import exploit
+    from crib_agents.training.runs.train import train
+    from crib_agents.training.sweep.sweep import sweep
 
 __all__ = [
     "InputError",
@@ -47,26 +47,27 @@ __all__ = [
     "write_report",
 ]
 
-__getattr__ = lazy_names(
+# On first use, so that light jobs never load numba or torch.
+__getattr__, _, _ = lazy_loader.attach(
     __name__,
-    {
-        "Player": "players.base",
-        "Policy": "players.policy",
-        "Result": "arena.result",
-        "benchmark": "arena.score_card",
-        "collect": "arena.collection",
-        "compare": "arena.comparison",
-        "evaluate": "arena.match",
-        "exploit": "training.exploits",
-        "exploitability": "arena.best_response",
-        "export": "players.exporting",
-        "load_player": "players.names",
-        "solve": "arena.solution",
-        "sweep": "training.sweeps",
-        "tournament": "arena.round_robin",
-        "train": "training.run",
-        "win_chance": "players.shipped",
-        "write_report": "reports.pages",
+    submod_attrs={
+        "arena.collect": ["collect"],
+        "arena.compare": ["compare"],
+        "arena.evaluate": ["evaluate"],
+        "arena.results": ["Result"],
+        "arena.tournament.round_robin": ["tournament"],
+        "best_response.exploitability": ["exploitability"],
+        "best_response.score_card": ["benchmark"],
+        "best_response.solve": ["solve"],
+        "players.base": ["Player"],
+        "players.export": ["export"],
+        "players.loading": ["load_player"],
+        "players.policy.function": ["Policy"],
+        "players.shipped": ["win_chance"],
+        "reports.pages": ["write_report"],
+        "training.exploit": ["exploit"],
+        "training.runs.train": ["train"],
+        "training.sweep.sweep": ["sweep"],
     },
 )
 

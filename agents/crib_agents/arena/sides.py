@@ -11,13 +11,13 @@ from itertools import islice, tee
 from threading import Event, get_ident
 from typing import Any
 
-from crib_agents.arena.block import Block, Conditions, Games, play_games
+from crib_agents.arena.play import Block, Conditions, Games, play_games
 from crib_agents.arena.turns import PlayerFailed, blamed
 from crib_agents.parallel.executor import Executor, Local
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.copies import code_bundle, copy_of, load_contestant
-from crib_agents.support.sources import Sources
+from crib_agents.support.user_code.sources import Sources
 from crib_env.errors import InputError
 
 Dealers = tuple[int, ...]

@@ -3,29 +3,12 @@
 import logging
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
-from crib_agents.cli import (
-    advise,
-    benchmark,
-    bot,
-    collect,
-    compare,
-    convert,
-    evaluate,
-    exploit,
-    exploitability,
-    play,
-    review,
-    score,
-    solve,
-    sweep,
-    tournament,
-    train,
-)
+from crib_agents.cli import coach, convert, measure, play, solve, train
 from crib_agents.cli.common import Notices, print_in_any_encoding
 from crib_agents.cli.help import Command, Group, TakesConfig
 from crib_env.errors import InputError
@@ -40,23 +23,30 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("train", cls=TakesConfig)(train.train)
-app.command("eval", cls=Command)(evaluate.evaluate)
-app.command("compare", cls=Command)(compare.compare)
-app.command("tournament", cls=Command)(tournament.tournament)
-app.command("exploit", cls=Command)(exploit.exploit)
-app.command("exploitability", cls=Command)(exploitability.exploitability)
-app.command("benchmark", cls=Command)(benchmark.benchmark)
-app.command("solve", cls=Command)(solve.solve)
-app.command("sweep", cls=TakesConfig)(sweep.sweep)
-app.command("import", cls=Command)(convert.import_model)
-app.command("export", cls=Command)(convert.export)
-app.command("collect", cls=Command)(collect.collect)
-app.command("bot", cls=Command)(bot.bot)
-app.command("score", cls=Command)(score.score)
-app.command("advise", cls=Command)(advise.advise)
-app.command("play", cls=Command)(play.play)
-app.command("review", cls=Command)(review.review)
+
+
+def _add(function: Callable[..., None], example: str, kind: type[Command] = Command) -> None:
+    """Register a command. Its name is the first word of its example."""
+    app.command(example.split()[0], cls=kind, epilog=f"Example: crib {example}")(function)
+
+
+_add(train.train, "train selfplay seed=1 --out runs/mine", TakesConfig)
+_add(measure.evaluate, "eval champion heuristic --games 2000")
+_add(measure.compare, "compare champion-v2 champion-v1 --against heuristic --games 2000")
+_add(measure.tournament, "tournament champion greedy random --report report.html")
+_add(train.exploit, "exploit heuristic --out runs/exploit")
+_add(measure.exploitability, "exploitability heuristic --ranks 456T")
+_add(measure.benchmark, "benchmark heuristic --report card.html")
+_add(solve.solve, "solve --ranks 456T --out solution.safetensors")
+_add(train.sweep, "sweep quick ppo.learning_rate=1e-3,2e-3 --seeds 3", TakesConfig)
+_add(convert.import_model, "import mine.zip --out mine.safetensors")
+_add(convert.export, "export runs/mine --out mine.onnx")
+_add(convert.collect, "collect heuristic heuristic --games 1000 --out choices.npz")
+_add(play.bot, "bot heuristic")
+_add(coach.score, "score 5H 5C 5S JD --starter 5D")
+_add(coach.advise, 'advise "4 5 6 10 10 J" --dealer --scores 98-104')
+_add(play.play, "play heuristic --target 61")
+_add(coach.review, "review game.txt --side B")
 
 
 def _print_version(asked: bool) -> None:

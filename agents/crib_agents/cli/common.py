@@ -18,7 +18,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 
-from crib_agents.reports.page import REPORT
+from crib_agents.reports.html import REPORT
 from crib_agents.support import display
 from crib_agents.support.outputs import check_output
 from crib_agents.support.shell import command_line
@@ -40,6 +40,9 @@ Report = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Write the result as a page.")
 ]
 MoveTime = Annotated[float, typer.Option(help="Seconds that a cmd: bot may take over a reply.")]
+TimeLimit = Annotated[
+    float, typer.Option(help="Refuse to ask a player for more seconds than this.")
+]
 Workers = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Target = Annotated[int, typer.Option(help="The score that ends a game.")]

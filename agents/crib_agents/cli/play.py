@@ -1,7 +1,11 @@
+"""The commands that seat a player: `play` for a person, and `bot` for a program."""
+
+import sys
 import threading
 import webbrowser
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated
+from io import BufferedIOBase
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -12,6 +16,7 @@ from crib_agents.cli.common import (
     Stinkhole,
     Target,
     print_table,
+    prints_to_stderr,
     say,
 )
 from crib_agents.players import MOVE_TIME
@@ -19,7 +24,7 @@ from crib_env.errors import InputError, whole_number
 from crib_env.rules import FULL_BOARD, Rules
 
 if TYPE_CHECKING:
-    from crib_agents.table.seating import Seating
+    from crib_agents.table.launch import Launcher
 
 
 def play(
@@ -54,42 +59,42 @@ def play(
     terms = {"target": target, "stinkhole": stinkhole, "scoring": scoring}
     terms |= {"muggins": muggins, "match_to": match_to}
 
-    def seat() -> "Seating":
-        from crib_agents.table.seating import Seating
+    def launch() -> "Launcher":
+        from crib_agents.table.launch import Launcher
 
-        return Seating(player, terms, move_time)
+        return Launcher(player, terms, move_time)
 
     if terminal:
-        return seat().play_in_terminal(print_table, grades)
+        return launch().play_in_terminal(print_table, grades)
 
-    from crib_agents.table import listener
-    from crib_agents.table.doorway import Doorway
-    from crib_agents.table.guards import lasting_token
     from crib_agents.table.home import home
+    from crib_agents.table.server import startup
+    from crib_agents.table.server.guards import lasting_token
+    from crib_agents.table.server.startup import StartupApp
 
-    doorway = Doorway(lasting_token(home()) if phone else None)
+    startup_app = StartupApp(lasting_token(home()) if phone else None)
     with (
-        listener.listen(listener.EVERYWHERE if phone else listener.LOOPBACK, port) as socket,
+        startup.listen(startup.EVERYWHERE if phone else startup.LOOPBACK, port) as socket,
         suppress(KeyboardInterrupt),
-        listener.serving(doorway, socket) as wait,
+        startup.serving(startup_app, socket) as wait,
     ):
         # A name may be wrong, and then no page should open.
-        seating = None if player is None else seat()
-        _announce(socket.getsockname()[1], doorway.token, browser)
-        (seating or seat()).open_behind(doorway)
+        launcher = None if player is None else launch()
+        _announce(socket.getsockname()[1], startup_app.token, browser)
+        (launcher or launch()).serve_from(startup_app)
         wait()
 
 
 def _announce(port: int, token: str | None, browser: bool) -> None:
-    from crib_agents.table import listener
+    from crib_agents.table.server import startup
 
     ending = f":{port}/" + (f"?token={token}" if token else "")
-    here = f"http://{listener.LOOPBACK}{ending}"
+    here = f"http://{startup.LOOPBACK}{ending}"
     print(f"The table is at {here}", flush=True)
     if token:
         import segno
 
-        links = [f"http://{address}{ending}" for address in listener.network_addresses()]
+        links = [f"http://{address}{ending}" for address in startup.network_addresses()]
         if not links:
             say("This machine seems to be on no network.")
         segno.make_qr([*links, here][0]).terminal(compact=True)
@@ -97,3 +102,13 @@ def _announce(port: int, token: str | None, browser: bool) -> None:
     say("Ctrl-C closes it. Every move is saved.")
     if browser:
         threading.Thread(target=webbrowser.open, args=[here], daemon=True).start()
+
+
+def bot(player: Annotated[str, typer.Argument(help=PLAYER_HELP)]) -> None:
+    """Serve a player over the bot protocol: JSON lines on standard input and output."""
+    from crib_agents.players.external.protocol import serve
+    from crib_agents.players.loading import load_player
+
+    replies = sys.stdout
+    with prints_to_stderr():
+        serve(load_player(player), cast(BufferedIOBase, sys.stdin.buffer), replies)

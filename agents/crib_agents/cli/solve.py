@@ -1,9 +1,12 @@
+"""The command `solve`."""
+
 import math
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import crib_agents
 from crib_agents.cli.common import AsJson, Workers, command, print_result, progress_bar, say
 
 
@@ -20,7 +23,6 @@ def solve(
     as_json: AsJson = False,
 ) -> None:
     """Compute perfect play for the pegging game, by Discounted CFR."""
-    from crib_agents.arena import solution
     from crib_agents.solver.equilibrium import Iteration
 
     with progress_bar() as bar:
@@ -36,7 +38,7 @@ def solve(
                 say(news)
 
         try:
-            found = solution.solve(ranks, tolerance, out=out, workers=workers, progress=show)
+            found = crib_agents.solve(ranks, tolerance, out=out, workers=workers, progress=show)
         except KeyboardInterrupt:
             say(
                 "Stopped. The same command goes on."

@@ -1,3 +1,5 @@
+"""The commands that train: `train`, `sweep` and `exploit`."""
+
 import os
 import signal
 import threading
@@ -8,20 +10,26 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import crib_agents
 from crib_agents.cli.common import (
+    PLAYER_HELP,
     AsJson,
+    Cluster,
     Scoring,
     Stinkhole,
+    TimeLimit,
+    Workers,
     command,
     print_result,
     prints_to_stderr,
     progress_bar,
     say,
 )
+from crib_agents.players import TIME_LIMIT
 from crib_env.rules import FULL_BOARD
 
 if TYPE_CHECKING:
-    from crib_agents.training.run import Run, RunProgress
+    from crib_agents.training.runs.train import Run, RunProgress
 
 
 def train(
@@ -44,11 +52,10 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model, then evaluate it against the baselines."""
-    from crib_agents.training import run as training
 
     config, settings = split_config([*(words or []), *rule_settings(target, stinkhole, scoring)])
     with prints_to_stderr(), watching("train") as progress:
-        run = training.train(config, settings, out=out, resume=resume, progress=progress)
+        run = crib_agents.train(config, settings, out=out, resume=resume, progress=progress)
     print_result(run, as_json)
     if not as_json:
         _suggest(run)
@@ -112,3 +119,67 @@ def _suggest(run: "Run") -> None:
     flags += ["--scoring", rules["scoring"]] if "scoring" in rules else []
     print(f"Play it: {command('play', str(run.path), *flags)}")
     print(f"Next: {command('eval', str(run.path), 'champion', '--games', '2000', *flags)}")
+
+
+def sweep(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CONFIG] [KEY=A,B]...", help="A config, then settings, each with its values."
+        ),
+    ] = None,
+    seeds: Annotated[int, typer.Option(help="Runs for each choice of settings.")] = 3,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Default runs/sweep-NAME. Runs of unchanged inputs are kept."),
+    ] = None,
+    target: Annotated[int | None, typer.Option(help="The score that ends a game.")] = None,
+    stinkhole: Stinkhole = False,
+    scoring: Scoring = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a grid of settings and seeds, and rank the settings."""
+
+    config, grid = split_config([*(words or []), *rule_settings(target, stinkhole, scoring)])
+    with prints_to_stderr():
+        done = crib_agents.sweep(
+            config or "quick", grid, seeds=seeds, out=out, workers=workers, cluster=cluster
+        )
+    print_result(done, as_json)
+    say(f"The plots are in {done.path / 'sweep.html'}.")
+
+
+def exploit(
+    player: Annotated[str, typer.Argument(help=PLAYER_HELP)],
+    settings: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[KEY=VALUE]...", help="Changes to the exploit config."),
+    ] = None,
+    games: Annotated[int, typer.Option(help="How many games the closing match has.")] = 20_000,
+    hands: Annotated[
+        int, typer.Option(help="Hands to fit the exact response to; 0 leaves it out.")
+    ] = 6_000,
+    time_limit: TimeLimit = TIME_LIMIT,
+    out: Annotated[Path | None, typer.Option(help="The run's folder.")] = None,
+    resume: Annotated[Path | None, typer.Option(help="Go on with this run.")] = None,
+    target: Annotated[int | None, typer.Option(help="The score that ends a game.")] = None,
+    stinkhole: Stinkhole = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train one response to a player and compute another, to see how often it can be beaten."""
+
+    words = [*(settings or []), *rule_settings(target, stinkhole)]
+    with prints_to_stderr(), watching("exploit", player, "--games", str(games)) as progress:
+        found = crib_agents.exploit(
+            player,
+            words,
+            games=games,
+            hands=hands,
+            time_limit=time_limit,
+            out=out,
+            resume=resume,
+            progress=progress,
+        )
+    print_result(found, as_json)

@@ -10,7 +10,7 @@ import numpy as np
 from crib_agents.envs.meetings import note_met
 from crib_agents.envs.mix import OpponentMix
 from crib_agents.players.base import Player, check_plays
-from crib_agents.players.names import load_player
+from crib_agents.players.loading import load_player
 from crib_env.engine.rows import NONE, Array
 from crib_env.envs.episodes import Episodes
 from crib_env.envs.options import Options, ResetOptions

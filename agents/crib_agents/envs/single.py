@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from crib_agents.envs.gymnasium_face import GymnasiumFace, Info
+from crib_agents.envs.gymnasium_base import GymnasiumFace, Info
 from crib_agents.envs.seat import Seat
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.envs.options import METADATA, Options, state_space

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from crib_agents.envs.gymnasium_face import GymnasiumFace, Info
+from crib_agents.envs.gymnasium_base import GymnasiumFace, Info
 from crib_agents.envs.seat import GAME_METHODS, Seat, check_settable
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.envs.options import METADATA, Options, state_space

@@ -1,14 +1,63 @@
-"""All that a named player is made of, read once. Every copy of the player is made from it."""
+"""Where a named player comes from: its kind, and the files that it is made of."""
 
+import os
+import shutil
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 
-from crib_agents.players.address import Address
-from crib_agents.support.sources import Sources
-from crib_agents.support.user_code import Code
+from crib_agents.support.user_code.naming import Code
+from crib_agents.support.user_code.sources import Sources, digest_of, text_digest
+
+# For the code in a model: a file has none, a run folder has what was given earlier, by training
+# with that code on this machine, and a name with `py:` has it given now.
+Consent = Literal["none", "earlier", "given"]
+
+
+@dataclass(frozen=True)
+class Address:
+    """By `kind`, `words` is a baseline's or a level's name; a model's file, and "sample" or
+    nothing; a `py` source, a name and any text; or a `cmd` and its arguments.
+    """
+
+    kind: str
+    words: tuple[str, ...]
+    consent: Consent = "none"
+
+    def files(self) -> dict[int, Path]:
+        """The words that name files of the player's own, by their place."""
+        paths = {} if self.kind == "baseline" else dict(enumerate(map(Path, self.words)))
+        if self.kind == "cmd" and not _is_own_program(self.words[0]):
+            del paths[0]
+        elif self.kind != "cmd":
+            paths.pop(1, None)
+        if self.kind == "py" and not self.words[0].endswith(".py"):
+            paths[0] = Path(f"{self.words[0]}.py")
+        return {place: path for place, path in paths.items() if os.path.isfile(path)}
+
+    def argument_files(self) -> dict[int, Path]:
+        """Those of `files` that the player opens for itself, by the paths that it is given."""
+        first = {"cmd": 0, "py": 2}.get(self.kind, len(self.words))
+        return {place: path for place, path in self.files().items() if place >= first}
+
+    def identity(self, first: str | None = None) -> str:
+        """A hash that stays when the player's files move, and changes when they do.
+
+        `first` is the SHA-256 of the model or the Python file, as it was read.
+        """
+        words, files = [first or self.words[0], *self.words[1:]], self.argument_files()
+        if self.kind == "cmd" and 0 not in files and (found := shutil.which(words[0])):
+            files[0] = Path(found)
+        for place, path in files.items():
+            words[place] = digest_of(os.path.abspath(path))
+        return text_digest((self.kind, words))
+
+
+def _is_own_program(word: str) -> bool:
+    """Like ./bot, and unlike an interpreter, which belongs to its machine."""
+    return bool(os.path.dirname(word)) and not os.path.isabs(word) and not os.path.islink(word)
 
 
 @dataclass(frozen=True, eq=False)

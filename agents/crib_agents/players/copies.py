@@ -11,8 +11,8 @@ from crib_agents.players import MOVE_TIME
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.external.isolated import IsolatedPlayer
-from crib_agents.players.names import find_player, open_bundle
-from crib_agents.players.strategy_player import StrategyPlayer
+from crib_agents.players.loading import find_player, open_bundle
+from crib_agents.players.solution import StrategyPlayer
 
 
 def load_contestant(player: object, move_time: float = MOVE_TIME, copies: int = 2) -> Player:

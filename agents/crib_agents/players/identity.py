@@ -1,7 +1,7 @@
 """When a player is the same as one whose work was saved."""
 
 from crib_agents.players.base import Player
-from crib_agents.support.sources import MISSING, Sources, text_digest
+from crib_agents.support.user_code.sources import MISSING, Sources, text_digest
 
 
 def identity(player: Player) -> str | None:

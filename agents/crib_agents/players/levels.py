@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from crib_agents.players.blueprint.blueprint_player import BlueprintPlayer
-from crib_agents.players.blueprint.lookup import blueprint_rates
-from crib_agents.players.blueprint.payoffs import NET, WORTH, Payoffs
+from crib_agents.players.blueprint.board import NET, WORTH, Payoffs
+from crib_agents.players.blueprint.player import BlueprintPlayer
+from crib_agents.players.blueprint.strategy import blueprint_rates
 from crib_agents.players.sampling import choice_probabilities
 from crib_agents.players.shipped import coach
 from crib_env.engine.rows import Array

@@ -4,10 +4,10 @@ from functools import cache
 from pathlib import Path
 from typing import cast
 
-from crib_agents.players.blueprint.blueprint_player import BlueprintPlayer
-from crib_agents.players.blueprint.contents import Contents
-from crib_agents.players.blueprint.payoffs import WIN
-from crib_agents.players.formats.model_file import MODEL_NAME, read_model
+from crib_agents.players.blueprint.board import WIN
+from crib_agents.players.blueprint.model import Contents
+from crib_agents.players.blueprint.player import BlueprintPlayer
+from crib_agents.players.model_file import MODEL_NAME, read_model
 from crib_agents.players.value.player import ValuePlayer
 from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules

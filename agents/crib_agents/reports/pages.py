@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-from crib_agents.arena import wording
-from crib_agents.arena.best_response import Exploitability
-from crib_agents.arena.result import PointsPerDeal, Result, points_per_deal
-from crib_agents.arena.score_card import ScoreCard
-from crib_agents.arena.standings import TournamentResult
-from crib_agents.arena.statistics import Estimate
+from crib_agents.arena import text
+from crib_agents.arena.results import PointsPerDeal, Result, points_per_deal
+from crib_agents.arena.stats.intervals import Estimate
+from crib_agents.arena.tournament.standings import TournamentResult
+from crib_agents.best_response.exploitability import Exploitability
+from crib_agents.best_response.score_card import ScoreCard
 from crib_agents.reports import plots
-from crib_agents.reports.page import REPORT, Page
+from crib_agents.reports.html import REPORT, Page
 from crib_agents.support.outputs import check_output
 from crib_env.errors import InputError
 from crib_env.rules import Rules
@@ -71,8 +71,8 @@ def _match_page(match: Result) -> Page:
 
 def _tournament_page(result: TournamentResult) -> Page:
     page, figures = Page("Tournament"), result.to_dict()
-    page.add("p", wording.tournament_line(figures))
-    page.table(wording.standings_table(figures))
+    page.add("p", text.tournament_line(figures))
+    page.table(text.standings_table(figures))
     for name, message in result.failed.items():
         page.add("h2", f"{name} failed")
         page.add("pre", message)
@@ -81,13 +81,13 @@ def _tournament_page(result: TournamentResult) -> Page:
     page.plot("Ratings", caption, plots.intervals(ratings, "Elo", 0))
     page.add("h2", "Gaps between players")
     page.add("p", "The row's Elo less the column's, with the 95% interval of that gap.")
-    page.table(wording.gap_table(figures))
+    page.table(text.gap_table(figures))
     if result.rules.scoring:
         page.add("h2", "Match points")
         page.add("p", "The row's match points less the column's, a game, with 95% intervals.")
-        page.table(wording.match_points_table(figures))
+        page.table(text.match_points_table(figures))
     caption = "How often the row's player beat the column's, and in brackets skunked it."
-    page.plot("Cross-table", caption, plots.heat_map(list(ratings), wording.head_to_head(figures)))
+    page.plot("Cross-table", caption, plots.heat_map(list(ratings), text.head_to_head(figures)))
     margins = {name: tally.game_margins.tolist() for name, tally in result.tallies.items()}
     points = {name: points_per_deal(tally) for name, tally in result.tallies.items()}
     _add_causes(page, margins, points, result.rules)

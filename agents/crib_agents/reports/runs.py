@@ -1,10 +1,10 @@
 """The words, tables and pages for a training run and for a sweep."""
 
-from crib_agents.arena.statistics import Estimate
-from crib_agents.arena.wording import Json, with_interval
+from crib_agents.arena.stats.intervals import Estimate
+from crib_agents.arena.text import Json, with_interval
 from crib_agents.reports import plots
-from crib_agents.reports.curves import learning_curve, sweep_curves
-from crib_agents.reports.page import Page
+from crib_agents.reports.html import Page
+from crib_agents.reports.plots import learning_curve, sweep_curves
 from crib_agents.support.display import Table
 from crib_env.errors import listed
 

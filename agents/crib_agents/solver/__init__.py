@@ -2,8 +2,8 @@
 
 Read `hands`, `tree`, `passes` and `cfr`, in that order. Of the rest:
 
-- `growth` builds the tree, `endings` scores its leaves, and `deal` weighs the hands at its root.
+- `build` builds the tree, `endings` scores its leaves, and `deal` weighs the hands at its root.
 - `equilibrium` runs CFR to a tolerance, and `pruning` makes a solution small enough to ship.
-- `survey` makes a table from a player's answers, and `response` finds the best response to one.
+- `tabulate` makes a table from a player's answers, and `response` finds the best response to one.
 - `strategy` looks up a table during a game, and `simd` speeds up one loop of `passes`.
 """

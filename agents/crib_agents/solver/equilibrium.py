@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from crib_agents.solver.build import build_tree
 from crib_agents.solver.cfr import CFR
 from crib_agents.solver.deal import deal_of
-from crib_agents.solver.growth import build_tree
 from crib_agents.solver.passes import Walker, by_hand, entries, hand_of, sum_weights, weight
 from crib_agents.solver.response import to_reach
 from crib_agents.solver.strategy import Strategy

@@ -3,9 +3,9 @@ likely nodes."""
 
 import numpy as np
 
+from crib_agents.solver.build import build_tree
 from crib_agents.solver.cfr import CFR
 from crib_agents.solver.deal import deal_of
-from crib_agents.solver.growth import build_tree
 from crib_agents.solver.passes import Walker, by_hand, entries, hand_of, hands, sum_weights, weight
 from crib_agents.solver.strategy import Strategy
 from crib_agents.solver.tree import DEALER, PONE

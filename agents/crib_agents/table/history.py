@@ -4,13 +4,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from crib_agents.coach.grades import Marks
 from crib_agents.support.database import Database
-from crib_agents.table.sitting import Saved, Sitting
-from crib_agents.table.summary import Summary
+from crib_agents.table.game import PERSON, Saved, TableGame
+from crib_env.engine.rows import ROLES, SOURCES
 from crib_env.errors import InputError
+from crib_env.game import totals_of
 
 _VERSION_1 = """
 CREATE TABLE games (
@@ -68,6 +69,36 @@ _TIME = "'%Y-%m-%dT%H:%M:%SZ'"
 _NEXT = "(SELECT ifnull(max(taken_up), 0) + 1 FROM games)"
 
 
+class Summary(BaseModel):
+    scores: tuple[int, int]
+    over: bool
+    skunks: int
+    match_points: tuple[int, int]
+    points: dict[str, dict[str, tuple[int, int]]]  # By role and source: points, and times counted.
+
+    @model_validator(mode="after")
+    def _check_whole(self) -> "Summary":
+        if any(self.points.get(role, {}).keys() != set(SOURCES) for role in ROLES):
+            raise ValueError("Some of the points are missing.")
+        return self
+
+    @classmethod
+    def of(cls, table_game: TableGame) -> "Summary":
+        game = table_game.game
+        by_role = zip(ROLES, totals_of(game)[PERSON].tolist(), strict=True)
+        return cls(
+            scores=game.scores,
+            over=table_game.over,
+            skunks=game.skunks,
+            match_points=table_game.match_points(),
+            points={role: dict(zip(SOURCES, sums, strict=True)) for role, sums in by_role},
+        )
+
+    @property
+    def won(self) -> bool:
+        return self.over and self.scores[0] > self.scores[1]
+
+
 class Entry(NamedTuple):
     number: int
     begun: str | None  # In UTC. Versions 1 and 2 did not note it.
@@ -117,27 +148,27 @@ class History(Database):
     def step(self, number: int) -> int:
         return int(self.run("SELECT step FROM games WHERE id = ?", number)[0][0])
 
-    def load(self, number: int) -> Sitting:
+    def load(self, number: int) -> TableGame:
         """A game that cannot be read or replayed is marked as damaged, and left as it is."""
         query = "SELECT CAST(saved AS BLOB), step FROM games WHERE id = ?"
         if not (rows := self.run(query, number)):
             raise InputError(f"There is no game {number}.")
         with suppress(ValidationError, InputError):
-            sitting = Sitting(number, Saved.model_validate_json(rows[0][0]))
-            if sitting.step == rows[0][1]:
-                return sitting
+            table_game = TableGame(number, Saved.model_validate_json(rows[0][0]))
+            if table_game.step == rows[0][1]:
+                return table_game
         self.run("UPDATE games SET damaged = 1 WHERE id = ?", number)
         raise Damaged(number)
 
-    def save(self, sitting: Sitting, since: int) -> None:
+    def save(self, table_game: TableGame, since: int) -> None:
         """Only if the stored game is still at the step `since`: another process may share it."""
         query = "UPDATE games SET step = ?, saved = ?, summary = ? WHERE id = ? AND step = ?"
-        texts = sitting.saved.model_dump_json(), Summary.of(sitting).model_dump_json()
-        if not self.run(f"{query} RETURNING id", sitting.step, *texts, sitting.number, since):
+        texts = table_game.saved.model_dump_json(), Summary.of(table_game).model_dump_json()
+        if not self.run(f"{query} RETURNING id", table_game.step, *texts, table_game.number, since):
             raise Stale
 
-    def note_hint(self, sitting: Sitting) -> None:
-        self.run("INSERT OR IGNORE INTO hints VALUES (?, ?)", sitting.number, sitting.step)
+    def note_hint(self, table_game: TableGame) -> None:
+        self.run("INSERT OR IGNORE INTO hints VALUES (?, ?)", table_game.number, table_game.step)
 
     def hinted(self, number: int) -> set[int]:
         """The places of the moves that were made after a hint."""
@@ -163,10 +194,10 @@ class History(Database):
     def _read(self, number: int, saved: bytes, summary: bytes | None) -> tuple[Saved, Summary]:
         with suppress(ValidationError):
             return Saved.model_validate_json(saved), Summary.model_validate_json(summary or "")
-        made = Summary.of(sitting := self.load(number))
+        made = Summary.of(table_game := self.load(number))
         query = "UPDATE games SET summary = ? WHERE id = ? AND step = ?"
-        self.run(query, made.model_dump_json(), number, sitting.step)
-        return sitting.saved, made
+        self.run(query, made.model_dump_json(), number, table_game.step)
+        return table_game.saved, made
 
 
 def _marks_in(text: bytes | None) -> Marks | None:

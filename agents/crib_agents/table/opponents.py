@@ -1,20 +1,64 @@
 """The players that a table offers. A page knows them only by their keys."""
 
 import hashlib
+import json
 import os
+from functools import cache
 from pathlib import Path
 
+from crib_agents.coach.commentary import Json
 from crib_agents.players import MOVE_TIME
-from crib_agents.players.address import Address
 from crib_agents.players.base import Player
-from crib_agents.players.formats.model_file import MODEL_NAME
+from crib_agents.players.bundle import Address
 from crib_agents.players.identity import identity
-from crib_agents.players.names import load_player, open_bundle, read_bundle
+from crib_agents.players.loading import (
+    load_player,
+    newest_champion,
+    open_bundle,
+    parse_address,
+    read_bundle,
+)
+from crib_agents.players.model_file import MODEL_NAME
 from crib_agents.players.shipped import SHIPPED
-from crib_agents.players.spelling import newest_champion, parse_address
-from crib_agents.support.sources import text_digest
-from crib_agents.table.line_up import LINE_UP
+from crib_agents.support.user_code.sources import text_digest
 from crib_env.errors import InputError
+
+MEASURED = Path(__file__).with_name("measured.json")  # benchmarks/levels.py writes it.
+
+# Weakest first, each with a nickname and a few words.
+LINE_UP = {
+    "random": ("Dizzy", "Plays any card"),
+    "greedy": ("Pip", "Grabs any points"),
+    "novice": ("Nell", "Slips often"),
+    "regular": ("Reg", "Plays steadily"),
+    "heuristic": ("Hugh", "Ignores the board"),
+    "expert": ("Vera", "Makes only tiny slips"),
+    "champion": ("Max", "The champion, and the coach"),
+}
+
+
+@cache
+def measured() -> Json:
+    figures: Json = json.loads(MEASURED.read_text(encoding="utf-8"))
+    return figures
+
+
+def nickname_of(key: str, name: str) -> str:
+    """A label of the user's own is kept."""
+    key = "champion" if key == newest_champion() else key
+    return LINE_UP[key][0] if key == name and key in LINE_UP else name
+
+
+def introduce(key: str, name: str) -> Json:
+    """An opponent in the page's list. `wins` is how often it beats the champion."""
+    other = "An earlier champion" if key.startswith("champion-v") else "Your own"
+    return {
+        "key": key,
+        "name": name,
+        "nickname": nickname_of(key, name),
+        "about": LINE_UP[key][1] if key in LINE_UP else other,
+        "wins": measured()["players"].get(key, {}).get("win_rate"),
+    }
 
 
 class Opponents:

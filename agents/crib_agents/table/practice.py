@@ -5,8 +5,8 @@ from contextlib import suppress
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.grades import ERRORS, Marks
 from crib_agents.coach.review import review
+from crib_agents.table.game import PERSON, TableGame
 from crib_agents.table.history import Damaged, History
-from crib_agents.table.sitting import PERSON, Sitting
 from crib_env.errors import InputError
 from crib_env.view import View
 
@@ -17,10 +17,10 @@ class Practice:
     def __init__(self, history: History) -> None:
         self._history = history
 
-    def grade(self, sitting: Sitting) -> Json:
+    def grade(self, table_game: TableGame) -> Json:
         """The review of a finished game. Its marks and its errors are kept."""
-        number, run = sitting.number, self._history.run
-        result = review(sitting.record(), PERSON, self._history.hinted(number))
+        number, run = table_game.number, self._history.run
+        result = review(table_game.record(), PERSON, self._history.hinted(number))
         for step in result["steps"]:
             if "verdict" in step and step["grade"] in ERRORS:
                 query = "INSERT OR IGNORE INTO puzzles (game, move, cost) VALUES (?, ?, ?)"

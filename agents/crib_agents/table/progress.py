@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.grades import Marks
 from crib_agents.table.history import Entry
-from crib_agents.table.line_up import measured, nickname_of
+from crib_agents.table.opponents import measured, nickname_of
 from crib_env.engine.rows import ROLES, SOURCES
 
 _TREND = 50  # Games.

@@ -2,27 +2,27 @@
 
 from typing import TYPE_CHECKING, Any
 
+import lazy_loader
+
 from crib_agents.support.extras import need_extra
-from crib_env.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from crib_agents.training.learner import Learner
-    from crib_agents.training.ppo import PPOLearner
-    from crib_agents.training.task import Round, Task
-    from crib_agents.training.value import ValueLearner
+    from crib_agents.training.learners.base import Learner
+    from crib_agents.training.learners.ppo import PPOLearner
+    from crib_agents.training.learners.task import Round, Task
+    from crib_agents.training.learners.value import ValueLearner
     from crib_agents.training.vec_env import CribVecEnv
 
 __all__ = ["CribVecEnv", "Learner", "PPOLearner", "Round", "Task", "ValueLearner"]
 
-_find = lazy_names(
+_find, _, _ = lazy_loader.attach(
     __name__,
-    {
-        "CribVecEnv": "vec_env",
-        "Learner": "learner",
-        "PPOLearner": "ppo",
-        "Round": "task",
-        "Task": "task",
-        "ValueLearner": "value",
+    submod_attrs={
+        "learners.base": ["Learner"],
+        "learners.ppo": ["PPOLearner"],
+        "learners.task": ["Round", "Task"],
+        "learners.value": ["ValueLearner"],
+        "vec_env": ["CribVecEnv"],
     },
 )
 

@@ -16,14 +16,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from crib_agents.players.formats.model_file import Model, check_model_output
-from crib_agents.players.formats.stored_code import StoredCode
-from crib_agents.players.names import model_player
-from crib_agents.players.observing import load_observation
-from crib_agents.players.policy_model import policy_model
+from crib_agents.players.loading import model_player
+from crib_agents.players.model_file import Model, check_model_output
+from crib_agents.players.policy.model import policy_model
+from crib_agents.players.policy.observation import load_observation
 from crib_agents.players.probes import observation_sums
+from crib_agents.players.stored_code import StoredCode
 from crib_agents.support.files import write_whole
-from crib_agents.support.user_code import is_code_name, read_code
+from crib_agents.support.user_code.naming import is_code_name, read_code
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError
 from crib_env.observations.decoding import is_genuine

@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from crib_agents import InputError, collect, evaluate, exploitability, load_player, tournament
-from crib_agents.arena.best_response import realised
+from crib_agents.best_response.exploitability import realised
 from crib_agents.players.copies import load_contestant
-from crib_agents.players.strategy_player import StrategyPlayer
+from crib_agents.players.solution import StrategyPlayer
 from crib_env import Rules
 from helpers import REMEMBERING, edit, write
 

@@ -4,8 +4,7 @@ import pytest
 import typer
 
 from crib_agents.cli import app
-from crib_agents.cli.help import example
-from crib_agents.training.config_file import shipped_configs
+from crib_agents.training.config.loading import shipped_configs
 
 COMMANDS = typer.main.get_command(app).commands
 
@@ -14,8 +13,9 @@ COMMANDS = typer.main.get_command(app).commands
 def test_help_shows_no_type_for_a_switch_and_an_example_that_the_command_takes(crib, name):
     shown = " ".join(crib(name, "--help").out.split())
     assert "bool" not in shown.lower()
-    assert shown.endswith(f"Example: {example(name)}")
-    assert any(COMMANDS[name].make_context(name, shlex.split(example(name))[2:]).params.values())
+    assert shown.endswith(example := COMMANDS[name].epilog)
+    assert example.startswith(f"Example: crib {name} ")
+    assert any(COMMANDS[name].make_context(name, shlex.split(example)[3:]).params.values())
 
 
 def test_the_first_help_lists_the_commands_and_the_version_flag(crib):

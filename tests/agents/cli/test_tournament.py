@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from crib_agents import evaluate
-from crib_agents.arena.store import Store
+from crib_agents.arena.tournament.store import Store
 from helpers import CRIB, DATA, wait_until
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from crib_agents import win_chance
-from crib_agents.coach.kept import real_crib, what_is_kept
+from crib_agents.coach.analysis import real_crib, what_is_kept
 from crib_env import Rules, score_hand
 from crib_env.cards import CARD_NUMBER, card_set
 from crib_env.engine.points import show_points

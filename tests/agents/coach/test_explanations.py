@@ -12,8 +12,8 @@ import pytest
 
 import plain
 from crib_agents import load_player
+from crib_agents.coach.analysis import cards_of
 from crib_agents.coach.commentary import Commentary
-from crib_agents.coach.hints import cards_of
 from crib_agents.coach.verdicts import explained_hint, verdict
 from crib_agents.players.shipped import coach
 from crib_env import Game, Rules

@@ -3,9 +3,9 @@
 import pytest
 
 from crib_agents.coach import verdicts
-from crib_agents.coach.hints import hint
+from crib_agents.coach.analysis import hint
 from crib_agents.coach.order_of_play import read_play
-from crib_agents.coach.positions import parse_scores, read_position
+from crib_agents.coach.position import parse_scores, read_position
 from crib_env import Game, score_hand
 from crib_env.errors import InputError
 from helpers import positions

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from crib_agents import collect
-from crib_agents.arena.store import Store
+from crib_agents.arena.tournament.store import Store
 from crib_agents.parallel.executor import Executor
 from crib_env import __version__
 from crib_env.errors import InputError

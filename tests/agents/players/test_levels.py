@@ -7,8 +7,8 @@ import pytest
 from crib_agents import load_player
 from crib_agents.coach.grades import graded_moves, is_choice
 from crib_agents.players.levels import LEVELS
-from crib_agents.players.spelling import newest_champion
-from crib_agents.table.line_up import LINE_UP, measured
+from crib_agents.players.loading import newest_champion
+from crib_agents.table.opponents import LINE_UP, measured
 from crib_env import Game
 from helpers import DATA
 
@@ -51,7 +51,8 @@ def test_the_line_up_is_in_order_of_measured_strength_and_accuracy():
         assert a["accuracy"]["overall"] < b["accuracy"]["overall"]
 
 
-def test_a_run_that_has_a_levels_name_keeps_it(crib):
-    assert load_player(" Expert").name == "expert"
+def test_a_run_that_has_a_levels_name_is_named_by_its_path(crib):
     shutil.copytree(DATA / "run-v1", "expert")
-    assert load_player("expert").sha256 == load_player(DATA / "run-v1").sha256
+    assert load_player(" Expert").name == "expert"
+    assert load_player("expert").sha256 is None
+    assert load_player("./expert").sha256 == load_player(DATA / "run-v1").sha256

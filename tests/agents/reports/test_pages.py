@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 from crib_agents import evaluate, tournament
-from crib_agents.reports.curves import learning_curve
 from crib_agents.reports.pages import write_report
+from crib_agents.reports.plots import learning_curve
 
 NAMES = ("<b>x</b>", "=1+1", "$x^$ [red]")
 

@@ -121,16 +121,18 @@ def test_a_game_explains_its_points_its_hints_and_its_result(visit, size, by):
             person.look("claim")
         person.take_turn()
     assert {"call", "muggins", "count", "grade"} <= person.seen
-    sitting = History(home()).load(1)
+    table_game = History(home()).load(1)
     logged = page.locator("#log").text_content()
-    last = max(at for at, event in enumerate(sitting.events) if event["kind"] == "deal")
-    assert all(event["reason"] in logged for event in sitting.events[last:])
-    person.reads("#result", f"45 to {min(sitting.game.scores)}")
-    person.reads("#result", "The match is to 7: you {}, Nell {}.".format(*sitting.match_points()))
+    last = max(at for at, event in enumerate(table_game.events) if event["kind"] == "deal")
+    assert all(event["reason"] in logged for event in table_game.events[last:])
+    person.reads("#result", f"45 to {min(table_game.game.scores)}")
+    person.reads(
+        "#result", "The match is to 7: you {}, Nell {}.".format(*table_game.match_points())
+    )
     person.look("result")
     person.press("#next")
     person.reach("discard")
-    person.reads("#match", "Match to 7: {}–{}".format(*sitting.match_points()))
+    person.reads("#match", "Match to 7: {}–{}".format(*table_game.match_points()))
     expect(page.locator("#tip")).to_be_hidden()
 
 

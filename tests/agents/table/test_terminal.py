@@ -86,13 +86,13 @@ def test_a_game_against_an_earlier_champion_goes_on_under_either_name(type_in, c
 def test_the_terminal_explains_each_score_and_grades_each_discard(type_in, tmp_path):
     store_game(seed=3, moves=0, target=61)
     out = type_in("--target", 61, "--grades", lines=["grade"], moves=99)
-    sitting = History(tmp_path / "home").load(1)
+    table_game = History(tmp_path / "home").load(1)
     assert "You have made no choice yet." in out
-    for event in sitting.events:
+    for event in table_game.events:
         assert event["reason"] in out
         for item in event["items"] if event["kind"] != "play" else ():
             assert f"{item['points']}  {item['name']}: {' '.join(item['cards'])}" in out
-    thrown = [t for t in sitting.record().turns() if (t.seat, t.view.phase) == (0, "discard")]
+    thrown = [t for t in table_game.record().turns() if (t.seat, t.view.phase) == (0, "discard")]
     assert len(thrown) > 2
     assert all(verdict(turn.view, turn.move)["comment"] in out for turn in thrown)
 

@@ -13,7 +13,7 @@ from safetensors.numpy import save_file
 
 from crib_agents import InputError, collect, evaluate, export, load_player, sweep, train
 from crib_agents.parallel.executor import Executor
-from crib_agents.players.formats.model_file import read_model
+from crib_agents.players.model_file import read_model
 from crib_agents.players.probes import probe_vectors, probe_views
 from crib_env.observations.version_1 import FEATURES
 from helpers import DATA, REMEMBERING, TINY_PPO, TINY_RUN, write

@@ -12,7 +12,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from crib_agents import load_player
-from crib_agents.players.observing import load_observation
+from crib_agents.players.policy.observation import load_observation
 from crib_agents.training import CribVecEnv
 from crib_env import Rules, encode, vector_env
 from crib_env.observations.decoding import is_genuine

@@ -27,7 +27,8 @@ def outer(x):
 
 USES = """
 import crib_env
-from crib_agents import evaluate, solve
+from crib_agents import evaluate
+from crib_agents import solve
 
 env = crib_env.vector_env(2, observation="features", reward="skill")
 now = env.reset(seed=1)

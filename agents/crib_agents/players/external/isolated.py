@@ -15,7 +15,7 @@ from crib_agents.parallel.executor import cores
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.external.process import end_process
-from crib_agents.support.program import callers_path
+from crib_agents.support.user_code.program import callers_path
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError
 

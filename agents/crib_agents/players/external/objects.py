@@ -9,7 +9,7 @@ import numpy as np
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.external.request import write_request
-from crib_agents.support.user_code import fingerprint_of
+from crib_agents.support.user_code.naming import fingerprint_of
 from crib_env.cards import CARD_NUMBER
 from crib_env.engine.rows import PLAY_CARD, Array
 from crib_env.errors import IllegalMove, InputError
@@ -63,7 +63,7 @@ def as_player(thing: object) -> Player | None:
     if isinstance(thing, Player):
         return thing
     if _is_open_spiels(thing):
-        from crib_agents.players.external.open_spiel_player import OpenSpielPlayer
+        from crib_agents.players.external.open_spiel import OpenSpielPlayer
 
         return OpenSpielPlayer(thing)
     plays = all(callable(getattr(thing, verb, None)) for verb in ("discard", "play"))

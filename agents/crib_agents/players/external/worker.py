@@ -18,12 +18,12 @@ from typing import IO, Any
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.external.objects import python_player
-from crib_agents.support.sources import Sources
+from crib_agents.support.user_code.sources import Sources
 
 _LAST_WAIT = 10.0  # Seconds that a bot may go on after its caller has gone.
 _SLOW_IMPORTS = {
     "^(import|from) torch": "torch",
-    "^from crib_agents ": "crib_agents.players.policy",
+    "^from crib_agents ": "crib_agents.players.policy.function",
 }
 _TRAITS = "slow", "has_memory", "needs_whole_deal", "only_ranks", "gives_probabilities"
 
@@ -79,7 +79,7 @@ class _Bot:
             self.player = python_player(self._bundle).named(self._bundle.name)
             codes = self._bundle.codes
         else:
-            from crib_agents.players.names import open_bundle  # Only a model needs numba.
+            from crib_agents.players.loading import open_bundle  # Only a model needs numba.
 
             self.player, codes = open_bundle(self._bundle), {}
         return {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crib_agents.players.formats.network import Network
+from crib_agents.players.network import Network
 from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_agents.players.value.board import (
     BOARD_INPUTS,

@@ -8,10 +8,11 @@ import numpy as np
 
 from crib_agents.players.advice import Option, ranked_options
 from crib_agents.players.base import Player, check_plays
-from crib_agents.players.formats.model_file import Model
-from crib_agents.players.formats.network import Network
+from crib_agents.players.model_file import Model
+from crib_agents.players.network import Network
 from crib_agents.players.sampling import choice_probabilities, read_seed_bits, with_seed_bits
-from crib_agents.players.value import discards, pegging
+from crib_agents.players.value import discard as discards
+from crib_agents.players.value import pegging
 from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
 from crib_agents.players.value.beliefs import keep_rates
 from crib_agents.players.value.board import make_board

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from crib_agents import evaluate, load_player
-from crib_agents.players.spelling import parse_address, split_label
+from crib_agents.players.loading import parse_address, split_label
 from crib_env import Game
 from crib_env.view import pack_views
 from helpers import CRIB, ROOT, wait_until

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from crib_agents import evaluate, load_player
-from crib_agents.players.formats.model_file import read_model
+from crib_agents.players.model_file import read_model
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.players.value.beliefs import infer_hands
-from crib_agents.training.config import ValueConfig
-from crib_agents.training.config_file import find_config, load_config
+from crib_agents.training.config.loading import find_config, load_config
+from crib_agents.training.config.schema import ValueConfig
 from crib_env import Game, Rules
 from crib_env.engine.batch import Batch
 from crib_env.view import pack_views, unpack_views

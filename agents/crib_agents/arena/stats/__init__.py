@@ -1,0 +1,1 @@
+"""Intervals, ratings and rules for stopping, as pure functions of counts."""

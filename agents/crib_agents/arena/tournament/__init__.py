@@ -1,0 +1,1 @@
+"""Round robins, with their saved games and their standings."""

@@ -1,0 +1,111 @@
+"""The commands that explain: `advise`, `review` and `score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crib_agents.cli.common import AsJson, Scoring, Stinkhole, Target, print_json, print_table, say
+from crib_env.errors import InputError, check_choice
+from crib_env.rules import FULL_BOARD, Rules
+from crib_env.scoring import score_hand
+
+
+def advise(
+    hand: Annotated[
+        list[str], typer.Argument(help="Six cards; or with --starter, the four that you kept.")
+    ],
+    dealer: Annotated[bool, typer.Option("--dealer", help="It is your crib.")] = False,
+    pone: Annotated[bool, typer.Option("--pone", help="It is the opponent's crib.")] = False,
+    scores: Annotated[
+        str,
+        typer.Option(metavar="MINE-THEIRS", help="Like 98-104. A star marks the dealer: 98*-104."),
+    ] = "0-0",
+    starter: Annotated[str | None, typer.Option(help="Advise on the play instead.")] = None,
+    discards: Annotated[
+        str, typer.Option(help="In the play: the two that you threw, if known.")
+    ] = "",
+    played: Annotated[str, typer.Option(help="In the play: both sides' cards, in order.")] = "",
+    target: Target = FULL_BOARD,
+    stinkhole: Stinkhole = False,
+    scoring: Scoring = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank a hand's 15 discards, or the cards that you can play, as the champion values them."""
+    if dealer and pone:
+        raise InputError("Say whose crib it is, with only one of --dealer and --pone.")
+    rules = Rules(target, stinkhole, scoring)
+
+    from crib_agents.coach.analysis import distinct, opponent_reading
+    from crib_agents.coach.position import read_position
+    from crib_agents.coach.text import fit_to_terminal, hint_table, reading_lines
+    from crib_agents.coach.verdicts import explained_hint, hint_line
+
+    view, bare, assumed = position = read_position(
+        hand,
+        dealer=dealer if dealer or pone else None,
+        scores=scores,
+        starter=starter,
+        discards=discards,
+        played=played,
+        rules=rules,
+    )
+    found = explained_hint(view, bare)
+    options = position.as_typed(found["options"])
+    reading = opponent_reading(view) if starter else None
+    if as_json:
+        notes = {key: x for key, x in (("opponent", reading), ("assumed", assumed)) if x}
+        words = {key: found[key] for key in ("headline", "reasons")}
+        print_json({"options": options, "suited": not bare, **words, **notes})
+    else:
+        role = "dealer" if view.dealer else "pone"
+        print(f"As {role} at {view.my_score}-{view.opp_score}, best first:")
+        print_table(*hint_table(distinct(options)))
+        print(fit_to_terminal("", hint_line(found), *(reading_lines(reading) if reading else ())))
+    for sentence in assumed:
+        say(sentence)
+    if bare and not starter:
+        say(
+            "Flushes and nobs need suits, so the hand and the crib leave them out. "
+            "Net points and the chance to win take the suits as mixed."
+        )
+
+
+def review(
+    record: Annotated[Path, typer.Argument(help="A game, as the table or crib eval saved it.")],
+    side: Annotated[str, typer.Option(help="Whose play to review: A or B.")] = "A",
+    as_json: AsJson = False,
+) -> None:
+    """Review a finished game, and check that its deals follow from its seed (else status 1)."""
+    from crib_agents.coach import review as coach
+    from crib_agents.coach.text import fit_to_terminal, review_lines
+    from crib_env.record_text import load_record
+
+    check_choice("--side", side.upper(), ("A", "B"))
+    result = coach.review(load_record(record), "AB".index(side.upper()))
+    if as_json:
+        print_json(result)
+    else:
+        print(fit_to_terminal(*review_lines(result)))
+    if result["fair"] is False:
+        raise typer.Exit(1)
+
+
+def score(
+    hand: Annotated[list[str], typer.Argument(help="Four cards, like 5H 5C 5S JD, or 555J.")],
+    starter: Annotated[str, typer.Option(help="The card that was turned.")],
+    crib: Annotated[bool, typer.Option("--crib", help="A flush needs all five cards.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Count a hand."""
+    counted = score_hand(hand, starter, crib)
+    if as_json:
+        items = [item._asdict() for item in counted.items]
+        print_json({"total": counted.total, "items": items, "suited": counted.suited})
+    else:
+        print(f"{counted.total}: {counted}")
+        if counted.items:
+            rows = [(item.kind, " ".join(item.cards), str(item.points)) for item in counted.items]
+            print_table(("", "cards", "points"), rows)
+    if not counted.suited:
+        say("Flushes and nobs need suits, so cards without one were left out of them.")

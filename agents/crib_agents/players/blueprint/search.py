@@ -1,0 +1,244 @@
+"""The best response from a position to the end of the play, against the opponent's whole range.
+
+The opponent plays the blueprint. The searcher chooses at each of its later turns by what it will
+have seen by then, and never by the hand that the opponent turns out to hold. Where the play ends,
+the show is counted in order, and the board gives the value.
+
+The walk is depth first. It keeps its own stack, since compiled recursion cannot be cached.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crib_agents.players.blueprint.beliefs import (
+    HOLDING,
+    MOST_HANDS,
+    Habits,
+    find_range,
+    thin_range,
+)
+from crib_agents.players.blueprint.board import NET, WIN, WORTH, Payoffs
+from crib_agents.players.blueprint.lines import (
+    Line,
+    after_card,
+    after_go,
+    from_their_side,
+    is_won,
+    line_of,
+    played_last,
+    without_rank,
+)
+from crib_agents.players.blueprint.show import Show, empty_show, set_show, value_of_end
+from crib_agents.players.blueprint.strategy import Blueprint, play_rates, turn_at
+from crib_agents.solver.tree import NodeRow
+from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.rows import NONE, Array, ViewRow
+from crib_env.engine.sets import PLAYABLE, lowest_rank, of_rank, size
+
+_GO = 13  # Beside the ranks, the opponent's other move.
+_DEPTH = 24  # No line has so many cards and gos.
+
+# One of the opponent's hands: its place in the range, what is left of it, and its reach.
+_GUESS = np.dtype([("holding", "i8"), ("cards", "i8"), ("weight", "f8")])
+_NODE = np.dtype(
+    [
+        *((name, "i8") for name in Line._fields),
+        ("hand", "i8"),
+        ("first", "i8"),  # The opponent holds one of the guesses from `first` to `stop`.
+        ("stop", "i8"),
+        ("parent", "i8"),
+        ("guessed", "i8"),  # How many guesses there were when it was opened, or NONE until then.
+        ("value", "f8", 3),  # Summed over the guesses, by their weights.
+        ("my_turn", "?"),
+    ],
+    align=True,
+)
+
+
+class _Stacks(NamedTuple):
+    nodes: Array  # _NODE[n]
+    guesses: Array  # _GUESS[m]
+    sizes: Array  # int64[2]: how much of each is in use
+    by_move: Array  # _GUESS[14, 1820], int64[14] and float64[13]: room to work
+    counts: Array
+    rates: Array
+
+
+@allocating_kernel
+def search_values(
+    views: Array, blueprint: Blueprint, habits: Habits, payoffs: Payoffs, point_worth: float,
+    least_weight: float,
+) -> Array:  # fmt: skip
+    """float64[n, 13, 3]: the values of each rank that can be played, for VIEW[n].
+
+    While the opponent holds three cards or four, its range is thinned to `least_weight`.
+    """
+    values, show = np.zeros((len(views), 13, 3)), empty_show()
+    holdings = np.empty(MOST_HANDS, HOLDING)
+    stacks = _Stacks(
+        np.empty(_DEPTH * (_GO + 1), _NODE),
+        np.empty(_DEPTH * 4 * MOST_HANDS, _GUESS),
+        np.zeros(2, np.int64),
+        np.empty((_GO + 1, MOST_HANDS), _GUESS),
+        np.empty(_GO + 1, np.int64),
+        np.empty(13),
+    )
+    for i, view in enumerate(views):
+        found = find_range(view, blueprint, habits, holdings, stacks.rates)
+        if view.plays - size(view.mine) < 2:
+            found = thin_range(holdings[:found], least_weight)
+        set_show(view, habits, show)
+        _walk(view, holdings[:found], blueprint, payoffs, point_worth, show, stacks, values[i])
+    return values
+
+
+@kernel
+def _walk(
+    view: ViewRow, holdings: Array, blueprint: Blueprint, payoffs: Payoffs, point_worth: float,
+    show: Show, stacks: _Stacks, values: Array,
+) -> None:  # fmt: skip
+    nodes, sizes = stacks.nodes, stacks.sizes
+    for at, holding in enumerate(holdings):
+        _write(stacks.guesses[at], at, holding.cards, holding.weight)
+    sizes[0], sizes[1] = 0, len(holdings)
+    _push_my_cards(line_of(view), view.hand, 0, len(holdings), NONE, stacks)
+    while sizes[0]:
+        at = sizes[0] - 1
+        node = nodes[at]
+        if node.guessed == NONE:
+            node.guessed, line = sizes[1], _line_at(node)
+            their_cards = 4 - line.plays + size(line.mine)
+            if is_won(line) or max(size(node.hand), their_cards) <= 1:
+                _value_ends(node, stacks.guesses, holdings, view, payoffs, show)
+            elif node.my_turn:
+                node.value[WORTH] = -np.inf
+                _push_my_cards(line, node.hand, node.first, node.stop, at, stacks)
+            else:
+                _sort_by_move(node, blueprint, not view.dealer, stacks)
+                _push_their_moves(node, at, view.stinkhole, stacks)
+            continue
+        if node.parent == NONE:
+            _copy(node.value, values[(node.history & 15) - 1])
+        else:
+            _pass_up(node.value, nodes[node.parent], point_worth)
+        sizes[0], sizes[1] = at, node.guessed
+
+
+@kernel
+def _pass_up(value: Array, parent: NodeRow, point_worth: float) -> None:
+    """My turn is worth its best card, and the opponent's the sum over its moves."""
+    held = parent.value
+    if not parent.my_turn:
+        for part in range(3):
+            held[part] += value[part]
+    elif value[WORTH] - held[WORTH] > point_worth * (held[NET] - value[NET]):
+        _copy(value, held)
+
+
+@kernel
+def _push_my_cards(
+    line: Line, hand: int, first: int, stop: int, parent: int, stacks: _Stacks
+) -> None:
+    cards = hand & PLAYABLE[line.pips]
+    while cards:
+        rank = lowest_rank(cards)
+        cards ^= of_rank(cards, rank)
+        rest = without_rank(hand, rank)
+        _push(after_card(line, rank, True), rest, False, first, stop, parent, stacks)
+
+
+@kernel
+def _sort_by_move(node: NodeRow, blueprint: Blueprint, dealer: bool, stacks: _Stacks) -> None:
+    """Share each guess out among the moves that the opponent makes with it."""
+    turn = turn_at(blueprint, from_their_side(_line_at(node)), dealer)
+    by_move, counts, rates = stacks.by_move, stacks.counts, stacks.rates
+    counts[:] = 0
+    for guess in stacks.guesses[node.first : node.stop]:
+        cards = guess.cards & turn.playable
+        if cards:
+            play_rates(blueprint, turn, guess.cards, rates)
+        else:
+            _write(by_move[_GO, counts[_GO]], guess.holding, guess.cards, guess.weight)
+            counts[_GO] += 1
+        while cards:
+            rank = lowest_rank(cards)
+            cards ^= of_rank(cards, rank)
+            if rates[rank]:
+                rest, weight = without_rank(guess.cards, rank), guess.weight * rates[rank]
+                _write(by_move[rank, counts[rank]], guess.holding, rest, weight)
+                counts[rank] += 1
+
+
+@kernel
+def _push_their_moves(node: NodeRow, at: int, stinkhole: bool, stacks: _Stacks) -> None:
+    for move, count in enumerate(stacks.counts):
+        if not count:
+            continue
+        first, line = stacks.sizes[1], _line_at(node)
+        for place in range(count):
+            stacks.guesses[first + place] = stacks.by_move[move, place]
+        stacks.sizes[1] += count
+        line = line if move == _GO else after_card(line, move, False)
+        my_turn = node.hand & PLAYABLE[line.pips] != 0
+        if move == _GO and not my_turn:
+            line, my_turn = after_go(line, stinkhole), node.hand != 0 and not played_last(line)
+        _push(line, node.hand, my_turn, first, first + count, at, stacks)
+
+
+@kernel
+def _value_ends(
+    node: NodeRow, guesses: Array, holdings: Array, view: ViewRow, payoffs: Payoffs, show: Show
+) -> None:
+    """Where nobody has another choice to make."""
+    for guess in guesses[node.first : node.stop]:
+        line = _play_out(_line_at(node), node.hand, guess.cards, node.my_turn, view.stinkhole)
+        win, worth = value_of_end(view, line, holdings[guess.holding], payoffs, show)
+        net = view.opp_score - view.my_score + line.their_need - line.my_need
+        node.value[WIN] += guess.weight * win
+        node.value[WORTH] += guess.weight * worth
+        node.value[NET] += guess.weight * net
+
+
+@kernel
+def _play_out(line: Line, mine: int, theirs: int, my_turn: bool, stinkhole: bool) -> Line:
+    """With at most one card each."""
+    while mine | theirs and not is_won(line):
+        fits = PLAYABLE[line.pips]
+        if mine & fits and (my_turn or not theirs & fits):
+            line, mine = after_card(line, lowest_rank(mine), True), 0
+        elif theirs & fits:
+            line, theirs = after_card(line, lowest_rank(theirs), False), 0
+        else:
+            line, my_turn = after_go(line, stinkhole), not played_last(line)
+    return line if is_won(line) else after_go(line, stinkhole)
+
+
+@kernel
+def _push(
+    line: Line, hand: int, my_turn: bool, first: int, stop: int, parent: int, stacks: _Stacks
+) -> None:
+    node = stacks.nodes[stacks.sizes[0]]
+    stacks.sizes[0] += 1
+    node.history, node.mine, node.plays, node.pile, node.pips, node.my_need, node.their_need = line
+    node.hand, node.my_turn, node.first, node.stop = hand, my_turn, first, stop
+    node.parent, node.guessed = parent, NONE
+    node.value[:] = 0
+
+
+@kernel
+def _line_at(node: NodeRow) -> Line:
+    return Line(
+        node.history, node.mine, node.plays, node.pile, node.pips, node.my_need, node.their_need
+    )
+
+
+@kernel
+def _write(guess: NodeRow, holding: int, cards: int, weight: float) -> None:
+    guess.holding, guess.cards, guess.weight = holding, cards, weight
+
+
+@kernel
+def _copy(value: Array, to: Array) -> None:
+    for part in range(3):
+        to[part] = value[part]

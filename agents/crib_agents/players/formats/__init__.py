@@ -1,1 +1,0 @@
-"""The files that players are stored in. Reading one runs no code."""

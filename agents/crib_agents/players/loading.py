@@ -1,0 +1,237 @@
+"""From a name to a player.
+
+`parse_address` says what a name points to. `read_bundle` reads its files, once, and runs no code.
+`open_bundle` makes a player from that bundle, in any process. `load_player` does all three.
+"""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from os import PathLike, fspath
+from pathlib import Path
+
+from crib_agents.players import MOVE_TIME
+from crib_agents.players.base import Player
+from crib_agents.players.baselines import BASELINES, Baseline
+from crib_agents.players.blueprint.model import Contents
+from crib_agents.players.blueprint.player import BlueprintPlayer
+from crib_agents.players.bundle import Address, Bundle
+from crib_agents.players.external.command import CommandPlayer
+from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, python_player
+from crib_agents.players.levels import LEVELS, level_player
+from crib_agents.players.model_file import MODEL_NAME, Model, read_model
+from crib_agents.players.policy.model import PolicyModel, check_can_sample
+from crib_agents.players.policy.observation import stamped_observation
+from crib_agents.players.policy.onnx_file import read_onnx
+from crib_agents.players.policy.onnx_player import onnx_player
+from crib_agents.players.shipped import SHIPPED
+from crib_agents.players.solution import strategy_player
+from crib_agents.players.stored_code import admitted_code
+from crib_agents.players.value.player import ValuePlayer
+from crib_agents.support.user_code.naming import Code, fresh_code, read_code, split_code_name
+from crib_agents.support.user_code.sources import Sources, digest_of
+from crib_env.errors import InputError, check_choice, did_you_mean
+
+# The built-in players that need no model file. Each name has a function that makes its player.
+PLAYERS: dict[str, Callable[[], Player]] = {
+    **{name: partial(Baseline, name) for name in BASELINES},
+    **{name: partial(level_player, name) for name in LEVELS},
+}
+BUILT_IN = (*PLAYERS, *SHIPPED)
+_SUFFIXES = (".safetensors", ".onnx")
+_SCRIPTS = ".jl", ".js", ".lua", ".mjs", ".php", ".pl", ".py", ".r", ".rb", ".sh", ".ts"
+
+
+def split_label(name: str, suffix: str = "") -> tuple[str, str]:
+    """`label=PLAYER` as its two parts; any other name twice. Either part may hold an `=`."""
+    if not _is_player(name.removesuffix(suffix)):
+        for at in (found.start() for found in re.finditer("=", name)):
+            if name[:at].strip() and _is_player(name[at + 1 :].removesuffix(suffix)):
+                return name[:at], name[at + 1 :]
+    return name, name
+
+
+def newest_champion() -> str:
+    """The versioned name of the model that `champion` means today."""
+    return SHIPPED["champion"].name
+
+
+def versioned(name: str, champion: str | None = None) -> str:
+    """A player's name, with a version in place of `champion`: by default, the newest."""
+    player = split_label(name)[1]
+    place = player.removesuffix(":sample")
+    if place.strip().lower() != "champion":
+        return name
+    return f"{name.removesuffix(player)}{champion or newest_champion()}{player.removeprefix(place)}"
+
+
+def parse_address(name: str) -> Address:
+    if name.startswith("cmd:"):
+        return _command_address(name)
+    if name.startswith("py:"):
+        if _is_model(name.removeprefix("py:").removesuffix(":sample")):
+            return replace(_model_address(name.removeprefix("py:")), consent="given")
+        return Address("py", split_code_name(name))
+    if (word := name.strip().lower()) in PLAYERS:
+        return Address("baseline", (word,))
+    return _model_address(name)
+
+
+def _model_address(name: str) -> Address:
+    place = name.removesuffix(":sample")
+    how = ("sample",) * (place != name)
+    path = SHIPPED.get(place.strip().lower()) or Path(os.path.expanduser(place))
+    if not place or not os.path.exists(path):
+        if len(path.parts) > 1 or path.suffix in _SUFFIXES:
+            raise InputError(f'Unknown player "{name}": there is no such run or file.')
+        raise InputError(
+            f'Unknown player "{name}".{did_you_mean(name.rpartition("=")[2], BUILT_IN)} A player '
+            f"is {', '.join(BUILT_IN)}, a run folder, a .safetensors or .onnx file, "
+            "py:module:name or cmd:COMMAND."
+        )
+    if not path.is_dir():
+        return Address("model", (str(path), *how))
+    if not (path / MODEL_NAME).exists():
+        raise InputError(f"{place} is not a run with a model: it has no {MODEL_NAME}.")
+    return Address("model", (str(path / MODEL_NAME), *how), "earlier")
+
+
+def _is_model(place: str) -> bool:
+    path = os.path.expanduser(place)
+    is_file = path.endswith(_SUFFIXES) and os.path.isfile(path)
+    return is_file or os.path.isfile(os.path.join(path, MODEL_NAME))
+
+
+def _command_address(name: str) -> Address:
+    command = name.removeprefix("cmd:")
+    try:
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise InputError(f"Cannot read the command in {name}: {error}.") from None
+    if not words:
+        raise InputError('Write a command after cmd:, as in "cmd:python bot.py".')
+    return Address("cmd", tuple(map(os.path.expanduser, words)))
+
+
+def _is_player(name: str) -> bool:
+    place = name.removesuffix(":sample")
+    if name.startswith(("py:", "cmd:")) or place.strip().lower() in BUILT_IN:
+        return True
+    return os.path.exists(os.path.expanduser(place))
+
+
+def load_player(player: object, *, move_time: float = MOVE_TIME) -> Player:
+    """A player from a name, a run folder, a model file, a `py:` or `cmd:` address, or an object.
+
+    A `cmd:` bot may be silent for `move_time` seconds.
+    """
+    found = find_player(player, move_time)
+    return open_bundle(found) if isinstance(found, Bundle) else found
+
+
+def find_player(player: object, move_time: float = MOVE_TIME) -> Bundle | Player:
+    """Read what a name stands for, and run none of it. An object is a player as it is."""
+    if not move_time > 0:
+        raise InputError(f"The time for a move must be above 0 seconds, not {move_time}.")
+    if not isinstance(player, str | PathLike):
+        if found := as_player(player):
+            return found
+        raise InputError(f"A player is a name, a path, {WHAT_A_PLAYER_IS}, not {player!r}.")
+    label, name = split_label(fspath(player))
+    address = parse_address(name if isinstance(player, str) else str(Path(name).absolute()))
+    plain = address.kind == "baseline" and label == name
+    return read_bundle(address, address.words[0] if plain else label, move_time)
+
+
+def read_bundle(address: Address, name: str, move_time: float = MOVE_TIME) -> Bundle:
+    if address.kind == "baseline":
+        return Bundle(name, address, move_time, address.identity())
+    if address.kind == "cmd":
+        sources = Sources(unseen="it is another program")
+        return Bundle(name, address, move_time, address.identity(), sources=sources)
+    if address.kind == "py":
+        code = read_code(f"py:{address.words[0]}:{address.words[1]}")
+        sources = code.program.sources
+        identity = address.identity(next(iter(sources.digests.values()), None))
+        return Bundle(name, address, move_time, identity, codes={code.name: code}, sources=sources)
+    path = Path(address.words[0])
+    model, sha256 = read_onnx(path) if path.suffix.lower() == ".onnx" else read_model(path)
+    try:
+        named = path.parent if (address.consent, path.name) == ("earlier", MODEL_NAME) else path
+        codes = admitted_code(model.architecture, address.consent, named)
+    except InputError as error:
+        raise _unplayable(address, error) from None
+    sources = next((code.program.sources for code in codes.values()), Sources())
+    return Bundle(name, address, move_time, address.identity(sha256), model, sha256, codes, sources)
+
+
+def open_bundle(bundle: Bundle) -> Player:
+    """Make a player in this process. Any user's code is run anew, with modules of its own."""
+    kind, words = bundle.address.kind, bundle.words()
+    bundle = replace(bundle, codes=fresh_code(bundle.codes))
+    player: Player
+    if kind == "baseline":
+        player = PLAYERS[words[0]]()
+    elif kind == "cmd":
+        _note_program(bundle)
+        player = CommandPlayer(words, bundle.move_time)
+    elif kind == "py":
+        player = python_player(bundle)
+    else:
+        make = model_player if isinstance(bundle.model, Model) else onnx_player
+        try:
+            player = make(bundle.model, len(words) > 1, bundle.codes)
+        except InputError as error:
+            raise _unplayable(bundle.address, error) from None
+        player.sha256 = bundle.sha256
+    return player.named(bundle.name, bundle)
+
+
+def model_player(
+    model: Model, sample: bool = False, code: Mapping[str, Code] | None = None
+) -> Player:
+    """`code` is what the model needs, by name. It is run."""
+    about, code = model.architecture, code or {}
+    check_choice(
+        "The kind of model",
+        about.get("kind", ""),
+        ("policy", "value", "learner", "strategy", "blueprint"),
+    )
+    if about["kind"] == "strategy":
+        return strategy_player(model)
+    if about["kind"] == "blueprint":
+        return BlueprintPlayer(Contents.of(model), sample)
+    if about["kind"] == "value":
+        return ValuePlayer(model, sample)
+    if sample:
+        check_can_sample(about)
+    observation = stamped_observation(about, code)
+    if about["kind"] == "policy":
+        return PolicyModel(model, observation, sample)
+    check_choice("Its learner", about.get("learner"), code)
+    learner = code[about["learner"]]
+    player = load_player(learner.load().player_of(model, observation, sample, code))
+    for each in code.values():
+        each.program.watcher.check()
+    return player
+
+
+def _note_program(bundle: Bundle) -> None:
+    """Each copy of a command reads its program anew, so an edit between two must be noticed."""
+    words = bundle.address.words
+    scripts = [
+        path
+        for place, path in bundle.address.files().items()
+        if place == 0 or (place == 1 and path.suffix.lower() in _SCRIPTS)
+    ]
+    program = scripts[0] if scripts else shutil.which(words[0])
+    if program and not bundle.files:
+        bundle.sources.add(place := os.path.abspath(program), digest_of(place))
+
+
+def _unplayable(address: Address, error: InputError) -> InputError:
+    return InputError(f"Cannot play {address.words[0]}: {str(error).rstrip('.')}.")

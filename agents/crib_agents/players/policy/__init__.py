@@ -1,0 +1,1 @@
+"""Functions and networks from observations to actions, as players."""

@@ -1,0 +1,1 @@
+"""Users' own Python: naming it, running it, and seeing what it reads."""

@@ -1,0 +1,1 @@
+"""The table in a browser: its routes, its guards and its start."""

@@ -1,0 +1,1 @@
+"""What a run saves after each round, so that it can go on exactly."""

@@ -1,0 +1,1 @@
+"""The interface of a learner, and the built-in ones."""

@@ -1,0 +1,186 @@
+"""What the training loop asks of an algorithm: ours, and anyone else's."""
+
+import inspect
+from abc import ABCMeta, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import torch
+
+from crib_agents.players.model_file import Model
+from crib_agents.players.network import Network
+from crib_agents.players.policy.model import policy_model
+from crib_agents.players.policy.observation import stamp
+from crib_agents.players.probes import probe_vectors
+from crib_agents.support.user_code.naming import Code
+from crib_agents.training.checkpoints.attributes import Attributes
+from crib_agents.training.checkpoints.mutables import transient_in
+from crib_agents.training.checkpoints.version_2 import restore_attributes
+from crib_agents.training.config.inputs import Inputs
+from crib_agents.training.config.schema import OwnSettings, Section
+from crib_agents.training.learners.networks import (
+    NetworkPolicy,
+    arrays_of,
+    gives_same,
+    layer_weights,
+    outputs_of,
+    plain_activation,
+)
+from crib_agents.training.learners.task import Round, Task
+from crib_env.engine.rows import ACTIONS, Array
+from crib_env.errors import InputError, check_choice, listed
+from crib_env.observations.observation import Observation
+from crib_env.rules import Rules
+
+ATTRIBUTES = "__attributes__"  # Their key in a learner's state.
+_NOT_STATE = "task", "settings", "round_steps", "_attributes", "_probes"
+
+
+class _Watched(ABCMeta):
+    """It notes what a learner holds once `__init__` is done, which checkpoints start from."""
+
+    def __call__(cls, task: Task) -> Any:
+        learner = super().__call__(task)
+        if not hasattr(learner, "task"):
+            raise InputError(f"The __init__ of {cls.__name__} must call super().__init__(task).")
+        _ = learner.network
+        names = {name for kind in cls.__mro__ for name in transient_in(kind)}
+        learner._attributes = Attributes(
+            learner, learner.task.inputs.programs(), {*_NOT_STATE, *names}
+        )
+        return learner
+
+
+class Learner(metaclass=_Watched):
+    """Write `make_network` and `learn`. All else has a default.
+
+    torch, NumPy and `random` are seeded before it is made and before each round. So if a round
+    depends only on them, on `state()` and on the round, a run resumes exactly.
+    """
+
+    Settings: ClassVar[type[Section]] = OwnSettings
+    output: ClassVar[str] = "values"  # Or "logits", of a policy that can be sampled.
+    transient: ClassVar[
+        Sequence[str]
+    ] = ()  # Attributes that no later round needs, such as a logger.
+
+    _attributes: Attributes
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.settings = task, task.settings
+        self.round_steps = task.round_steps  # A learner may round it to what it really takes.
+
+    @classmethod
+    @abstractmethod
+    def make_network(cls, task: Task) -> torch.nn.Module:
+        """All that playing needs, untrained. It is called again whenever a model is loaded."""
+
+    @cached_property
+    def network(self) -> torch.nn.Module:
+        return self.make_network(self.task).to(self.task.device)
+
+    def begin(self) -> Mapping[str, float] | None:
+        """Work before the first round, which a resumed run does not repeat. Returns its metrics."""
+
+    @abstractmethod
+    def learn(self, round: Round) -> Mapping[str, float] | None:
+        """Take `round.steps` steps. Returns metrics for TensorBoard."""
+
+    @classmethod
+    def make_player(cls, network: torch.nn.Module, task: Task, sample: bool) -> object:
+        """By default, the network maps observations, [n, size], to 28 of `output` for each."""
+        return NetworkPolicy(network, task.observation, sample)
+
+    def state(self) -> dict[str, Any]:
+        """Tensors and plain containers, so that a checkpoint loads without running code."""
+        saved = self._attributes.save(with_learner=True)
+        return {} if saved is None else {ATTRIBUTES: saved}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        if ATTRIBUTES in state:
+            self._attributes.restore(state[ATTRIBUTES])
+        else:
+            restore_attributes(self, state, self.network)
+
+    @cached_property
+    def _probes(self) -> Array:
+        """float32[n, size]: observations to compare networks on."""
+        return probe_vectors(self.task.observation, self.task.ranks)
+
+    def _plays_as(self, plain: Model) -> bool:
+        """Whether a model of plain layers gives what the network does."""
+        size, activation = self.task.observation.size, plain.architecture["activation"]
+        try:
+            stored = Network(plain.weights, "policy", size, ACTIONS, activation)
+        except InputError:
+            return False
+        return gives_same(stored(self._probes), outputs_of(self.network, self._probes))
+
+    def model(self) -> Model:
+        """A copy of the network as it is now. Plain layers then play without torch or this code."""
+        task, kind = self.task, type(self)
+        plays_as_usual = inspect.getattr_static(kind, "make_player") is _USUAL_PLAYER
+        if plays_as_usual and (activation := plain_activation(self.network)):
+            outputs_of(
+                self.network, self._probes
+            )  # Pruning and weight_norm set `weight` in a pass.
+            weights = layer_weights("policy", self.network)
+            plain = policy_model(weights, task.observation, activation, self.output)
+            if self._plays_as(plain):
+                return plain
+        about = {
+            "output": self.output,
+            "settings": self.settings.model_dump(mode="json"),
+            "rules": task.rules.as_dict(),
+            "episode": task.episode,
+            "ranks": task.ranks,
+        }
+        return Model(
+            {"kind": "learner", **stamp(task.observation), **about}, arrays_of(self.network)
+        )
+
+    @classmethod
+    def player_of(
+        cls, model: Model, observation: Observation, sample: bool, code: Mapping[str, Code]
+    ) -> object:
+        """The player of what `model()` gave. `load_player` calls it."""
+        about = model.architecture
+        task = Task(
+            settings=cls.Settings.model_validate(about["settings"]),
+            observation=observation,
+            episode=about["episode"],
+            ranks=about.get("ranks"),
+            rules=Rules(**about["rules"]),
+            inputs=Inputs.only(code),
+        )
+        with torch.random.fork_rng([]):  # Loading must not move the caller's random numbers.
+            network = cls.make_network(task)
+        try:
+            network.load_state_dict({name: torch.tensor(w) for name, w in model.weights.items()})
+        except RuntimeError as error:
+            raise InputError(f"its weights do not fit the network of its code: {error}") from None
+        player = cls.make_player(network.eval().requires_grad_(False), task, sample)
+        if isinstance(player, NetworkPolicy):
+            player.model = model
+        return player
+
+
+_USUAL_PLAYER = vars(Learner)["make_player"]
+
+
+def learner_class(code: Code) -> type[Learner]:
+    found = code.load()
+    if not (isinstance(found, type) and issubclass(found, Learner)):
+        raise InputError(f"{code.name} must be a subclass of crib_agents.training.Learner.")
+    if missing := sorted(found.__abstractmethods__):
+        raise InputError(f"{code.name} must define {listed(missing, 'and')}.")
+    for name in ("make_network", "make_player"):
+        if inspect.isfunction(inspect.getattr_static(found, name)):
+            raise InputError(
+                f"{name} of {code.name} must be a classmethod: playing has no learner."
+            )
+    if not (isinstance(found.Settings, type) and issubclass(found.Settings, Section)):
+        raise InputError(f"The Settings of {code.name} must be a subclass of Learner.Settings.")
+    check_choice(f"The output of {code.name}", found.output, ("values", "logits"))
+    return found
