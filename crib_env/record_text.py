@@ -16,7 +16,7 @@ from crib_env.record import Record, apply_move
 from crib_env.rules import FULL_BOARD, Rules
 from crib_env.text_file import read_text
 
-VERSION = 2  # Adds "scoring". A record without one is still written as version 1.
+VERSION = 2  # Version 1 is the same, but never has a scoring.
 MAX_SIZE = 1 << 16
 
 _TITLE = "cribbage record"
@@ -30,7 +30,7 @@ _DEAL = ("deal", *_CARDS, "play", "claims")
 def write_record(record: Record) -> str:
     """Of a finished game."""
     header = {
-        _TITLE: VERSION if record.rules.scoring else 1,
+        _TITLE: VERSION,
         **{seat: _quoted(name) for seat, name in zip(_SEATS, record.names, strict=True)},
         "target": record.rules.target,
         "stinkhole": "yes" * record.rules.stinkhole,

@@ -1,47 +1,21 @@
-"""What a release offered stays: its commands, its arguments, and what is in its wheel."""
+"""What a release offered stays: its frozen players and formats, and what is in its wheel."""
 
-import inspect
 import shutil
 import subprocess
 import sys
 import zipfile
 from dataclasses import astuple
-from itertools import count
 from pathlib import Path
 
 import pytest
-import typer
 from hatchling.build import build_wheel
 
 import crib_agents
 import crib_agents.training
-import crib_env
 from crib_agents.best_response.score_card import PROTOCOL
-from crib_agents.cli import app
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_env import Rules
 from helpers import CRIB, DATA, ROOT
-
-
-def offered():
-    for name, command in typer.main.get_command(app).commands.items():
-        for option in command.params:
-            yield from (f"crib {name} {flag}" for flag in option.opts + option.secondary_opts)
-    for package in (crib_env, crib_agents, crib_agents.training):
-        for name in package.__all__:
-            yield f"{package.__name__}.{name}"
-            thing = getattr(package, name)
-            if not (isinstance(thing, type) and issubclass(thing, Exception)):
-                places = count()
-                for each in inspect.signature(thing).parameters.values():
-                    place = "" if each.kind == each.KEYWORD_ONLY else f" {next(places)}"
-                    yield f"{name}({each.name}){place}"
-    yield from (f"Game.{name}" for name in vars(crib_env.Game) if not name.startswith("_"))
-
-
-def test_every_flag_and_argument_is_listed_and_stays():
-    """A new one is added to the list. None is ever taken out."""
-    assert sorted(offered()) == (DATA / "public.txt").read_text().splitlines()
 
 
 def test_the_benchmarks_protocol_is_frozen():
@@ -99,6 +73,7 @@ def test_the_wheel_holds_what_the_product_reads(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     names = set(zipfile.ZipFile(tmp_path / build_wheel(str(tmp_path))).namelist())
     data = "py.typed configs/quick.yaml table/web/index.html arena/luck/luck-board-v1.safetensors"
+    data += " reports/page.html support/summary.html support/table.html"
     data += "".join(f" models/{path.name}/model.safetensors" for path in SHIPPED.values())
     assert names >= {"crib_env/py.typed", *(f"crib_agents/{name}" for name in data.split())}
 

@@ -2,27 +2,14 @@
 
 from base64 import b64encode
 from collections.abc import Iterable
-from html import escape
 from pathlib import Path
+from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
-from crib_agents.support.display import Table, tag
+from crib_agents.support.display import Table, render
 from crib_agents.support.files import write_whole
 from crib_agents.support.outputs import Kind
 
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c2127; background: #fff; max-width: 54rem;
-       margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
-h1 { font-size: 1.6rem } h2 { font-size: 1.2rem; margin: 2.2rem 0 .3rem }
-div { overflow-x: auto; margin: 1rem 0 } figure { margin: 0 }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-td, th { padding: .3rem .6rem; text-align: right; border-bottom: 1px solid #dde1e6 }
-td + td { white-space: nowrap } tr > :first-child { text-align: left }
-figcaption { color: #505a66; font-size: .9rem } a { color: #0b6aa8 }
-@media (max-width: 36rem) { td, th { padding: .3rem .25rem; font-size: .8rem }
-                            td:first-child { min-width: 6rem; overflow-wrap: anywhere } }
-pre { white-space: pre-wrap; background: #f3f5f7; padding: .8rem; font-size: .85rem }
-"""
 _HEAD = (
     '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
     '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -38,18 +25,25 @@ def _is_report(path: Path) -> bool:
 REPORT = Kind("a report", _is_report)
 
 
-class Page:
-    def __init__(self, title: str) -> None:
-        self._parts = [
-            _HEAD,
-            f"{tag('title', title)}<style>{_STYLE}</style>{tag('h1', title)}",
-        ]
+class Plot(NamedTuple):
+    title: str
+    caption: str
+    source: str  # The picture itself, as a data URL.
+    width: float  # In points.
 
-    def add(self, name: str, text: str) -> None:
-        self._parts.append(tag(name, text))
+
+class Page:
+    """A report that is built from top to bottom. `page.html` lays it out."""
+
+    def __init__(self, title: str) -> None:
+        self._title = title
+        self._parts: list[tuple[str, str | Table | Plot]] = []
+
+    def add(self, tag: Literal["h2", "p", "pre"], text: str) -> None:
+        self._parts.append((tag, text))
 
     def table(self, table: Table) -> None:
-        self._parts.append(f"<div>{table.html()}</div>")
+        self._parts.append(("table", table))
 
     def show(self, parts: Iterable[str | Table]) -> None:
         for part in parts:
@@ -60,16 +54,8 @@ class Page:
 
     def plot(self, title: str, caption: str, svg: str) -> None:
         source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
-        file = escape(title.lower().replace(" ", "-"))
-        # It shrinks only as far as its text can be read, and then it scrolls.
-        points = float(ElementTree.fromstring(svg).attrib["width"].removesuffix("pt"))
-        size = f"width: clamp({points:.0f}px, 100%, {1.9 * points:.0f}px)"
-        self._parts.append(
-            f'{tag("h2", title)}<figure><div><img alt="{escape(caption)}" style="{size}" '
-            f'src="{source}"></div><figcaption>'
-            f'{escape(caption)} <a download="{file}.svg" href="{source}">Save as SVG</a>'
-            "</figcaption></figure>"
-        )
+        width = float(ElementTree.fromstring(svg).attrib["width"].removesuffix("pt"))
+        self._parts.append(("plot", Plot(title, caption, source, width)))
 
     def save(self, path: Path) -> None:
-        write_whole(path, "\n".join([*self._parts, "</html>\n"]))
+        write_whole(path, render("reports/page.html", title=self._title, parts=self._parts))

@@ -1,8 +1,6 @@
 """How a result shows itself: as text at a prompt, and as HTML in a notebook."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from html import escape
 from typing import NamedTuple
 
 
@@ -20,10 +18,6 @@ class Table(NamedTuple):
             for label, *cells in lines
         )
 
-    def html(self) -> str:
-        rows = [_row("th", self.headers), *(_row("td", row) for row in self.rows)]
-        return f"<table>{''.join(rows)}</table>"
-
 
 class Displayed(ABC):
     """A subclass that is a dataclass needs `repr=False`."""
@@ -37,14 +31,14 @@ class Displayed(ABC):
         return "\n".join(each if isinstance(each, str) else f"\n{each.text()}" for each in parts)
 
     def _repr_html_(self) -> str:
-        parts = self.summary()
-        return "".join(tag("p", each) if isinstance(each, str) else each.html() for each in parts)
+        return render("support/summary.html", parts=self.summary())
 
 
-def tag(name: str, text: str) -> str:
-    """An HTML element in which users' text stays text."""
-    return f"<{name}>{escape(text)}</{name}>"
+def render(template: str, **values: object) -> str:
+    """Fill in an HTML template of this package. Values are escaped, so users' text stays text."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # Few commands need it.
 
-
-def _row(name: str, cells: Iterable[str]) -> str:
-    return f"<tr>{''.join(tag(name, cell) for cell in cells)}</tr>"
+    templates = Environment(
+        loader=PackageLoader("crib_agents", ""), autoescape=True, undefined=StrictUndefined
+    )
+    return templates.get_template(template).render(values)

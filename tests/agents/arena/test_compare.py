@@ -14,7 +14,7 @@ def test_a_comparison_is_of_the_matches_that_evaluate_plays():
     assert (result.games, list(result.matches.values())) == (200, alone)
     assert result.difference == pytest.approx(alone[0].win_rate - alone[1].win_rate)
     assert 0 < result.adjusted_plus_minus < result.plus_minus
-    assert "first_legal&#x27;s win rate less" in result._repr_html_()
+    assert "first_legal&#39;s win rate less" in result._repr_html_()
 
 
 def test_the_same_deals_narrow_the_interval():
