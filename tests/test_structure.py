@@ -94,6 +94,7 @@ def test_a_command_runs_without_what_it_does_not_need(command, spared):
 
 def test_a_missing_extra_gets_one_line(crib, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.delitem(vars(crib_agents.training), "CribVecEnv", raising=False)
     assert crib("train").refusal.count("\n") == 1
     with pytest.raises(ImportError, match=r"\[train\]"):
         crib_agents.training.CribVecEnv(1)

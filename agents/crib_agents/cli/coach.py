@@ -37,8 +37,9 @@ def advise(
     rules = Rules(target, stinkhole, scoring)
 
     from crib_agents.coach.analysis import distinct, opponent_reading
+    from crib_agents.coach.hint_text import hint_table, reading_lines
     from crib_agents.coach.position import read_position
-    from crib_agents.coach.text import fit_to_terminal, hint_table, reading_lines
+    from crib_agents.coach.text import fit_to_terminal
     from crib_agents.coach.verdicts import explained_hint, hint_line
 
     view, bare, assumed = position = read_position(

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import crib_agents
 from crib_agents.cli.common import (
     PLAYER_HELP,
     AsJson,
@@ -53,9 +52,10 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a policy network as an ONNX file, for other runtimes."""
+    from crib_agents.players.export import export
 
     with prints_to_stderr():
-        about = crib_agents.export(player, out)
+        about = export(player, out)
     if as_json:
         print_json({"model": str(out), **about})
     else:
@@ -83,11 +83,11 @@ def collect(
     as_json: AsJson = False,
 ) -> None:
     """Save every choice of two players as arrays, for imitation or offline learning."""
-    from crib_agents.arena.collect import DATA_SET
+    from crib_agents.arena.collect import DATA_SET, collect
 
     check_output(out, DATA_SET, overwrite=overwrite)
     with prints_to_stderr(), game_counter() as progress:
-        data = crib_agents.collect(
+        data = collect(
             a,
             b,
             games,

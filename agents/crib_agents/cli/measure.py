@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import crib_agents
 from crib_agents.cli.common import (
     PLAYER_HELP,
     Adjust,
@@ -55,11 +54,12 @@ def exploitability(
     as_json: AsJson = False,
 ) -> None:
     """Find how many points a deal an exact best response wins from a player in the play."""
+    from crib_agents.best_response.exploitability import exploitability
 
     check_report(report, out)
     with prints_to_stderr(), progress_bar() as bar:
         task = bar.add_task("asking", total=None)
-        found = crib_agents.exploitability(
+        found = exploitability(
             player,
             ranks,
             hands=hands,
@@ -115,14 +115,14 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Play a match: each sequence of deals twice, with the seats swapped."""
-    from crib_agents.arena.evaluate import ranks_asked, refuse_in_pegging
+    from crib_agents.arena.evaluate import evaluate, ranks_asked, refuse_in_pegging
     from crib_agents.arena.results import Result
 
     if ranks_asked(episode, ranks, Rules(target, stinkhole, scoring)):
         refuse_in_pegging(report=report)
     check_report(report, csv, records)
     with prints_to_stderr(), game_counter() as progress:
-        result = crib_agents.evaluate(
+        result = evaluate(
             a,
             b,
             games,
@@ -173,9 +173,10 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Play two players against one opponent on the same deals, and compare their win rates."""
+    from crib_agents.arena.compare import compare
 
     with prints_to_stderr(), game_counter() as progress:
-        result = crib_agents.compare(
+        result = compare(
             a,
             b,
             against,

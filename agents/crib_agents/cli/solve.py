@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-import crib_agents
 from crib_agents.cli.common import AsJson, Workers, command, print_result, progress_bar, say
 
 
@@ -23,6 +22,7 @@ def solve(
     as_json: AsJson = False,
 ) -> None:
     """Compute perfect play for the pegging game, by Discounted CFR."""
+    from crib_agents.best_response.solve import solve
     from crib_agents.solver.equilibrium import Iteration
 
     with progress_bar() as bar:
@@ -38,7 +38,7 @@ def solve(
                 say(news)
 
         try:
-            found = crib_agents.solve(ranks, tolerance, out=out, workers=workers, progress=show)
+            found = solve(ranks, tolerance, out=out, workers=workers, progress=show)
         except KeyboardInterrupt:
             say(
                 "Stopped. The same command goes on."

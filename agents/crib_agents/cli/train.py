@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import crib_agents
 from crib_agents.cli.common import (
     PLAYER_HELP,
     AsJson,
@@ -52,10 +51,11 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model, then evaluate it against the baselines."""
+    from crib_agents.training.runs.train import train
 
     config, settings = split_config([*(words or []), *rule_settings(target, stinkhole, scoring)])
     with prints_to_stderr(), watching("train") as progress:
-        run = crib_agents.train(config, settings, out=out, resume=resume, progress=progress)
+        run = train(config, settings, out=out, resume=resume, progress=progress)
     print_result(run, as_json)
     if not as_json:
         _suggest(run)
@@ -141,10 +141,11 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Train a grid of settings and seeds, and rank the settings."""
+    from crib_agents.training.sweep.sweep import sweep
 
     config, grid = split_config([*(words or []), *rule_settings(target, stinkhole, scoring)])
     with prints_to_stderr():
-        done = crib_agents.sweep(
+        done = sweep(
             config or "quick", grid, seeds=seeds, out=out, workers=workers, cluster=cluster
         )
     print_result(done, as_json)
@@ -169,10 +170,11 @@ def exploit(
     as_json: AsJson = False,
 ) -> None:
     """Train one response to a player and compute another, to see how often it can be beaten."""
+    from crib_agents.training.exploit import exploit
 
     words = [*(settings or []), *rule_settings(target, stinkhole)]
     with prints_to_stderr(), watching("exploit", player, "--games", str(games)) as progress:
-        found = crib_agents.exploit(
+        found = exploit(
             player,
             words,
             games=games,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crib_agents.coach.analysis import cards_of, items_on, points_of
 from crib_agents.coach.commentary import Json, in_points, item_name, scored_for
-from crib_agents.coach.text import shown_figure
+from crib_agents.coach.hint_text import shown_figure
 from crib_env.cards import DECK, pips_of
 from crib_env.errors import listed
 from crib_env.scoring import Item, rank_items, score_hand

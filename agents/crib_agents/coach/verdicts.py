@@ -4,8 +4,8 @@ import re
 
 from crib_agents.coach.analysis import cards_of, distinct, hint
 from crib_agents.coach.commentary import Json
+from crib_agents.coach.hint_text import hint_table
 from crib_agents.coach.reasons import board_reasons, comparison, doing, move_reasons
-from crib_agents.coach.text import hint_table
 from crib_env.errors import listed
 from crib_env.moves import cards_moved, discard_move, play_move
 from crib_env.view import View

@@ -4,6 +4,7 @@ import os
 import shutil
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -14,6 +15,8 @@ from crib_agents.support.user_code.sources import Sources, digest_of, text_diges
 # For the code in a model: a file has none, a run folder has what was given earlier, by training
 # with that code on this machine, and a name with `py:` has it given now.
 Consent = Literal["none", "earlier", "given"]
+
+_SCRIPTS = ".jar", ".jl", ".js", ".lua", ".mjs", ".php", ".pl", ".py", ".r", ".rb", ".sh", ".ts"
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,19 @@ class Address:
         first = {"cmd": 0, "py": 2}.get(self.kind, len(self.words))
         return {place: path for place, path in self.files().items() if place >= first}
 
+    def scripts(self) -> list[Path]:
+        """Return the files of a command that are code. Another file may be one that it writes."""
+        files = self.files().items()
+        named = [path for place, path in files if place == 0 or path.suffix.lower() in _SCRIPTS]
+        return named + self._modules()
+
+    def _modules(self) -> list[Path]:
+        """Return the files in this folder of a module that a command runs by `python -m`."""
+        names = (name for flag, name in pairwise(self.words) if self.kind == "cmd" and flag == "-m")
+        places = [Path(*name.split(".")) for name in names if name.replace(".", "_").isidentifier()]
+        found = (path for each in places for path in (Path(f"{each}.py"), *each.glob("**/*.py")))
+        return sorted(filter(Path.is_file, found))
+
     def identity(self, first: str | None = None) -> str:
         """A hash that stays when the player's files move, and changes when they do.
 
@@ -52,6 +68,7 @@ class Address:
             files[0] = Path(found)
         for place, path in files.items():
             words[place] = digest_of(os.path.abspath(path))
+        words += (digest_of(os.path.abspath(path)) for path in self._modules())
         return text_digest((self.kind, words))
 
 

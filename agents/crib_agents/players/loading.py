@@ -43,7 +43,6 @@ PLAYERS: dict[str, Callable[[], Player]] = {
 }
 BUILT_IN = (*PLAYERS, *SHIPPED)
 _SUFFIXES = (".safetensors", ".onnx")
-_SCRIPTS = ".jl", ".js", ".lua", ".mjs", ".php", ".pl", ".py", ".r", ".rb", ".sh", ".ts"
 
 
 def split_label(name: str, suffix: str = "") -> tuple[str, str]:
@@ -222,15 +221,11 @@ def model_player(
 
 def _note_program(bundle: Bundle) -> None:
     """Each copy of a command reads its program anew, so an edit between two must be noticed."""
-    words = bundle.address.words
-    scripts = [
-        path
-        for place, path in bundle.address.files().items()
-        if place == 0 or (place == 1 and path.suffix.lower() in _SCRIPTS)
-    ]
-    program = scripts[0] if scripts else shutil.which(words[0])
-    if program and not bundle.files:
-        bundle.sources.add(place := os.path.abspath(program), digest_of(place))
+    if bundle.files:  # On a cluster, it runs from a copy.
+        return
+    program = shutil.which(bundle.address.words[0])
+    for path in bundle.address.scripts() or ([Path(program)] if program else []):
+        bundle.sources.add(place := os.path.abspath(path), digest_of(place))
 
 
 def _unplayable(address: Address, error: InputError) -> InputError:

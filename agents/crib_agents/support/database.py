@@ -42,10 +42,19 @@ class Database:
         with self._transaction() as connection:
             return connection.execute(statement, values).fetchall()
 
+    def damaged(self, reason: str) -> InputError:
+        return InputError(
+            f"Cannot use {self.path}: {reason}. It is damaged, so move it away to start a new one."
+        )
+
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path, timeout=30)) as connection, connection:
                 yield connection
+        except UnicodeDecodeError:
+            raise self.damaged("its text cannot be read") from None
         except sqlite3.Error as error:
+            if type(error) is sqlite3.DatabaseError:  # Its subclasses are for other faults.
+                raise self.damaged(str(error)) from None
             raise InputError(f"Cannot use {self.path}: {error}.") from None

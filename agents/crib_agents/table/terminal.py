@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from crib_agents.coach.commentary import Json
-from crib_agents.coach.text import accuracy_line, fit_to_terminal, hint_table, review_lines
+from crib_agents.coach.hint_text import hint_table
+from crib_agents.coach.text import accuracy_line, fit_to_terminal, review_lines
 from crib_agents.coach.verdicts import explained_hint, hint_line, verdict, verdict_lines
 from crib_agents.support.files import write_whole
 from crib_agents.table.game import PERSON, Setup, TableGame

@@ -164,6 +164,8 @@ def convert(
     """Write the model of a zip file; by default beside it. Returns where, and the model."""
     zipped = Path(f"{archive}.zip")  # `save("model")` adds the suffix.
     archive = zipped if zipped.is_file() and not archive.is_file() else archive
-    model, out = import_model(archive, observation), out or archive.with_suffix(".safetensors")
+    # `save` adds no suffix to a name like lr0.001, and its last part must stay.
+    stem = archive.stem if archive.suffix.lower() == ".zip" else archive.name
+    model, out = import_model(archive, observation), out or archive.with_name(f"{stem}.safetensors")
     write_whole(out := check_model_output(out), model.to_bytes())
     return out, model

@@ -46,6 +46,11 @@ def test_an_imported_model_plays_as_it_did(crib, observation, options):
     assert "never overwritten" in crib("import", "mine.zip").refusal
 
 
+def test_a_name_with_a_dot_is_kept_whole(crib):
+    saved().save("lr0.001")
+    assert crib("import", "lr0.001", "--json").json["model"] == "lr0.001.safetensors"
+
+
 def test_what_cannot_be_converted_points_to_policy(crib):
     saved(activation_fn=torch.nn.ELU)
     assert "ELU" in crib("import", "mine.zip").refusal

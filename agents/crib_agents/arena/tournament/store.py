@@ -111,7 +111,10 @@ class Store(Database):
         """
         rows = self.run("SELECT seed, drawn, bots FROM seeds ORDER BY rowid DESC")
         kept = (seed for seed, drawn, met in rows if drawn or {*bots} <= {*json.loads(met)})
-        return next(map(int, kept), None)
+        try:
+            return next(map(int, kept), None)
+        except (TypeError, ValueError):
+            raise self.damaged("its seed cannot be read") from None
 
     def keep_seed(self, seed: int, drawn: bool, bots: Collection[str]) -> None:
         self.run(

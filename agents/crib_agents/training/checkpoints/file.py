@@ -3,6 +3,7 @@
 import io
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import torch
 
@@ -40,6 +41,9 @@ def load_checkpoint(path: Path) -> dict[str, Any] | None:
     if not path.exists():
         return None
     try:
+        with ZipFile(path) as archive:
+            if archive.testzip():  # torch writes a checksum for each part, and never reads it.
+                raise BadZipFile
         state = dict(torch.load(path, map_location="cpu", weights_only=True))
     except Exception:  # torch raises many kinds, by where the damage is.
         raise InputError(f"{path} is damaged, or is not a checkpoint.") from None

@@ -25,6 +25,10 @@ VERSION = 1
 RECORD_NAME = "inputs.json"
 
 
+class DamagedRecord(InputError):
+    """A run's record of its inputs cannot be read."""
+
+
 class InputRecord(BaseModel):
     """Paths are from the run's folder, so that a project can be moved or copied whole."""
 
@@ -40,12 +44,17 @@ class InputRecord(BaseModel):
 
     @classmethod
     def load(cls, run: Path) -> "InputRecord | None":
-        """Return None if the run has none, or if it is damaged."""
-        try:
-            record = cls.model_validate_json((run / RECORD_NAME).read_bytes())
-        except (OSError, ValidationError):
+        """Return None if the run has none."""
+        if not (path := run / RECORD_NAME).exists():
             return None
-        check_version(run / RECORD_NAME, record.version, VERSION)
+        try:
+            record = cls.model_validate_json(path.read_bytes())
+        except (OSError, ValidationError):
+            raise DamagedRecord(
+                f"{path} is damaged, so nothing shows that the run's inputs are as they were. "
+                "If you know that they are, remove it and resume again."
+            ) from None
+        check_version(path, record.version, VERSION)
         return record
 
     def save(self, run: Path) -> None:

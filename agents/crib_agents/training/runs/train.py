@@ -20,6 +20,7 @@ from crib_agents.support.user_code.naming import CodeReader
 from crib_agents.training.config.inputs import Inputs
 from crib_agents.training.config.loading import ConfigSource, dump_config, load_config, locate
 from crib_agents.training.config.overrides import Overrides, as_words
+from crib_agents.training.config.schema import Config
 from crib_agents.training.runs.folder import RunFolder
 from crib_env.errors import InputError
 
@@ -157,12 +158,9 @@ def resume_run(folder: Folder, words: list[str], inputs: Inputs, progress: OnPro
         inputs.find_player = partial(_player_again, run)
         with own_torch_state(), closing(inputs):
             trainer, stored = Trainer(config, inputs), run.config((), inputs.code)
-            trainer.changed_inputs(
-                run, run.path
-            )  # It may refuse, and the run must then be as it was.
-            if result or config.steps != stored.steps:
-                run.extend(stored.model_copy(update={"steps": config.steps}))
-            return _finish(trainer, run, progress)
+            is_longer = result or config.steps != stored.steps
+            extended = stored.model_copy(update={"steps": config.steps}) if is_longer else None
+            return _finish(trainer, run, progress, extended)
 
 
 def _player_again(run: RunFolder, name: str) -> Player:
@@ -173,8 +171,10 @@ def _player_again(run: RunFolder, name: str) -> Player:
         raise InputError(f"{error}\n{where}") from None
 
 
-def _finish(trainer: Any, run: RunFolder, progress: OnProgress) -> Run:
-    for _ in trainer.train(run):
+def _finish(
+    trainer: Any, run: RunFolder, progress: OnProgress, extended: Config | None = None
+) -> Run:
+    for _ in trainer.train(run, extended=extended):
         if progress:
             curve = [dict(point) for point in trainer.curve]
             progress(RunProgress(run.path, trainer.steps, trainer.total_steps, curve))

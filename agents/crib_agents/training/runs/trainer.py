@@ -90,14 +90,19 @@ class Trainer:
         size, left = self._learner.round_steps, max(self.config.steps - self.steps, 0)
         return self.steps + size * -(-left // size)
 
-    def train(self, run: RunFolder, home: Path | None = None) -> Iterator[None]:
+    def train(
+        self, run: RunFolder, home: Path | None = None, extended: Config | None = None
+    ) -> Iterator[None]:
         """Go on from the run's checkpoint, if any. Yields then, and after each round is saved.
 
-        `home` is where the caller will keep the run, if it is trained elsewhere.
+        `home` is where the caller will keep the run, if it is trained elsewhere. `extended` is a
+        config with more steps. It is written only once the run is known to be able to go on.
         """
         run.remove_drafts()
-        changed = self.changed_inputs(run, home or run.path)
+        changed = self._changed_inputs(run, home or run.path)
         self._restore(run)
+        if extended:
+            run.extend(extended)
         run.note_changes(self._model().origin, changed)
         self._keep_inputs(run, home or run.path)
         if self.total_steps > self.config.steps > self.steps:
@@ -206,7 +211,7 @@ class Trainer:
             record.save(run.path)
             self._record = record
 
-    def changed_inputs(self, run: RunFolder, home: Path) -> list[str]:
+    def _changed_inputs(self, run: RunFolder, home: Path) -> list[str]:
         """Return the inputs of a resumed run that have changed, and take over what it had read."""
         if not run.has_begun() or (before := InputRecord.load(run.path)) is None:
             return []

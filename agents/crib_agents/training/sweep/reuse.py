@@ -9,7 +9,7 @@ from crib_agents.players.copies import code_bundle
 from crib_agents.players.loading import BUILT_IN
 from crib_agents.players.model_file import MODEL_NAME, read_model
 from crib_agents.support.files import locked, make_folder
-from crib_agents.training.config.inputs import InputRecord, Inputs, absolute, shown
+from crib_agents.training.config.inputs import DamagedRecord, InputRecord, Inputs, absolute, shown
 from crib_agents.training.runs.folder import RunFolder
 from crib_agents.training.sweep.grid import Trial
 from crib_env.errors import InputError
@@ -25,7 +25,11 @@ def why_stale(trial: Trial, inputs: Inputs) -> str | None:
     if run.changes():
         return "it was resumed with other settings or inputs"
     named = inputs.digests(config)
-    if (record := InputRecord.load(run.path) or _record_in_model(trial, inputs, named)) is None:
+    try:
+        record = InputRecord.load(run.path) or _record_in_model(trial, inputs, named)
+    except DamagedRecord:
+        record = None
+    if record is None:
         return "nothing shows what it read"
     if record.unseen:
         return record.unseen

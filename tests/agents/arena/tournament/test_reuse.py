@@ -123,6 +123,38 @@ def test_an_edit_during_a_tournament_changes_no_game_and_changed_data_fails_its_
     assert "at changed while" in why
 
 
+@pytest.mark.parametrize("words", [["bot.py"], ["-u", "bot.py"], ["-m", "bot"]])
+def test_an_edit_of_a_program_is_noticed_however_it_is_started(words):
+    shutil.copy(EXAMPLES / "bot.py", "bot.py")
+    edit("bot.py", "dumps(reply)", "dumps(reply | {'fingerprint': 'fixed'})")
+    bot = "cmd:" + shlex.join([sys.executable, *words])
+
+    def touch(*_):
+        write("bot.py", Path("bot.py").read_text() + "# Edited.\n")
+
+    assert [reused(bot), reused(bot)] == [0, 8]
+    touch()
+    assert reused(bot) == 0
+    [why] = tournament([bot, "greedy"], 8, 1, Rules(15), progress=touch).failed.values()
+    assert "bot.py changed while" in why
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: content[:5000],
+        lambda content: content.replace(b"TABLE blocks", b"T\xc1BLE blocks"),
+        lambda content: content.replace(b"12345", b"12%45"),
+    ],
+)
+def test_a_damaged_database_is_refused_with_advice(damage):
+    write("bots/bot.py", "place = int" + BOT)
+    tournament(["py:bots/bot.py:Bot"], 8, 12345, Rules(15), out="t")
+    (path := Path("t/games.sqlite")).write_bytes(damage(path.read_bytes()))
+    with pytest.raises(InputError, match="It is damaged, so move it away"):
+        reused()
+
+
 def change(folder, statement):
     with closing(sqlite3.connect(f"{folder}/games.sqlite")) as database, database:
         database.execute(statement)

@@ -1,7 +1,9 @@
 """Training from Python, and what happens to a run afterwards."""
 
 import json
+import os
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -136,3 +138,30 @@ def test_a_run_plays_and_is_judged_by_its_scoring_and_stores_none_unasked(crib):
     assert 'rules.scoring has changed from null to "games"' in resumed.err
     assert "no scoring" in crib("train", "pegging", "--scoring", "acc").refusal
     assert "rules.scoring" in crib("train", "--scoring", "abc").refusal
+
+
+def zero_some_weights(path):
+    with zipfile.ZipFile(path) as archive:
+        tensors = (archive.read(name) for name in archive.namelist() if "/data/" in name)
+        weights = max((each for each in tensors if any(each)), key=len)
+    path.write_bytes(path.read_bytes().replace(weights, bytes(len(weights))))
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "message"),
+    [
+        ("inputs.json", lambda path: os.truncate(path, 100), "inputs.json is damaged"),
+        ("checkpoints/last.pt", lambda path: os.truncate(path, 100), "last.pt is damaged"),
+        ("checkpoints/last.pt", zero_some_weights, "last.pt is damaged"),
+        ("checkpoints/last.pt", Path.unlink, "no checkpoint"),
+    ],
+)
+def test_a_damaged_run_is_refused_and_left_as_it_was(crib, file, damage, message):
+    def contents():
+        return {path: path.read_bytes() for path in Path("run").rglob("?*.*") if path.is_file()}
+
+    shutil.copytree(DATA / "learner-run-v3", "run")
+    damage(Path("run", file))
+    before = contents()
+    assert message in crib("train", "--resume", "run", "steps=1536").refusal
+    assert contents() == before
