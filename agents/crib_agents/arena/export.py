@@ -1,4 +1,4 @@
-"""Results as rows, for spreadsheets and data frames."""
+"""Results as files for other tools: rows for spreadsheets, and the records of games."""
 
 import csv
 import json

@@ -1,4 +1,4 @@
-"""Where a named player comes from: its kind, and the files that it is made of."""
+"""A named player before it is made: the address that its name gives, and what was read there."""
 
 import os
 import shutil

@@ -8,7 +8,7 @@ The entries of a node are a matrix, with a row for each rank and a column for ea
 left. So the row of the card that was played is a vector over all that its seat may hold now. The
 nodes below call that row the seat's `block`.
 
-With a card or none each, nobody has a choice. That is a leaf. `growth` builds the tree.
+With a card or none each, nobody has a choice. That is a leaf. The module `build` makes the tree.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a config names outside itself: players, code and data."""
+"""What a config names outside itself: players, code and data; and a run's record of them."""
 
 import hashlib
 import os
