@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from browsers import AXE, FIREFOX
-from crib_agents.table.launch import Seating
+from crib_agents.table.launch import Launcher
 from crib_agents.table.server import startup
 from crib_agents.table.server.startup import StartupApp
 
@@ -45,7 +45,7 @@ def served_table():
     with startup.listen(startup.LOOPBACK, 0) as socket, startup.serving(startup_app, socket):
 
         def open_table():
-            Seating(None, {}, 30).open_behind(startup_app)
+            Launcher(None, {}, 30).serve_from(startup_app)
             return f"http://{startup.LOOPBACK}:{socket.getsockname()[1]}/"
 
         yield open_table

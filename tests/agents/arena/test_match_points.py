@@ -108,7 +108,7 @@ def test_a_request_and_a_record_hold_a_scoring_only_if_there_is_one(tmp_path, sc
     assert read_request(line.encode()) == view
     evaluate("greedy", "random", 4, rules=rules, records=tmp_path)
     text = (tmp_path / "game-000000-a.txt").read_text()
-    assert text.startswith(f"cribbage record: {2 if scoring else 1}\n")
+    assert ("\nscoring:" in text) == bool(scoring)
     assert read_record(text).rules == rules
 
 

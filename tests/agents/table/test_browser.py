@@ -254,7 +254,7 @@ def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, 
     person.look("history")
     with page.expect_download() as saved:
         person.press("#games a", -1)
-    record = (DATA / "record-v1.txt").read_text()
+    record = (DATA / "record-v1.txt").read_text().replace("record: 1", "record: 2")
     assert browsers.FIREFOX or saved.value.path().read_text() == record  # Firefox gives no file.
     person.press("#show-progress")
     expect(page.locator("#progress circle")).to_have_count(2 * 2 * 2)
