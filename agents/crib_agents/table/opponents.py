@@ -1,6 +1,5 @@
 """The players that a table offers. A page knows them only by their keys."""
 
-import hashlib
 import json
 import os
 from functools import cache
@@ -69,7 +68,7 @@ class Opponents:
         assert player.bundle
         self._runs, self._loaded = runs, dict[str, Player]()
         # Of two names for one model the later wins, so the newest champion's key is `champion`.
-        keys = {_key(_built_in(name)): name for name in (*SHIPPED, *LINE_UP)}
+        keys = {_key(parse_address(name)): name for name in (*SHIPPED, *LINE_UP)}
         self.first = keys.get(key := _key(player.bundle.address), key)
         self._loaded[self.first] = player
         # By key: these are not offered, but a saved game goes on against any of them.
@@ -101,7 +100,7 @@ class Opponents:
             player = (
                 load_player(model.parent)
                 if model
-                else open_bundle(read_bundle(_built_in(key), key))
+                else open_bundle(read_bundle(parse_address(key), key))
             )
             self._loaded[key] = player.named(names[key])
         return self._loaded[key]
@@ -125,13 +124,8 @@ class Opponents:
         return {_key(Address("model", (str(path),))): path for path in paths}
 
 
-def _built_in(name: str) -> Address:
-    """A level, even if a run in this folder has its name."""
-    return parse_address(name) if name in SHIPPED else Address("baseline", (name,))
-
-
 def _key(address: Address) -> str:
     """The same for a player however its path was written."""
     files = {place: os.path.realpath(path) for place, path in address.files().items()}
     words = [files.get(place, word) for place, word in enumerate(address.words)]
-    return hashlib.sha256(ascii((address.kind, words)).encode()).hexdigest()[:16]
+    return text_digest((address.kind, words))[:16]
