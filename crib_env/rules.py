@@ -36,20 +36,20 @@ class Rules:
             check_choice("scoring", self.scoring, MATCH_SCORING)
 
     def as_dict(self) -> dict[str, Any]:
-        """For JSON. Results and files mention a scoring only if one was named."""
-        return {key: value for key, value in asdict(self).items() if value is not None}
+        """Return the rules as they are written in JSON."""
+        return asdict(self)
 
     @property
     def skunk_lines(self) -> tuple[int, int]:
-        """A loser below the first is skunked; below the second, double skunked."""
+        """The scores below which a loser is skunked, and double skunked."""
         return self.target - 30, self.target - 60
 
     def skunks(self, loser_score: int) -> int:
-        """0 for a plain loss, 1 for a skunk, 2 for a double skunk."""
+        """Return 0 for a plain loss, 1 for a skunk, 2 for a double skunk."""
         return sum(loser_score < line for line in self.skunk_lines)
 
     def match_points(self, loser_score: int, scoring: str | None = None) -> int:
-        """What the winner earns: by `scoring`, or else by these rules' own, or else 1-2-3."""
+        """Return what the winner earns: by `scoring`, or else these rules' own, or else 1-2-3."""
         if scoring is None:
             scoring = self.scoring or "casual"
         check_choice("scoring", scoring, MATCH_SCORING)
@@ -62,7 +62,7 @@ def check_rules(rules: object) -> None:
 
 
 def pegging_ranks(episode: str, ranks: object, rules: Rules) -> str | None:
-    """The ranks of a pegging game, by default all; or None for any other kind of episode."""
+    """Return the ranks of a pegging game, by default all; or None for any other episode."""
     if episode != "pegging":
         if ranks is not None:
             raise InputError(f'ranks are for the episode "pegging" alone, not for "{episode}".')

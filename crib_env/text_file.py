@@ -1,13 +1,13 @@
 """Reading a file that a person may have saved."""
 
-import codecs
+import json
 from pathlib import Path
 
 from crib_env.errors import InputError
 
 
 def read_text(path: Path, limit: int) -> str:
-    """A text file of at most `limit` bytes, as any common editor saves it."""
+    """Read a text file of at most `limit` bytes, as any common editor saves it."""
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)
@@ -15,8 +15,7 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(content) > limit:
         raise InputError(f"{path} is too large: the limit is {limit:,} bytes.")
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return content.decode("utf-16" if wide else "utf-8-sig")
+        return content.decode(json.detect_encoding(content))  # It knows the byte-order marks.
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

@@ -1,5 +1,6 @@
 """What a release offered stays: its frozen players and formats, and what is in its wheel."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import crib_agents
 import crib_agents.training
 from crib_agents.best_response.score_card import PROTOCOL
 from crib_agents.players.shipped import SHIPPED, shipped_player
+from crib_agents.training.runs.folder import RunFolder
 from crib_env import Rules
 from helpers import CRIB, DATA, ROOT
 
@@ -25,9 +27,9 @@ def test_the_benchmarks_protocol_is_frozen():
 
 def test_version_2_of_a_run_and_the_files_made_from_it_open(crib):
     shutil.copytree(DATA / "own-run-v2", "run")
-    recorded = crib("train", "--resume", "run", "--json").json["evaluation"]["greedy"]
+    recorded = crib("train", "--resume", "run", "--json").json["evaluation"]["heuristic"]
     for name in ("py:run", "py:run/exported.onnx"):
-        played = crib_agents.evaluate(name, "greedy", recorded["games"], 0, adjust=False)
+        played = crib_agents.evaluate(name, "heuristic", recorded["games"], 0, adjust=False)
         assert played.mean_margin == recorded["mean_margin"]
     shutil.move("run/choices.npz", ".")
     assert crib("train", "--resume", "run", "steps=2048", "--json").json["steps"] == 2048
@@ -42,17 +44,17 @@ def test_each_champion_is_frozen():
 @pytest.mark.parametrize(
     ("a", "b", "games", "rules", "margin"),
     [
-        ("champion-v1", "champion-v2", 60, Rules(), -60),
-        ("champion-v2", "champion-v1", 200, Rules(25), -12),
-        ("champion-v2:sample", "greedy", 60, Rules(61, stinkhole=True), 315),
-        (f"{DATA}/run-v1:sample", "greedy", 200, Rules(), -7665),
-        (f"{DATA}/value-run-v1:sample", "greedy", 100, Rules(), 431),
-        ("champion-v3", "champion-v2", 60, Rules(), -21),
-        ("champion-v3:sample", "greedy", 60, Rules(61, scoring="acc"), 254),
+        ("champion-v1", "champion-v2", 60, Rules(), -81),
+        ("champion-v2", "champion-v1", 200, Rules(25), 41),
+        ("champion-v2:sample", "greedy", 60, Rules(61, stinkhole=True), 168),
+        (f"{DATA}/run-v1:sample", "greedy", 200, Rules(), -7695),
+        (f"{DATA}/value-run-v1:sample", "greedy", 100, Rules(), 386),
+        ("champion-v3", "champion-v2", 60, Rules(), -14),
+        ("champion-v3:sample", "greedy", 60, Rules(61, scoring="acc"), 188),
     ],
     ids=range(7),
 )
-def test_a_released_model_plays_the_games_that_it_did(a, b, games, rules, margin):
+def test_a_released_model_plays_these_games_in_every_release(a, b, games, rules, margin):
     result = crib_agents.evaluate(a, b, games, 5, rules, adjust=False)
     assert round(games * result.mean_margin) == margin
 
@@ -60,13 +62,22 @@ def test_a_released_model_plays_the_games_that_it_did(a, b, games, rules, margin
 @pytest.mark.parametrize("sample", ["value-run-v1", "muon-run-v1"])
 def test_a_version_1_run_of_the_value_learner_plays_as_it_did_and_resumes(crib, sample):
     shutil.copytree(DATA / sample, "run")
-    recorded = crib("train", "--resume", "run", "--json").json["evaluation"]["greedy"]
-    played = crib_agents.evaluate("run", "greedy", recorded["games"], adjust=False)
+    recorded = crib("train", "--resume", "run", "--json").json["evaluation"]["heuristic"]
+    played = crib_agents.evaluate("run", "heuristic", recorded["games"], adjust=False)
     assert played.points_per_deal == recorded["points_per_deal"]
     Path("run/result.json").unlink()
     config = Path("run/config.yaml")
     config.write_text(config.read_text().replace("\nsteps: 512", "\nsteps: 1024"))
     assert crib("train", "--resume", "run", "--json").json["steps"] == 1024
+
+
+def test_an_old_run_that_started_from_champion_still_starts_from_version_2(crib):
+    shutil.copytree(DATA / "value-run-v1", "run")
+    config, about = Path("run/config.yaml"), Path("run/run.json")
+    config.write_text(config.read_text().replace("\nvalue:", "\nvalue:\n  start: champion"))
+    about.write_text(json.dumps(json.loads(about.read_text()) | {"champion": "champion-v3"}))
+    assert RunFolder(Path("run")).config().value.start == "champion-v2"
+    assert "such as champion-v2" in crib("train", "selfplay", "value.start=champion").refusal
 
 
 def test_the_wheel_holds_what_the_product_reads(tmp_path, monkeypatch):

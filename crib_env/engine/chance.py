@@ -22,7 +22,7 @@ _U = np.uint64
 
 
 def stream_keys(seed: int | None, stream: Stream) -> Array:
-    """uint64[2]: a key for the deals and one for the players' seeds. No seed means a fresh one.
+    """Return uint64[2]: the keys of the deals and of the players' seeds. None draws a seed.
 
     The hash is one-way, so a player who works back from its seeds learns nothing of the cards.
     """
@@ -40,32 +40,38 @@ def fold_in(key: Key, index: int) -> Key:
 
 
 @kernel
+def view_seed(bits: Key) -> Key:
+    """Keep the highest `SEED_BITS` bits, so that a player moves alike however it is asked."""
+    return _U(bits) >> _U(64 - SEED_BITS) << _U(64 - SEED_BITS)
+
+
+@kernel
 def game_id(player_key: Key) -> Key:
-    """An even number. One draw can be worked back to its key, but two that are mixed cannot."""
+    """Return an even id. One draw could be worked back to its key, but two mixed ones cannot."""
     return (fold_in(player_key, -1) ^ fold_in(player_key, -2)) >> _U(65 - SEED_BITS) << _U(1)
 
 
 @kernel
 def below(bits: Key, bound: int) -> int:
-    """A number from 0 to `bound` - 1. For bounds up to 52, the bias is under 1e-14."""
+    """Draw a number from 0 to `bound` - 1. For bounds up to 52, the bias is under 1e-14."""
     return int(np.int64(((bits >> _U(8)) * _U(bound)) >> _U(56)))
 
 
 @kernel
 def uniform(bits: Key) -> float:
-    """A number strictly between 0 and 1."""
+    """Draw a number strictly between 0 and 1."""
     return (float(bits >> _U(12)) + 0.5) / 2.0**52
 
 
 @kernel
 def pick(bits: Key, cards: int) -> int:
-    """One of the cards, each as likely."""
+    """Draw one of the cards, each as likely."""
     return nth(cards, below(bits, size(cards)))
 
 
 @kernel
 def deal_cards(key: Key) -> tuple[int, int, int]:
-    """Pone's six and the dealer's six, as sets, and the starter."""
+    """Return pone's six and the dealer's six, as sets, and the starter."""
     pone, index = _draw_to(6, 0, key, 0)
     both, index = _draw_to(12, pone, key, index)
     return pone, both ^ pone, lowest(_draw_to(13, both, key, index)[0] ^ both)
@@ -82,7 +88,7 @@ def _draw_to(wanted: int, cards: int, key: Key, index: int) -> tuple[int, int]:
 
 @kernel
 def cut_for_deal(deal_key: Key, attempt: int) -> tuple[int, int]:
-    """The cards that seats 0 and 1 cut. Cuts take the negative addresses, and deals the rest."""
+    """Return the cards that seats 0 and 1 cut. Cuts take the addresses that deals do not."""
     key = fold_in(deal_key, -2 - attempt)
     first = below(fold_in(key, 0), 52)
     return first, (first + 1 + below(fold_in(key, 1), 51)) % 52

@@ -63,6 +63,33 @@ def hand_out(game: GameRow, pone_six: int, dealer_six: int, starter: int) -> Non
 
 
 @kernel
+def next_seat(last: int, other_can: bool, last_can: bool) -> int:
+    """Return who follows the seat `last`: the other if it can, or else the same, or else NONE.
+
+    That holds within a count, for those with a card that fits, and for the lead of the next.
+    """
+    if other_can:
+        return last ^ 1
+    return last if last_can else NONE
+
+
+@kernel
+def go_points(count: int, stinkhole: bool, need: int) -> int:
+    """Return what the last card of a count pays one who needs so many. A 31 has been paid."""
+    return 1 if 0 < count < 31 and not in_stinkhole(stinkhole, need) else 0
+
+
+@kernel
+def in_stinkhole(stinkhole: bool, need: int) -> bool:
+    return stinkhole and need == 1
+
+
+@kernel
+def points_needed(game: GameRow, seat: int) -> int:
+    return int(game.target - game.scores[seat])
+
+
+@kernel
 def playable(game: GameRow, seat: int) -> int:
     return int(game.hand[seat] & PLAYABLE[game.count])
 
@@ -76,7 +103,7 @@ def is_legal(game: GameRow, action: int) -> bool:
 
 @kernel
 def forced_action(game: GameRow) -> int:
-    """The only legal action, or NONE."""
+    """Return the only legal action, or NONE if there is a choice."""
     if game.phase != PEG:
         return NONE
     cards = playable(game, game.turn)
@@ -109,7 +136,12 @@ def discard(game: GameRow, thrown: int) -> None:
     if seat == game.dealer:
         game.phase, game.starter = PEG, game.deck_top
         if card_rank(game.starter) == JACK:
-            award(game, seat, HEELS, 0 if in_stinkhole(game, seat) else 2)
+            award(
+                game,
+                seat,
+                HEELS,
+                0 if in_stinkhole(game.stinkhole, points_needed(game, seat)) else 2,
+            )
 
 
 @kernel
@@ -126,13 +158,13 @@ def play(game: GameRow, card: int) -> None:
     award(game, seat, PLAYED, points)
     if game.phase == OVER:
         return
-    if playable(game, seat ^ 1):
-        game.turn = seat ^ 1
-        return
-    if game.hand[seat ^ 1] and game.count < 31 and not playing_on:
+    turn = next_seat(seat, playable(game, seat ^ 1) != 0, playable(game, seat) != 0)
+    if turn != seat ^ 1 and game.hand[seat ^ 1] and game.count < 31 and not playing_on:
         award(game, seat ^ 1, SAID_GO, 0)
-    if not playable(game, seat):
+    if turn == NONE:
         close_count(game)
+    else:
+        game.turn = turn
 
 
 @kernel
@@ -140,14 +172,17 @@ def close_count(game: GameRow) -> None:
     """Nobody can add a card: pay for the last one, then start a new count or the show."""
     seat = game.turn
     if game.count < 31:
-        award(game, seat, LAST_CARD, 0 if in_stinkhole(game, seat) else 1)
+        award(
+            game, seat, LAST_CARD, go_points(game.count, game.stinkhole, points_needed(game, seat))
+        )
         if game.phase == OVER:
             return
     game.pile = game.count = 0
-    if game.hand[seat ^ 1]:
-        game.turn = seat ^ 1
-    elif not game.hand[seat]:
+    leader = next_seat(seat, game.hand[seat ^ 1] != 0, game.hand[seat] != 0)
+    if leader == NONE:
         end_play(game)
+    else:
+        game.turn = leader
 
 
 @kernel
@@ -221,11 +256,6 @@ def end_count(game: GameRow) -> None:
         game.deal += 1
         game.dealer = game.dealer ^ 1
         deal(game)
-
-
-@kernel
-def in_stinkhole(game: GameRow, seat: int) -> bool:
-    return bool(game.stinkhole and game.scores[seat] == game.target - 1)
 
 
 @kernel

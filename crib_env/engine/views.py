@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crib_env.engine.chance import Key, fold_in, pick
+from crib_env.engine.chance import Key, fold_in, pick, view_seed
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import hand_out, start
 from crib_env.engine.rows import DISCARD, NONE, OVER, PEG, GameRow, ViewRow
@@ -11,7 +11,8 @@ from crib_env.engine.sets import FULL_DECK, PLAYABLE, card_rank, pips, size
 
 @kernel
 def write_view(game: GameRow, seat: int, view: ViewRow) -> None:
-    view.seed = fold_in(game.player_key, 32 * game.deal + 2 * (game.plays + game.phase) + seat)
+    moment = 32 * game.deal + 2 * (game.plays + game.phase) + seat
+    view.seed = view_seed(fold_in(game.player_key, moment))
     view.episode_id = game.id | np.uint64(seat)
     view.hand, view.kept, view.discards = game.hand[seat], game.kept[seat], game.discards[seat]
     view.my_score, view.opp_score = game.scores[seat], game.scores[seat ^ 1]
@@ -51,7 +52,7 @@ def unseen_cards(view: ViewRow) -> int:
 
 @kernel
 def their_go(view: ViewRow) -> int:
-    """The lowest count in this deal at which the opponent could not play; 31 tells nothing."""
+    """Return the lowest count in this deal at which the opponent could not play, or else 31."""
     stuck, count, mine_last = 31, 0, False
     for place in range(view.plays):
         mine = view.mine >> place & 1 == 1
@@ -68,13 +69,13 @@ def their_go(view: ViewRow) -> int:
 
 @kernel
 def they_may_hold(view: ViewRow) -> int:
-    """The unseen cards that no go has ruled out of the opponent's hand."""
+    """Return the unseen cards that no go has ruled out of the opponent's hand."""
     return int(unseen_cards(view) & ~PLAYABLE[their_go(view)])
 
 
 @kernel
 def draw(key: Key, cards: int, wanted: int) -> int:
-    """A uniform choice of `wanted` of the cards."""
+    """Draw `wanted` of the cards, with every such set as likely."""
     drawn = 0
     for index in range(wanted):
         drawn |= 1 << pick(fold_in(key, index), cards ^ drawn)

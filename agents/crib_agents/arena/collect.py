@@ -134,7 +134,7 @@ def collect(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Collection:
-    """Every choice of both players in `games` games. A move that is forced is no choice.
+    """Record every choice of both players in `games` games. A forced move is no choice.
 
     The deals are from the stream for training, so no match meets them.
     """
@@ -174,7 +174,7 @@ def collect(
 
 
 def _play(players: tuple[Player, Player], keys: Array, rules: Rules, block: range) -> Array:
-    """_CHOICE[n], by game and then by time."""
+    """Play these games, and return _CHOICE[n], by game and then by time."""
     batch, numbers, parts = Batch(len(block), rules), np.array(block), []
     batch.start(np.arange(len(block)), keys, numbers, Opening())
     with own_errors(True), forgetting(batch, players):
@@ -189,7 +189,7 @@ def _play(players: tuple[Player, Player], keys: Array, rules: Rules, block: rang
 
 
 def read_collection(file: BinaryIO, name: str) -> Collection:
-    """What `Collection.save` wrote. One made elsewhere needs only the first three arrays."""
+    """Read what `Collection.save` wrote. One made elsewhere needs only the first three arrays."""
     try:
         with np.load(file) as archive:
             arrays = dict(archive)

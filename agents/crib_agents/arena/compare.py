@@ -18,7 +18,7 @@ from crib_agents.arena.evaluate import (
     tell_of_other_games,
 )
 from crib_agents.arena.play import Block, Conditions, seed_for
-from crib_agents.arena.results import SIDES, PeggingResult, Result, summarise, summarise_pegging
+from crib_agents.arena.results import SIDES, Result, summarise
 from crib_agents.arena.stats.control_variates import ControlVariates
 from crib_agents.arena.stats.intervals import (
     Estimate,
@@ -60,29 +60,21 @@ class Comparison(Displayed):
     plus_minus: float
     adjusted_difference: float | None  # With the luck of the cards taken out, if that was asked.
     adjusted_plus_minus: float | None
-    # A's net match points a game less B's. Without a scoring these two are not in the JSON.
-    match_points_difference: float | None = None
+    match_points_difference: float | None = None  # In net match points a game, with a scoring.
     match_points_plus_minus: float | None = None
-    matches: dict[str, Result | PeggingResult]  # By "a" and "b".
+    matches: dict[str, Result]  # By "a" and "b".
     seed: int
     rules: Rules
     ranks: str | None = None
     versions: dict[str, str]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `crib compare --json` prints."""
+        """Return what `crib compare --json` prints."""
         matches = {side: match.to_dict() for side, match in self.matches.items()}
-        figures = asdict(self)
-        if not self.rules.scoring:
-            del figures["match_points_difference"], figures["match_points_plus_minus"]
-        return {"version": VERSION, **figures, "matches": matches, "rules": self.rules.as_dict()}
+        return {"version": VERSION, **asdict(self), "matches": matches}
 
     def summary(self) -> list[str | Table]:
-        figures = self.to_dict()
-        if self.ranks:
-            table = text.margins_table(figures["matches"].values())
-            return [*text.pegging_comparison_lines(figures), table]
-        return [*text.comparison_lines(figures), text.comparison_table(figures)]
+        return text.comparison_summary(self.to_dict())
 
 
 def compare(
@@ -112,7 +104,7 @@ def compare(
     adjust = not ranks and adjusts([*rivals, opponent], adjust)
     conditions = Conditions(seed_for([*rivals, opponent], seed), rules, adjust=adjust, ranks=ranks)
     matches = [Match((rival, opponent), conditions) for rival in rivals]
-    results, samples, earned = list[Result | PeggingResult](), list[Array](), list[Array]()
+    results, samples, earned = list[Result](), list[Array](), list[Array]()
     tell_of_other_games([*rivals, opponent], ranks)
     with (
         closing(rivals[0]),
@@ -130,10 +122,7 @@ def compare(
                         earned.append(pair_match_points(block, rules))
                     if progress:
                         progress(2 * pairs * len(results) + tally.games, 4 * pairs)
-            if ranks:
-                results.append(summarise_pegging(match.players, tally, conditions))
-            else:
-                results.append(summarise(match.players, tally, conditions.seed))
+            results.append(summarise(match.players, tally, conditions))
             samples.append(np.concatenate(rows))
     plain, adjusted = (
         (mean_margin(samples[0] - samples[1]), None) if ranks else paired_difference(*samples)
@@ -159,7 +148,10 @@ def compare(
 
 
 def paired_difference(a: Array, b: Array) -> tuple[Estimate, Estimate | None]:
-    """Plain and adjusted, from float64[pairs, 1 + k]: each pair's win rate, then any luck."""
+    """Return the plain and the adjusted difference between two players' win rates.
+
+    Each is float64[pairs, 1 + k]: a pair's win rate, and then any measures of its luck.
+    """
     gaps, luck = (a - b)[:, 0], (a - b)[:, 1:]
     plain = t_interval(*np.unique(gaps, return_counts=True), _MADE_UP)
     if plain.plus_minus > 1 + abs(plain.value):  # Two rates differ by at most one.
@@ -173,7 +165,7 @@ def paired_difference(a: Array, b: Array) -> tuple[Estimate, Estimate | None]:
 
 
 def _match_points_difference(earned: list[Array], rules: Rules) -> Estimate:
-    """`earned` has the pairs of A's match, block by block, and then those of B's."""
+    """Compare the match points of A's pairs, the first half of `earned`, with those of B's."""
     a, b = np.concatenate(earned).reshape(2, -1)
     gaps, counts = np.unique(a - b, return_counts=True)
     return mean_match_points(gaps, counts, rules)

@@ -5,11 +5,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
 from crib_agents.arena.export import GameFiles
 from crib_agents.arena.play import Block, Conditions, seed_for
-from crib_agents.arena.results import PeggingResult, Result, summarise, summarise_pegging
+from crib_agents.arena.results import Result, summarise
 from crib_agents.arena.sides import play_blocks
 from crib_agents.arena.stats.intervals import Tally
 from crib_agents.arena.stats.stopping import Bounds, Stopping
@@ -33,36 +32,6 @@ Progress = Callable[[int, int | None], None]
 _PAIRS, _SLOW_PAIRS = 1024, 64
 
 
-class _Keywords(TypedDict, total=False):
-    """With these overloads, a type checker knows that a match of whole games has a win rate."""
-
-    adjust: bool | None
-    sprt: Bounds | None
-    sprt_elo: Bounds | None
-    precision: float | None
-    csv: str | PathLike[str] | None
-    records: str | PathLike[str] | None
-    keep_finished: bool
-    move_time: float
-    workers: int | None
-    cluster: str | None
-    progress: Progress | None
-
-
-if TYPE_CHECKING:
-
-    @overload
-    def evaluate(
-        a: object, b: object, games: int | None = ..., seed: int | None = ..., rules: Rules = ...,
-        **keywords: Unpack[_Keywords],
-    ) -> Result: ...  # fmt: skip
-    @overload
-    def evaluate(
-        a: object, b: object, games: int | None = ..., seed: int | None = ..., rules: Rules = ...,
-        *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
-    ) -> Result | PeggingResult: ...  # fmt: skip
-
-
 def evaluate(
     a: object,
     b: object,
@@ -83,7 +52,7 @@ def evaluate(
     workers: int | None = None,
     cluster: str | None = None,
     progress: Progress | None = None,
-) -> Result | PeggingResult:
+) -> Result:
     """Play `a` against `b`, each sequence of deals twice with the seats swapped.
 
     - `games` is 20,000 by default, and is rounded up to even.
@@ -131,19 +100,18 @@ def evaluate(
         except (PlayerFailed, KeyboardInterrupt) as error:
             if not (keep_finished and tally.games):
                 raise
-            errors, cut_short = [str(error)] * isinstance(error, PlayerFailed), True
+            cut_short = True
+            if isinstance(error, PlayerFailed):
+                errors.append(str(error))
     if files.errors and not keep_finished:
         logging.getLogger("crib_env").warning("\n".join(files.errors))
     errors += files.errors
-    if ranks:
-        margins = summarise_pegging(players, tally, conditions)
-        return replace(margins, cut_short=cut_short, errors=errors)
-    result = summarise(players, tally, conditions.seed)
+    result = summarise(players, tally, conditions)
     return replace(result, **stopping.figures(tally), cut_short=cut_short, errors=errors)
 
 
 def ranks_asked(episode: str | None, ranks: str | None, rules: Rules) -> str | None:
-    """Those of the pegging game, which `ranks` alone implies; or None for whole games."""
+    """Return the ranks of the pegging game, which `ranks` alone implies; or else None."""
     if episode is None:
         episode = "game" if ranks is None else "pegging"
     check_choice("episode", episode, ("game", "pegging"))
@@ -151,7 +119,7 @@ def ranks_asked(episode: str | None, ranks: str | None, rules: Rules) -> str | N
 
 
 def refuse_in_pegging(**flags: object) -> None:
-    """Refuse any of these that was given."""
+    """Refuse any of these flags that was given, since only whole games take them."""
     given = [name for name, value in flags.items() if value is not None and value is not False]
     if given:
         names = listed((f"--{name.replace('_', '-')}" for name in given), "and")
@@ -171,7 +139,7 @@ def pairs_in(games: int) -> int:
 
 
 def adjusts(players: Iterable[Player], asked: bool | None) -> bool:
-    """Between baselines, more games are cheaper than the adjustment."""
+    """Tell whether to take the luck out. Between baselines, more games are cheaper."""
     return not all(isinstance(each, Baseline) for each in players) if asked is None else asked
 
 
@@ -185,28 +153,19 @@ class Match:
             check_plays(player, self.conditions.ranks)
 
     def play(self, games: int, executor: Executor) -> Result:
-        """For whole games."""
-        assert not self.conditions.ranks
-        return summarise(self.players, self._tally(games, executor), self.conditions.seed)
-
-    def play_pegging(self, games: int, executor: Executor) -> PeggingResult:
-        """For conditions that have ranks."""
-        return summarise_pegging(self.players, self._tally(games, executor), self.conditions)
-
-    def _tally(self, games: int, executor: Executor) -> Tally:
         tally = Tally(self.conditions.rules)
         with closing(self.blocks(self.spans(range(pairs_in(games))), executor)) as blocks:
             for block in blocks:
                 tally.add(block)
-        return tally
+        return summarise(self.players, tally, self.conditions)
 
     def spans(self, numbers: range) -> Iterator[range]:
-        """These numbers of pairs, cut into blocks."""
+        """Cut these numbers of pairs into blocks."""
         first, slow = numbers.start, any(player.slow for player in self.players)
         while first < numbers.stop:
             size = min(max(first, 2), _SLOW_PAIRS) if slow else _PAIRS
             yield range(first, first := min(first + size, numbers.stop))
 
     def blocks(self, spans: Iterable[range], executor: Executor) -> Generator[Block, None, None]:
-        """In order. Close it to stop early: that ends any bot's processes too."""
+        """Yield the blocks in order. Closing it stops early, and ends any bot's processes."""
         return play_blocks(self.players, self.conditions, spans, executor)

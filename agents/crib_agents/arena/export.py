@@ -13,8 +13,7 @@ from crib_agents.arena.stats.intervals import RATES
 from crib_agents.arena.text import MARGINS
 from crib_agents.players.base import Player
 from crib_agents.players.identity import files_read
-from crib_agents.players.loading import versioned
-from crib_agents.players.shipped import shipped_player
+from crib_agents.players.loading import lasting_name
 from crib_agents.support.files import whole_text, write_whole
 from crib_agents.support.outputs import Kind, check_output
 from crib_env.errors import InputError
@@ -41,7 +40,7 @@ GAMES_SHEET = Kind("a sheet of games", _is_games_sheet)
 
 @contextmanager
 def sheet(path: Path) -> Iterator[Callable[[Iterable[Row]], None]]:
-    """Gives a function that adds rows: as CSV, or as JSON lines if the name ends in `.jsonl`."""
+    """Give a function that adds rows: as CSV, or as JSON lines if the name ends in `.jsonl`."""
     with whole_text(path) as file:
         writer, started = csv.writer(file), False
 
@@ -65,7 +64,7 @@ def write_sheet(path: Path, rows: Iterable[Row]) -> None:
 
 
 def _as_text(cell: object) -> object:
-    """A spreadsheet would run a name like =1+1 as a formula. A quote before it stops that."""
+    """Put a quote before a name like =1+1, which a spreadsheet would run as a formula."""
     risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if risky else cell
 
@@ -89,7 +88,7 @@ def game_rows(a: str, b: str, block: Block, conditions: Conditions) -> Iterator[
 
 def match_row(match: dict[str, Any]) -> Row:
     row = {key: match[key] for key in ("a", "b", "games")}
-    scored = ["net_match_points"] * ("net_match_points" in match)
+    scored = ["net_match_points"] if "net_match_points" in match["intervals"] else []
     for name in MARGINS if "ranks" in match else (*RATES, "mean_margin", *scored):
         low, high = match["intervals"][name]
         row |= {name: match[name], f"{name}_low": low, f"{name}_high": high}
@@ -115,8 +114,10 @@ def standing_rows(result: dict[str, Any]) -> Iterator[Row]:
 
 
 class GameFiles:
-    """A bad path is refused at the start. A later failure, such as a full disk, ends the writing
-    of that file alone and is kept in `errors`, so that the match's result is not lost with it.
+    """The sheet and the records that a match writes as it goes.
+
+    A bad path is refused at the start. A later failure, such as a full disk, ends the writing of
+    that file alone and is kept in `errors`, so that the match's result is not lost with it.
     """
 
     def __init__(
@@ -128,7 +129,7 @@ class GameFiles:
     ) -> None:
         self.errors: list[str] = []
         self._names, self._conditions = (players[0].name, players[1].name), conditions
-        self._lasting = _lasting_name(players[0]), _lasting_name(players[1])
+        self._lasting = lasting_name(players[0]), lasting_name(players[1])  # A record has no hash.
         self._writers: list[Callable[[Block], None]] = []
         self._sheet = ExitStack()
         if records:
@@ -175,10 +176,3 @@ class GameFiles:
             )
             path = self._folder / f"game-{number:06}-{'ab'[dealer]}.txt"
             write_whole(path, write_record(record.with_choices(choices)))
-
-
-def _lasting_name(player: Player) -> str:
-    """A record has no hash to tell which champion it was. Any player may have that label."""
-    name = versioned(player.name)
-    is_champion = name != player.name and player.sha256 == shipped_player("champion").sha256
-    return name if is_champion else player.name

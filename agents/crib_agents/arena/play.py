@@ -56,7 +56,7 @@ class Games(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Player A sits in seat 0."""
+    """Some pairs of a match, in which player A sits in seat 0."""
 
     numbers: range  # Of the pairs.
     scores: Array  # int64[pairs, first dealer, seat]
@@ -77,11 +77,11 @@ class Block(NamedTuple):
         )
 
     def wins(self) -> Array:
-        """int64[pairs]: how many games of each pair A won."""
+        """Return int64[pairs]: how many games of each pair A won."""
         return np.asarray((self.scores[..., 0] > self.scores[..., 1]).sum(axis=1))
 
     def swapped(self) -> "Block":
-        """The scores and points from B's side."""
+        """Return the scores and points from B's side."""
         return Block(self.numbers, self.scores[:, ::-1, ::-1], self.points[:, ::-1])
 
 
@@ -118,7 +118,7 @@ def play_games(
 
 
 def _start(conditions: Conditions, numbers: Array, dealers: tuple[int, ...]) -> Batch:
-    """Neighbouring rows have the same deals, one for each first dealer."""
+    """Begin a batch whose neighbouring rows have the same deals, one for each first dealer."""
     batch = Batch(len(dealers) * len(numbers), conditions.rules, conditions.until, conditions.ranks)
     keys = stream_keys(conditions.seed, conditions.stream)
     for first, dealer in enumerate(dealers):

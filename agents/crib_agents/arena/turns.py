@@ -29,7 +29,7 @@ class PlayerFailed(InputError):
 
 @contextmanager
 def own_errors(wanted: bool) -> Iterator[None]:
-    """If `wanted`, a player's failure is raised as its own error, with its traceback."""
+    """Raise a player's failure as its own error, with its traceback, if that is `wanted`."""
     try:
         yield
     except PlayerFailed as failure:
@@ -41,7 +41,7 @@ def own_errors(wanted: bool) -> Iterator[None]:
 def take_turns(
     batch: Batch, players: tuple[Player, Player], stop: Event
 ) -> Iterator[tuple[int, Array, Array]]:
-    """Play every game out. Just before moves are made, yields the seat, the games and the moves."""
+    """Play every game out. Yield the seat, the games and the moves before they are made."""
     moved = True
     while moved:
         moved = False
@@ -60,7 +60,7 @@ def take_turns(
 
 @contextmanager
 def forgetting(batch: Batch, players: tuple[Player, Player]) -> Iterator[None]:
-    """However these games end, the players forget them: the next match has the same ids."""
+    """Make the players forget these games however they end: the next match has the same ids."""
     try:
         yield
     finally:
@@ -72,7 +72,7 @@ def forgetting(batch: Batch, players: tuple[Player, Player]) -> Iterator[None]:
 
 @contextmanager
 def blamed(player: Player, seat: int) -> Iterator[None]:
-    """Any error inside is this player's failure."""
+    """Treat any error inside as this player's failure."""
     try:
         yield
     except InputError as error:

@@ -17,7 +17,7 @@ from crib_agents.parallel.executor import Executor, Local
 from crib_agents.players.base import Player
 from crib_agents.solver.tabulate import Answers, Ask, Tabulator
 from crib_agents.solver.tree import Tree
-from crib_env.engine.rows import ACTIONS, VIEW, Array
+from crib_env.engine.rows import ACTIONS, SEED_BITS, VIEW, Array
 from crib_env.errors import InputError
 from crib_env.observations.masks import action_masks
 
@@ -156,7 +156,8 @@ class _Questions(NamedTuple):
     def reseeded(self, sample: int) -> "_Questions":
         views = self.views.copy()
         rng = np.random.default_rng([sample, views["seed"][0]])
-        views["seed"] = rng.integers(2**64, size=len(views), dtype=np.uint64)
+        seeds = rng.integers(2**SEED_BITS, size=len(views), dtype=np.uint64)
+        views["seed"] = seeds << 64 - SEED_BITS
         return self._replace(views=views)
 
 

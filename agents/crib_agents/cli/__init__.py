@@ -1,5 +1,6 @@
 """The `crib` command. Commands import what they need when they run, so light ones start fast."""
 
+import io
 import logging
 import signal
 import sys
@@ -9,7 +10,7 @@ from typing import Annotated
 import typer
 
 from crib_agents.cli import coach, convert, measure, play, solve, train
-from crib_agents.cli.common import Notices, print_in_any_encoding
+from crib_agents.cli.common import Notices
 from crib_agents.cli.help import Command, Group, TakesConfig
 from crib_env.errors import InputError
 from crib_env.version import __version__
@@ -65,7 +66,9 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    print_in_any_encoding()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A character that it lacks is then no error.
+            stream.reconfigure(errors="backslashreplace")
     # Like Ctrl-C, so that bots' processes are ended on the way out.
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from crib_agents.cli.common import AsJson, Scoring, Stinkhole, Target, print_json, print_table, say
+from crib_agents.cli.common import AsJson, Scoring, Stinkhole, Target, print_json, say
+from crib_agents.support.console import print_table, print_wrapped
 from crib_env.errors import InputError, check_choice
 from crib_env.rules import FULL_BOARD, Rules
 from crib_env.scoring import score_hand
@@ -36,13 +37,12 @@ def advise(
         raise InputError("Say whose crib it is, with only one of --dealer and --pone.")
     rules = Rules(target, stinkhole, scoring)
 
-    from crib_agents.coach.analysis import distinct, opponent_reading
-    from crib_agents.coach.hint_text import hint_table, reading_lines
+    from crib_agents.coach import text
+    from crib_agents.coach.analysis import hint, opponent_holding
     from crib_agents.coach.position import read_position
-    from crib_agents.coach.text import fit_to_terminal
-    from crib_agents.coach.verdicts import explained_hint, hint_line
+    from crib_agents.coach.to_json import advice_json
 
-    view, bare, assumed = position = read_position(
+    view, bare, assumed = read_position(
         hand,
         dealer=dealer if dealer or pone else None,
         scores=scores,
@@ -51,18 +51,14 @@ def advise(
         played=played,
         rules=rules,
     )
-    found = explained_hint(view, bare)
-    options = position.as_typed(found["options"])
-    reading = opponent_reading(view) if starter else None
+    found, holding = hint(view, bare), opponent_holding(view) if starter else None
     if as_json:
-        notes = {key: x for key, x in (("opponent", reading), ("assumed", assumed)) if x}
-        words = {key: found[key] for key in ("headline", "reasons")}
-        print_json({"options": options, "suited": not bare, **words, **notes})
+        print_json(advice_json(found, holding, assumed))
     else:
         role = "dealer" if view.dealer else "pone"
         print(f"As {role} at {view.my_score}-{view.opp_score}, best first:")
-        print_table(*hint_table(distinct(options)))
-        print(fit_to_terminal("", hint_line(found), *(reading_lines(reading) if reading else ())))
+        print_table(*text.hint_table(found.distinct()))
+        print_wrapped("", text.hint_line(found), *(text.holding_lines(holding) if holding else ()))
     for sentence in assumed:
         say(sentence)
     if bare and not starter:
@@ -78,17 +74,18 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Review a finished game, and check that its deals follow from its seed (else status 1)."""
-    from crib_agents.coach import review as coach
-    from crib_agents.coach.text import fit_to_terminal, review_lines
+    from crib_agents.coach.review import review
+    from crib_agents.coach.text import review_lines
+    from crib_agents.coach.to_json import review_json
     from crib_env.record_text import load_record
 
     check_choice("--side", side.upper(), ("A", "B"))
-    result = coach.review(load_record(record), "AB".index(side.upper()))
+    result = review(load_record(record), "AB".index(side.upper()))
     if as_json:
-        print_json(result)
+        print_json(review_json(result, whole=True))
     else:
-        print(fit_to_terminal(*review_lines(result)))
-    if result["fair"] is False:
+        print_wrapped(*review_lines(result))
+    if result.unfair:
         raise typer.Exit(1)
 
 

@@ -1,25 +1,21 @@
 """The flags and the output that commands share."""
 
-import codecs
-import io
 import json
 import logging
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any, Protocol
 
 import typer
-from rich import box
-from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-from rich.table import Column, Table
 
 from crib_agents.reports.html import REPORT
 from crib_agents.support import display
+from crib_agents.support.console import console, print_table
 from crib_agents.support.outputs import check_output
 from crib_agents.support.shell import command_line
 
@@ -64,10 +60,6 @@ PeggingRanks = Annotated[
     str | None, typer.Option(help="Play the pegging game with these ranks, like 456T or all.")
 ]
 
-_IN_ASCII = {"–": "-", "−": "-", "±": "+/-", "×": "x", "…": "..."} | dict(
-    zip("♣♦♥♠", "CDHS", strict=True)
-)
-
 
 class Printable(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
@@ -82,25 +74,6 @@ class Notices(logging.Handler):
         say(self.format(record))
 
 
-def print_in_any_encoding() -> None:
-    """A character that the terminal lacks is spelled in ASCII, and is no error."""
-    codecs.register_error("crib-env", _spell)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="crib-env")
-
-
-def _spell(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    letter = error.object[error.start]
-    return _IN_ASCII.get(letter, ascii(letter)[1:-1]), error.start + 1
-
-
-def console(stderr: bool = False) -> Console:
-    """Names and paths are users' text, so nothing is read as markup."""
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
-
-
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
@@ -110,23 +83,8 @@ def print_json(result: Any) -> None:
 
 
 def prints_to_stderr() -> AbstractContextManager[Any]:
-    """What a user's player prints must not end up among the results."""
+    """Keep what a user's player prints out of the results."""
     return redirect_stdout(sys.stderr)
-
-
-def print_table(headers: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
-    columns = [
-        Column(header, justify="right" if place else "left", overflow="fold")
-        for place, header in enumerate(headers)
-    ]
-    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for row in rows:
-        table.add_row(*row)
-    print()
-    screen = console()
-    if not screen.is_terminal:
-        screen.width = 200  # A file has no edge to wrap at.
-    screen.print(table)
 
 
 def print_result(result: Printable, as_json: bool) -> None:
@@ -147,7 +105,7 @@ def check_report(report: Path | None, *beside: Path | None) -> None:
 
 
 def command(*words: str) -> str:
-    """A line to paste. `make` uses a virtual environment that is not on the user's PATH."""
+    """Return a line to paste. `make` uses a virtual environment that is not on the PATH."""
     beside = shutil.which("crib", path=Path(sys.executable).parent)
     if shutil.which("crib") or not beside:
         return command_line(["crib", *words])
@@ -170,7 +128,7 @@ def progress_bar() -> Progress:
 
 @contextmanager
 def game_counter() -> Iterator[Callable[[int, int | None], None]]:
-    """A progress bar, as the `progress` that the arena's functions take."""
+    """Show a progress bar, and give the `progress` that the arena's functions take."""
     with progress_bar() as bar:
         task = bar.add_task("", total=None)
         yield lambda games, total: bar.update(

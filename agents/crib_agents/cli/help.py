@@ -7,7 +7,7 @@ from typer.core import TyperCommand, TyperGroup
 
 
 def _without_types(parameters: list[Any]) -> list[Any]:
-    """Typer would show a switch as `<bool>`, as if it took a value."""
+    """Hide the `<bool>` that Typer shows after a switch, as if it took a value."""
     for parameter in parameters:
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""

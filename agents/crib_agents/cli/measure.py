@@ -116,7 +116,6 @@ def evaluate(
 ) -> None:
     """Play a match: each sequence of deals twice, with the seats swapped."""
     from crib_agents.arena.evaluate import evaluate, ranks_asked, refuse_in_pegging
-    from crib_agents.arena.results import Result
 
     if ranks_asked(episode, ranks, Rules(target, stinkhole, scoring)):
         refuse_in_pegging(report=report)
@@ -145,7 +144,7 @@ def evaluate(
     try:
         print_result(result, as_json)
     finally:  # A reader like `head` may end the printing.
-        if report and isinstance(result, Result):
+        if report:
             from crib_agents.reports.pages import write_report
 
             write_report(result, report)
@@ -219,7 +218,6 @@ def tournament(
     """Play a round robin on the same deals, and rate the players."""
     from crib_agents.arena.evaluate import ranks_asked, refuse_in_pegging
     from crib_agents.arena.tournament import round_robin
-    from crib_agents.arena.tournament.standings import TournamentResult
 
     if ranks_asked(episode, ranks, Rules(target, stinkhole, scoring)):
         refuse_in_pegging(report=report)
@@ -241,7 +239,7 @@ def tournament(
     try:
         print_result(result, as_json)
     finally:  # A reader like `head` may end the printing.
-        if report and isinstance(result, TournamentResult):
+        if report:
             from crib_agents.reports.pages import write_report
 
             write_report(result, report)

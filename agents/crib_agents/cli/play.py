@@ -15,7 +15,6 @@ from crib_agents.cli.common import (
     Scoring,
     Stinkhole,
     Target,
-    print_table,
     prints_to_stderr,
     say,
 )
@@ -65,7 +64,7 @@ def play(
         return Launcher(player, terms, move_time)
 
     if terminal:
-        return launch().play_in_terminal(print_table, grades)
+        return launch().play_in_terminal(grades)
 
     from crib_agents.table.home import home
     from crib_agents.table.server import startup

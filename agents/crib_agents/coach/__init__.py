@@ -1,1 +1,1 @@
-"""Advice and reviews, as data."""
+"""The coach: hints, reviews and drills as typed data, and then as text and as JSON."""

@@ -1,13 +1,12 @@
-"""The coach's hint: every legal move with its values, from the asker's own view."""
+"""The coach's analysis: every legal move with its values, from the asker's own view."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crib_agents.coach.commentary import Json, scored_for
-from crib_agents.coach.grades import graded_moves
-from crib_agents.players.advice import OpponentHand, Option
+from crib_agents.coach.grades import Graded, graded_moves
+from crib_agents.players.advice import OpponentHand
 from crib_agents.players.blueprint.crib import (
     COUNTS,
     THROWS,
@@ -23,6 +22,7 @@ from crib_env.engine.rows import Array
 from crib_env.engine.sets import FULL_DECK, of_rank, of_suit, size, without_lowest
 from crib_env.engine.tables import RANK_POINTS
 from crib_env.game import Game
+from crib_env.moves import cards_moved, discard_move, play_move
 from crib_env.record import apply_move
 from crib_env.scoring import Item, play_items
 from crib_env.view import View
@@ -44,7 +44,7 @@ class Keep:
 def what_is_kept(
     hand: tuple[str, ...], thrown: tuple[str, ...], bare: tuple[str, ...] = ()
 ) -> Keep:
-    """The cards in `bare` have made-up suits, which count for no flush and no nobs."""
+    """Count a discard's hand and crib. The made-up suits of `bare` make no flush or nobs."""
     keep = tuple(card for card in hand if card not in thrown)
     kept, unsuited = card_set(keep), card_set(bare)
     starters = np.array([number for number, card in enumerate(DECK) if card not in hand])
@@ -60,7 +60,7 @@ def what_is_kept(
 def real_crib(
     hand: tuple[str, ...], thrown: tuple[str, ...], readiness: Array, suited: bool = True
 ) -> float:
-    """The crib's mean, if the opponent throws by `readiness`, a row of `Habits.throws`."""
+    """Return the crib's mean if the opponent throws by `readiness`, a row of `Habits.throws`."""
     two, unseen = card_set(thrown), FULL_DECK ^ card_set(hand)
     throws, by_ranks, spread = np.empty(THROWS), np.empty(COUNTS), np.zeros(COUNTS)
     for starter in (number for number, card in enumerate(DECK) if card not in hand):
@@ -92,16 +92,87 @@ def _mean_crib(thrown: int, unseen: int, suited: bool) -> float:
 
 @dataclass(frozen=True)
 class Reply:
-    """`ranks` all score alike. `chance` is that the opponent holds at least one of them."""
+    """Ranks with which the opponent would score alike, and the chance that they hold one."""
 
     ranks: str
-    scores: str
-    points: int
+    items: tuple[Item, ...]  # What the first of them scores.
     chance: float
 
 
+@dataclass(frozen=True)
+class Advice(Graded):
+    """A graded move, and what its net points are made of."""
+
+    cards: tuple[str, ...]  # A card whose suit was made up is its rank alone.
+    parts: dict[str, float]  # To one decimal, so that they add up to the last, which is "net".
+
+
+@dataclass(frozen=True)
+class DiscardAdvice(Advice):
+    kept: Keep
+    crib_real: float  # The crib's mean, if the opponent throws as the champion does.
+
+
+@dataclass(frozen=True)
+class PlayAdvice(Advice):
+    replies: list[Reply]  # The likeliest first.
+    reply_chance: float  # That the opponent holds any of them.
+
+
+@dataclass(frozen=True)
+class Hint:
+    """Every legal move in a position, best first."""
+
+    view: View
+    moves: list[Advice]
+    bare: tuple[str, ...] = ()  # The cards whose suits were left out, and had to be made up.
+
+    def distinct(self) -> list[Advice]:
+        """Return the first of each set of moves that read alike without their made-up suits."""
+        firsts = {tuple(sorted(move.cards)): move for move in reversed(self.moves)}
+        return [move for move in self.moves if move in firsts.values()]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A move that was made, beside all that could have been."""
+
+    hint: Hint
+    made: Advice
+
+
+@dataclass(frozen=True)
+class Holding:
+    """What the opponent may still hold in the play."""
+
+    ranks: dict[str, float]  # The chance of each rank.
+    hands: list[OpponentHand]  # The likeliest. There is none if they have no card left.
+
+
+def hint(view: View, bare: tuple[str, ...] = ()) -> Hint:
+    moves = graded_moves(view)
+    if view.phase == "discard":
+        return Hint(view, [_discard_advice(view, move, bare) for move in moves], bare)
+    hands = coach().opponent_hands(view)
+    return Hint(view, [_play_advice(view, move, bare, hands) for move in moves], bare)
+
+
+def verdict(view: View, move: str) -> Verdict:
+    """Judge a move, however it was typed. An illegal one is refused with the reason."""
+    read = discard_move if view.phase == "discard" else play_move
+    cards = set(cards_moved(view, read(view, move)))
+    found = hint(view)
+    return Verdict(found, next(each for each in found.moves if set(each.cards) == cards))
+
+
+def opponent_holding(view: View) -> Holding:
+    hands = coach().opponent_hands(view)
+    ranks = {rank: _chance_of(rank, hands) for rank in RANKS}
+    return Holding(ranks, [hand for hand in hands[:_LIKELIEST] if hand.ranks])
+
+
 def items_on(pile: tuple[str, ...], card: str) -> tuple[Item, ...]:
-    """What a card would score on the pile. One that does not fit scores nothing."""
+    """Return what a card would score on the pile. One that does not fit scores nothing."""
     return play_items((*pile, card)) if sum(map(pips_of, (*pile, card))) <= 31 else ()
 
 
@@ -109,100 +180,65 @@ def points_of(items: tuple[Item, ...]) -> int:
     return sum(item.points for item in items)
 
 
-def chance_of(ranks: str, hands: list[OpponentHand]) -> float:
+def _discard_advice(view: View, move: Graded, bare: tuple[str, ...]) -> DiscardAdvice:
+    thrown, readiness = move.option.cards, coach().habits.throws[int(not view.dealer)]
+    kept = what_is_kept(view.hand, thrown, bare)
+    crib = real_crib(view.hand, thrown, readiness, not bare)
+    parts = {"hand": kept.hand_mean, "crib": crib if view.dealer else -crib}
+    return DiscardAdvice(
+        **vars(move),
+        cards=_as_typed(thrown, bare),
+        parts=_adding_up(parts, "pegging", move.option.points),
+        kept=replace(kept, keep=_as_typed(kept.keep, bare)),
+        crib_real=crib,
+    )
+
+
+def _play_advice(
+    view: View, move: Graded, bare: tuple[str, ...], hands: list[OpponentHand]
+) -> PlayAdvice:
+    [card], need = move.option.cards, view.target - view.my_score
+    now = min(points_of(items_on(view.pile, card)), need)
+    replies = _scoring_replies((*view.pile, card), hands) if now < need else []
+    return PlayAdvice(
+        **vars(move),
+        cards=_as_typed((card,), bare),
+        parts=_adding_up({"now": now}, "later", move.option.points),
+        replies=replies,
+        reply_chance=_chance_of("".join(reply.ranks for reply in replies), hands),
+    )
+
+
+def _scoring_replies(pile: tuple[str, ...], hands: list[OpponentHand]) -> list[Reply]:
+    alike = defaultdict[object, str](str)
+    for rank in RANKS:
+        if (items := items_on(pile, rank)) and _chance_of(rank, hands):
+            alike[tuple((item.kind, item.points) for item in items)] += rank
+    replies = (
+        Reply(ranks, items_on(pile, ranks[0]), _chance_of(ranks, hands)) for ranks in alike.values()
+    )
+    return sorted(replies, key=lambda reply: -reply.chance)
+
+
+def _chance_of(ranks: str, hands: list[OpponentHand]) -> float:
     wanted = set(ranks)
     return min(sum(hand.probability for hand in hands if not wanted.isdisjoint(hand.ranks)), 1.0)
 
 
-def scoring_replies(view: View, card: str, hands: list[OpponentHand]) -> list[Reply]:
-    """The likeliest first. `hands` is what the opponent may hold."""
-    if view.my_score + points_of(items_on(view.pile, card)) >= view.target:
-        return []
-    alike = defaultdict[tuple[str, int], str](str)
-    for rank in RANKS:
-        if (items := items_on((*view.pile, card), rank)) and chance_of(rank, hands):
-            alike[scored_for(items), points_of(items)] += rank
-    replies = (Reply(ranks, *score, chance_of(ranks, hands)) for score, ranks in alike.items())
-    return sorted(replies, key=lambda reply: -reply.chance)
-
-
-def hint(view: View, bare: tuple[str, ...] = ()) -> list[Json]:
-    """Best first. The cards in `bare` have made-up suits, and are told by their ranks alone."""
-    moves = graded_moves(view)
-    hands = coach().opponent_hands(view) if view.phase == "peg" else []
-    rows = []
-    for move in moves:
-        option = move.option
-        if view.phase == "discard":
-            row = _discard_row(view, option, bare)
-        else:
-            row = _play_row(view, option, hands)
-        row |= {key: x for key, x in asdict(option).items() if key != "cards" and x is not None}
-        rows.append(row | {"cost": move.cost, "grade": move.grade})
-    return rows
-
-
-def cards_of(row: Json) -> list[str]:
-    """The move of one of a hint's rows."""
-    return [row["play"]] if "play" in row else list(row["discard"])
-
-
-def distinct(rows: list[Json]) -> list[Json]:
-    """Without suits, several discards read alike. The first stands for them all."""
-    moves = [sorted(cards_of(row)) for row in rows]
-    return [row for place, row in enumerate(rows) if moves.index(moves[place]) == place]
-
-
-def _discard_row(view: View, option: Option, bare: tuple[str, ...]) -> Json:
-    def told(cards: tuple[str, ...]) -> list[str]:
-        return [card[0] if card in bare else card for card in cards]
-
-    kept = what_is_kept(view.hand, option.cards, bare)
-    crib = real_crib(view.hand, option.cards, coach().habits.throws[int(not view.dealer)], not bare)
-    parts = {"hand": kept.hand_mean, "crib": crib if view.dealer else -crib}
-    return asdict(kept) | {
-        "keep": told(kept.keep),
-        "discard": told(option.cards),
-        "crib_real": crib,
-        "parts": _adding_up(parts, "pegging", option.points),
-    }
-
-
-def _play_row(view: View, option: Option, hands: list[OpponentHand]) -> Json:
-    [card] = option.cards
-    replies = scoring_replies(view, card, hands)
-    now = min(points_of(items_on(view.pile, card)), view.target - view.my_score)
-    return {
-        "play": card,
-        "replies": list(map(asdict, replies)),
-        "reply_chance": chance_of("".join(reply.ranks for reply in replies), hands),
-        "parts": _adding_up({"now": now}, "later", option.points),
-    }
+def _as_typed(cards: tuple[str, ...], bare: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(card[0] if card in bare else card for card in cards)
 
 
 def _adding_up(parts: dict[str, float], rest: str, net: float) -> dict[str, float]:
-    """To one decimal. The last part takes up the rounding, so that they add up as shown."""
+    """Round the parts to one decimal, and add the part `rest`, which makes them up to `net`."""
     shown = {name: round(points, 1) for name, points in parts.items()}
     shown |= {rest: round(round(net, 1) - sum(shown.values()), 1), "net": round(net, 1)}
     return {name: points + 0.0 for name, points in shown.items()}  # Never -0.0.
-
-
-def opponent_reading(view: View) -> Json:
-    """In the play: the chance that the opponent holds each rank, and its likeliest hands."""
-    hands = coach().opponent_hands(view)
-    return {
-        "ranks": {
-            rank: sum(hand.probability for hand in hands if rank in hand.ranks) for rank in RANKS
-        },
-        "hands": [asdict(hand) for hand in hands[:_LIKELIEST] if hand.ranks],
-    }
 
 
 def warm_up() -> None:
     """Load the compiled code that a game needs, so that no move waits for it."""
     game = Game(seed=0, scores=(105, 108))
     while game.phase != "over":
-        best = hint(view := game.view(game.turn))[0]
-        apply_move(
-            game, " ".join(best["discard"]) if view.phase == "discard" else coach().play(view)
-        )
+        best = hint(view := game.view(game.turn)).moves[0]
+        apply_move(game, " ".join(best.cards) if view.phase == "discard" else coach().play(view))

@@ -6,6 +6,7 @@ from crib_env.cards import pips_of
 from crib_env.errors import listed
 from crib_env.events import Event
 from crib_env.game import Game
+from crib_env.record import Record, apply_move
 from crib_env.scoring import Item
 
 Json = dict[str, Any]
@@ -21,21 +22,21 @@ def item_name(item: Item) -> str:
 
 
 def scored_for(items: tuple[Item, ...]) -> str:
-    """What a card scores in the play: "fifteen for 2 and a pair for 2"."""
+    """Say what a card scores in the play, as in "fifteen for 2 and a pair for 2"."""
     return listed((f"{item_name(item)} for {item.points}" for item in items), "and")
 
 
 def in_points(points: int) -> str:
-    return f"{points} point{'s' * (points != 1)}"
+    return f"{points} point{'' if points == 1 else 's'}"
 
 
 def capitalised(text: str) -> str:
-    """`str.capitalize` would put the cards in lower case."""
+    """Raise the first letter alone, since `str.capitalize` would put cards in lower case."""
     return text[:1].upper() + text[1:]
 
 
 class Commentary:
-    """In `events`, `seat` is seat 0. Besides its own cards, they hold only what both have seen.
+    """A game's `events`, told to `seat` as seat 0, with its own cards and what both have seen.
 
     An event's `reason` says what it scored and why, and `lit` is the cards that made the score.
     """
@@ -46,7 +47,7 @@ class Commentary:
         self.catch_up("")
 
     def catch_up(self, own_move: str) -> None:
-        """Call it after each move. `own_move` is empty if the move was the other seat's."""
+        """Add the events of the last move. `own_move` is empty if it was the other seat's."""
         for event in self._game.events[len(self.events) :]:
             side = event.seat ^ self._seat
             self._scores[side] = min(self._scores[side] + event.points, self._game.rules.target)
@@ -98,6 +99,16 @@ class Commentary:
         elif event.kind in ("hand", "crib"):
             reason = _count_of(event, claim)
         return {"reason": reason, "lit": lit}
+
+
+def commentary_of(record: Record, seat: int) -> list[Json]:
+    """Return all the events of a recorded game, as `seat` saw them."""
+    commentary = Commentary(game := record.begin(), seat)
+    for move in record.moves:
+        is_own = game.turn == seat
+        apply_move(game, move)
+        commentary.catch_up(move if is_own else "")
+    return commentary.events
 
 
 def _count_of(event: Event, claim: int | None) -> str:

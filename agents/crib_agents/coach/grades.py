@@ -20,7 +20,7 @@ _SAME_WORTH, _SAME_POINTS = 0.0005, 0.05
 
 @dataclass(frozen=True)
 class Graded:
-    """A move's `cost` is what it gives up beside the best, as a share of a game won."""
+    """A move and its grade. `cost` is what it gives up beside the best, as a share of a win."""
 
     option: Option
     cost: float
@@ -28,12 +28,12 @@ class Graded:
 
 
 def figure_of(option: Option) -> float:
-    """What the coach ranks by, as it is shown: match points if they count, or else the chance."""
+    """Return what the coach ranks by, rounded: match points if they count, or else the chance."""
     return round(option.win_chance if option.match_points is None else option.match_points, 3)
 
 
 def graded_moves(view: View) -> list[Graded]:
-    """Every legal move, best first."""
+    """Grade every legal move, best first."""
     options = sorted(coach().advise(view), key=lambda option: -figure_of(option))
     worths = [_worth(option, view) for option in options]
     costs = [max(worths) - worth for worth in worths]
@@ -47,7 +47,7 @@ def graded_moves(view: View) -> list[Graded]:
 
 
 def grade_for(cost: float) -> str:
-    """For a move that is not among the best."""
+    """Grade a move that is not among the best."""
     return next((grade for grade, least in _LEAST_COSTS.items() if cost >= least), "good")
 
 
@@ -57,7 +57,7 @@ def find_move(moves: list[Graded], cards: Iterable[str]) -> Graded:
 
 
 def is_choice(view: View) -> bool:
-    """Cards of one rank are alike in the play, so it takes two ranks to make a choice."""
+    """Tell whether two ranks are legal, since cards of one rank are alike in the play."""
     return len({card[0] for card in view.legal}) > 1
 
 
@@ -90,7 +90,7 @@ class Marks(BaseModel):
         return total
 
     def accuracy(self) -> dict[str, float | None]:
-        """100 for no cost, and 0 for that of random moves. None if no choice mattered."""
+        """Return by phase 100 for no cost, 0 for random moves', or None if nothing mattered."""
         sums = {phase: (self.cost[phase], stake) for phase, stake in self.at_stake.items()}
         sums["overall"] = sum(self.cost.values()), sum(self.at_stake.values())
         return {

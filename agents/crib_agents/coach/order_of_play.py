@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from crib_env.cards import pips_of
+from crib_env.engine.play import next_seat
+from crib_env.engine.rows import NONE
 from crib_env.errors import InputError, listed
 from crib_env.view import Play
 
@@ -30,7 +32,7 @@ class Reading:
 
 
 def read_play(kept: tuple[str, ...], played: tuple[str, ...], dealer: bool) -> list[Reading]:
-    """Each reading that leaves the asker to play. The first puts the opponent's gos latest."""
+    """Return each reading that leaves the asker to play. The first puts their gos latest."""
     turns = [Reading(kept, my_turn=not dealer)]
     for place, card in enumerate(played, 1):
         laid = [after for turn in turns if (after := _lay(turn, card, kept, played))]
@@ -51,7 +53,7 @@ def read_play(kept: tuple[str, ...], played: tuple[str, ...], dealer: bool) -> l
 def _lay(
     turn: Reading, card: str, kept: tuple[str, ...], played: tuple[str, ...]
 ) -> Reading | None:
-    """With `card` played by the one whose turn it is, if it can be theirs."""
+    """Return the reading after the seat on turn plays `card`, or None if it cannot."""
     hand = list(turn.hand)
     if turn.count + pips_of(card) > 31:
         return None
@@ -67,7 +69,7 @@ def _lay(
 
 
 def _held_as(card: str, hand: tuple[str, ...], played: tuple[str, ...]) -> str | None:
-    """The card of the hand that `card` names, when either may lack its suit."""
+    """Return the card of the hand that `card` names, when either may lack its suit."""
     if card in hand:
         return card
     if len(card) == 2:
@@ -80,20 +82,19 @@ def _go_denied_by(turn: Reading, card: str) -> int | None:
 
 
 def _next_turns(after: Reading) -> Iterator[Reading]:
-    """Whose turn it may be after a card: first if the opponent can play, and then if not."""
+    """Yield whose turn it may be after a card: first if the opponent can play, and then if not."""
     they_hold = sum(not mine for mine, _ in after.history) < 4
-    gos = after.their_gos
+    last, gos = int(after.my_turn), after.their_gos  # Seat 1 is the asker.
     for in_pile in (after.in_pile, 0):
-        for my_turn in (not after.my_turn, after.my_turn):
-            turn = replace(after, my_turn=my_turn, in_pile=in_pile, their_gos=gos)
-            if my_turn and turn.playable:
-                yield turn
+        turn = replace(after, in_pile=in_pile)
+        while True:
+            can_play = they_hold and turn.count < min(gos, default=31), bool(turn.playable)
+            if (seat := next_seat(last, can_play[1 - last], can_play[last])) == NONE:
+                break
+            yield replace(turn, my_turn=seat == 1, their_gos=gos)
+            if seat == 1 or turn.count <= _NO_GO_UP_TO:
                 return
-            if not my_turn and they_hold and turn.count < min(gos, default=31):
-                yield turn
-                if turn.count <= _NO_GO_UP_TO:
-                    return
-                gos = (*gos, turn.count)
+            gos = (*gos, turn.count)
 
 
 def _why_not(turns: list[Reading], card: str) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from crib_agents.coach.order_of_play import Reading, read_play
 from crib_env.cards import SUITS, Cards, card_set, cards_in, listed_cards, parse_cards
@@ -25,13 +25,6 @@ class TypedPosition(NamedTuple):
     bare: tuple[str, ...]  # The cards whose suits were left out, and had to be made up.
     assumed: tuple[str, ...] = ()  # In the play: a sentence for each thing that was not given.
 
-    def as_typed(self, options: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """A hint's rows, with one for each rank of the plays whose suits were made up."""
-        if self.view.phase == "discard":
-            return options
-        names = [row["play"][0] if row["play"] in self.bare else row["play"] for row in options]
-        return [options[names.index(name)] | {"play": name} for name in dict.fromkeys(names)]
-
 
 def read_position(
     hand: Cards,
@@ -43,7 +36,7 @@ def read_position(
     played: Cards = "",
     rules: Rules = Rules(),
 ) -> TypedPosition:
-    """A discard; or with a `starter`, the play. A star in `scores` may stand for `dealer`."""
+    """Read a discard; or with a `starter`, a play. A star in `scores` may stand for `dealer`."""
     points, starred = parse_scores(scores)
     if dealer is None and starred is None:
         raise InputError(
@@ -64,7 +57,7 @@ def read_position(
 
 
 def parse_scores(text: str) -> tuple[tuple[int, int], bool | None]:
-    """Own score and theirs; and if either has the dealer's star, whether it is one's own."""
+    """Return one's own score and theirs; and if either has the star, whether one deals."""
     if not (found := _SCORES.fullmatch(unicodedata.normalize("NFKC", text))):
         raise InputError(f'Write the scores as yours, then theirs, like 98-104, not "{text}".')
     mine, theirs = bool(found[1] or found[3]), bool(found[4] or found[6])
@@ -76,7 +69,7 @@ def parse_scores(text: str) -> tuple[tuple[int, int], bool | None]:
 def discard_view(
     hand: Cards, dealer: bool, scores: tuple[int, int], rules: Rules
 ) -> tuple[View, tuple[str, ...]]:
-    """The view, and those of its cards whose suits were left out and had to be made up."""
+    """Return the view of six cards, and those of them whose suits had to be made up."""
     typed = parse_cards(hand, need_suits=False)
     if len(typed) != 6:
         raise InputError(f"A discard is made from six cards, not {listed_cards(typed)}.")
@@ -95,7 +88,7 @@ def play_position(
     scores: tuple[int, int],
     rules: Rules,
 ) -> TypedPosition:
-    """`played` is both players' cards so far, in order. Suits and `discards` may be left out."""
+    """Read a play from both players' cards in order. Suits and `discards` may be left out."""
     four, thrown, turned, laid = (
         parse_cards(cards, need_suits=False) for cards in (kept, discards, starter, played)
     )
@@ -132,7 +125,7 @@ def _mine(reading: Reading) -> list[bool]:
 
 
 def _in_one_deck(readings: list[Reading], aside: tuple[str, ...]) -> list[Reading]:
-    """Those that need no card twice and no fifth of a rank."""
+    """Return the readings that need no card twice and no fifth of a rank."""
     possible, refusals = [], []
     for reading in readings:
         try:
@@ -153,7 +146,7 @@ class _Suits:
         self._typed, self.made_up = set(typed), list[str]()
 
     def give(self, cards: Iterable[str], avoid: Iterable[str] = ()) -> tuple[str, ...]:
-        """Each gets the suit that is rarest among them, and if it can, none in `avoid`."""
+        """Give each bare rank the suit that is rarest among the cards, sparing those in `avoid`."""
         given, unwanted = list(cards), set(avoid)
         for place, rank in enumerate(given):
             if len(rank) == 1:

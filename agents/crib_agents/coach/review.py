@@ -1,84 +1,136 @@
 """A finished game as the champion sees it: what each choice cost, and what was only the cards."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from crib_agents.coach.commentary import Commentary, Json, in_points
+from crib_agents.coach.analysis import Verdict, verdict
 from crib_agents.coach.grades import Marks, find_move, grade_for, graded_moves, is_choice
-from crib_agents.coach.verdicts import grade_in_words, verdict
 from crib_agents.players.shipped import win_chance
 from crib_env.cards import parse_cards
-from crib_env.errors import InputError, listed
+from crib_env.errors import InputError
 from crib_env.game import Game
 from crib_env.record import Record, apply_move, check_deals
 from crib_env.scoring import score_hand
 from crib_env.view import View
 
-_SHOWN = 5
-_LEAST_COST = 0.001
-_POSITION = "phase", "dealer", "scores", "hand", "pile", "count"
-_OF_A_CHOICE = "deal", *_POSITION, "made", "better", "cost", "grade"
+
+class Judged(NamedTuple):
+    """A move beside the best. Each is some cards, or under muggins a claim."""
+
+    made: tuple[str, ...]
+    better: tuple[str, ...]
+    cost: float  # In the chance to win.
+    grade: str | None  # None if there was no choice.
+    chance: float | None  # To win before it, unless it is a claim.
 
 
-def review(record: Record, seat: int = 0, hinted: Collection[int] = ()) -> Json:
-    """From the side of `seat`. Each move is judged on what its player could see.
+@dataclass(frozen=True)
+class Step:
+    """A moment of the game: one of the reviewed side's moves, or the end of a deal."""
+
+    deal: int  # From 1.
+    events: int  # How many of the game's events come before it.
+    chance: float  # To win.
+
+
+@dataclass(frozen=True)
+class Move(Step):
+    place: int  # Among the record's moves.
+    view: View
+    hand: tuple[str, ...]  # For a claim, the cards that are counted.
+    judged: Judged
+    verdict: Verdict | None  # If it was a choice of cards.
+    hinted: bool
+
+
+@dataclass(frozen=True)
+class Review:
+    """A game from the side of `seat`. In each pair, that side is first."""
+
+    record: Record
+    seat: int
+    scores: tuple[int, int]
+    start: float  # The chance to win before the first deal.
+    costs: tuple[float, float]  # What each side's moves gave up, in the chance to win.
+    marks: tuple[Marks, Marks]
+    steps: list[Step]
+    unfair: str | None  # How the deals fail to follow from the record's seed, if they do.
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.record.names[self.seat], self.record.names[1 - self.seat]
+
+    @property
+    def won(self) -> bool:
+        return self.scores[0] > self.scores[1]
+
+    @property
+    def moves(self) -> list[Move]:
+        return [step for step in self.steps if isinstance(step, Move)]
+
+    @property
+    def hints(self) -> int:
+        return sum(move.hinted for move in self.moves)
+
+    def curve(self) -> list[Step]:
+        """Return the game's start, each own discard and card, and the game's end."""
+        cards = [move for move in self.moves if move.view.phase != "show"]
+        return [Step(1, 0, self.start), *cards, self.steps[-1]]
+
+    def split(self) -> dict[str, float]:
+        """Split the result, 0 or 1, into the start, each side's play, and the cards."""
+        shares = {"start": self.start, "own_play": -self.costs[0], "their_play": self.costs[1]}
+        return shares | {"cards": self.won - sum(shares.values())}
+
+    def split_percent(self) -> dict[str, int]:
+        """Return the split in whole percents. The cards take up the rounding."""
+        percents = {name: round(100 * share) for name, share in self.split().items()}
+        del percents["cards"]
+        return percents | {"cards": 100 * self.won - sum(percents.values())}
+
+
+def review(record: Record, seat: int = 0, hinted: Collection[int] = ()) -> Review:
+    """Judge each move of a finished game on what its player could see.
 
     `hinted` is the places, among the record's moves, of those that were made after a hint.
     """
-    game, steps = record.begin(), list[Json]()
-    commentary, marks, costs = Commentary(game, seat), (Marks(), Marks()), [0.0, 0.0]
+    game, steps, marks, costs = record.begin(), list[Step](), (Marks(), Marks()), [0.0, 0.0]
+    start = chance = win_chance(0, 0, record.dealer == seat, rules=record.rules)
     deal = 0
     for place, move in enumerate(record.moves):
         view, side = game.view(game.turn), game.turn ^ seat
         deal += view.phase == "discard" and not view.dealer
         if game.showing:
-            judged = _judge_claim(game, view, int(move), marks[side])
+            judged = _judge_claim(game.showing, view, int(move), marks[side])
         else:
             judged = _judge(view, move, marks[side])
-        costs[side] += judged["cost"]
-        if not side:
-            steps.append({"deal": deal, "move": place, "events": len(commentary.events)})
-            steps[-1] |= _position(game, view) | judged | {"hinted": place in hinted}
-        if not side and not game.showing:
-            steps[-1] |= _word_on(view, move)
+        costs[side] += judged.cost
+        if game.turn == seat:
+            chance = chance if judged.chance is None else judged.chance
+            found = verdict(view, move) if is_choice(view) else None
+            moment, hand = (deal, len(game.events), chance), game.showing or view.hand
+            steps.append(Move(*moment, place, view, hand, judged, found, place in hinted))
         apply_move(game, move)
-        commentary.catch_up("" if side else " ".join(judged["made"]))
         if game.phase == "over" or (game.phase == "discard" and view.phase != "discard"):
-            steps.append(_end_of_deal(game, seat, deal, commentary.events))
-    start, won = win_chance(0, 0, record.dealer == seat, rules=record.rules), game.winner == seat
-    return {
-        "names": [record.names[seat], record.names[1 - seat]],
-        "scores": [game.scores[seat], game.scores[1 - seat]],
-        "won": won,
-        "target": record.rules.target,
-        **_curve(start, steps),
-        **_split(start, won, -costs[0], costs[1]),
-        "accuracy": [each.accuracy() for each in marks],
-        "marks": [each.model_dump() for each in marks],
-        "hints": sum(step.get("hinted", False) for step in steps),
-        "steps": steps,
-        "events": commentary.events,
-        "their_cards": _their_cards(record, 1 - seat),
-        **_fairness(record),
-    }
+            # The last event is the win or the next deal.
+            steps.append(Step(deal, len(game.events) - 1, _chance_between_deals(game, seat)))
+    scores = game.scores[seat], game.scores[1 - seat]
+    return Review(record, seat, scores, start, (costs[0], costs[1]), marks, steps, _unfair(record))
 
 
-def _judge(view: View, move: str, marks: Marks) -> Json:
+def _judge(view: View, move: str, marks: Marks) -> Judged:
     moves = graded_moves(view)
-    made = find_move(moves, parse_cards(move))
-    best = moves[0].option
+    made, best = find_move(moves, parse_cards(move)), moves[0].option
     marks.add(view, moves, made)
-    return {
-        "made": made.option.cards,
-        "better": best.cards,
-        "cost": max(best.win_chance - made.option.win_chance, 0.0),
-        "grade": made.grade if is_choice(view) else None,
-        "chance": best.win_chance,
-    }
+    cost = max(best.win_chance - made.option.win_chance, 0.0)
+    grade = made.grade if is_choice(view) else None
+    return Judged(made.option.cards, best.cards, cost, grade, best.win_chance)
 
 
-def _judge_claim(game: Game, view: View, claim: int, marks: Marks) -> Json:
-    """Missed points are lost, and the opponent takes them too. Accuracy leaves claims out."""
-    due = score_hand(game.showing, str(view.starter), crib=game.showing != view.kept).total
+def _judge_claim(cards: tuple[str, ...], view: View, claim: int, marks: Marks) -> Judged:
+    """Judge a count under muggins, where the opponent takes what is missed."""
+    due = score_hand(cards, str(view.starter), crib=cards != view.kept).total
 
     def chance(points: int) -> float:
         mine = min(view.my_score + points, view.target)
@@ -87,95 +139,21 @@ def _judge_claim(game: Game, view: View, claim: int, marks: Marks) -> Json:
 
     cost = max(chance(due) - chance(min(claim, due)), 0.0)
     grade = grade_for(cost) if claim < due else "best" if claim == due else "good"
-    marks.grades[grade] += 1
-    return {
-        "made": [str(claim)],
-        "better": [str(due)],
-        "cost": cost,
-        "grade": grade,
-        "comment": _on_claim(claim, due, grade),
-    }
+    marks.grades[grade] += 1  # Accuracy leaves claims out.
+    return Judged((str(claim),), (str(due),), cost, grade, None)
 
 
-def _on_claim(claim: int, due: int, grade: str) -> str:
-    """A miscount is never called good, however little it costs."""
-    if claim == due:
-        return f"Claiming {claim} is right."
-    if claim > due:
-        fault = "too many, though it costs nothing"
-    else:
-        fault = "too few, though it costs little" if grade == "good" else grade_in_words(grade)
-    return f"Claiming {claim} is {fault}: the count is {in_points(due)}."
+def _chance_between_deals(game: Game, seat: int) -> float:
+    if game.phase == "over":
+        return float(game.winner == seat)
+    mine, theirs = game.scores[seat], game.scores[1 - seat]
+    return win_chance(mine, theirs, game.dealer == seat, rules=game.rules)
 
 
-def _word_on(view: View, move: str) -> Json:
-    """A `verdict` on a choice, or a `comment` on a card that was none."""
-    if is_choice(view):
-        return {"verdict": verdict(view, move)}
-    if len(view.legal) == 1:
-        return {"comment": f"{view.legal[0]} was the only choice."}
-    return {"comment": f"{listed(view.legal, 'and')} are alike in the play: there was no choice."}
-
-
-def _position(game: Game, view: View) -> Json:
-    return {
-        "phase": view.phase,
-        "dealer": view.dealer,
-        "scores": [view.my_score, view.opp_score],
-        "hand": game.showing or view.hand,
-        "pile": view.pile,
-        "count": view.count,
-    }
-
-
-def _end_of_deal(game: Game, seat: int, deal: int, events: list[Json]) -> Json:
-    """The last event, which is the win or the next deal, is left out."""
-    scores, chance = events[-1]["scores"], float(game.winner == seat)
-    if game.phase != "over":
-        chance = win_chance(scores[0], scores[1], game.dealer == seat, rules=game.rules)
-    return {"deal": deal, "phase": "end", "events": len(events) - 1, "chance": chance}
-
-
-def _curve(start: float, steps: list[Json]) -> Json:
-    """The chance before each own discard and card, and the costliest choices among them."""
-    curve, errors = [{"deal": 1, "chance": start}], []
-    for step in steps:
-        if step["phase"] in ("discard", "peg"):
-            curve.append({"deal": step["deal"], "chance": step["chance"]})
-        step.setdefault("chance", curve[-1]["chance"])
-        if step.get("grade") not in (None, "best") and step["cost"] >= _LEAST_COST:
-            errors.append({key: step[key] for key in _OF_A_CHOICE} | {"at": len(curve) - 1})
-    return {
-        "curve": [*curve, {key: steps[-1][key] for key in ("deal", "chance")}],
-        "costliest": sorted(errors, key=lambda choice: -choice["cost"])[:_SHOWN],
-    }
-
-
-def _split(start: float, won: bool, own: float, theirs: float) -> Json:
-    """In whole percents too, where the cards take up the rounding so that the parts add up."""
-    shares = {"start": start, "own_play": own, "their_play": theirs}
-    percents = {name: round(100 * share) for name, share in shares.items()}
-    return {
-        "split": shares | {"cards": won - sum(shares.values())},
-        "split_percent": percents | {"cards": 100 * won - sum(percents.values())},
-    }
-
-
-def _their_cards(record: Record, seat: int) -> list[Json]:
-    """By deal, the six cards of `seat` and the two that it threw."""
-    return [
-        {"dealt": turn.view.hand, "discards": parse_cards(turn.move)}
-        for turn in record.turns()
-        if turn.seat == seat and turn.view.phase == "discard"
-    ]
-
-
-def _fairness(record: Record) -> Json:
-    if record.seed is None:
-        return {"fair": None, "fairness": "The record has no seed, so its deals cannot be checked."}
-    try:
-        check_deals(record)
-    except InputError as finding:
-        return {"fair": False, "fairness": str(finding)}
-    seal = f", and the seed has the hash {record.seal}" * bool(record.seal)
-    return {"fair": True, "fairness": f"Every deal follows from the seed{seal}."}
+def _unfair(record: Record) -> str | None:
+    if record.seed is not None:
+        try:
+            check_deals(record)
+        except InputError as finding:
+            return str(finding)
+    return None

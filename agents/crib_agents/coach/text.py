@@ -1,72 +1,180 @@
-"""A review as lines of text, and the coach's lines fitted to a terminal."""
+"""Hints, verdicts and reviews in words and tables. `reasons.py` says why a move is good."""
 
-import shutil
-import sys
-import textwrap
-
-from crib_agents.coach.commentary import Json
+from crib_agents.coach.analysis import Advice, DiscardAdvice, Hint, Holding, PlayAdvice, Verdict
+from crib_agents.coach.commentary import in_points
 from crib_agents.coach.grades import ERRORS
-from crib_agents.coach.verdicts import verdict_lines
+from crib_agents.coach.reasons import (
+    board_reasons,
+    comparison,
+    doing,
+    move_reasons,
+    named,
+    shown_figure,
+)
+from crib_agents.coach.review import Move, Review
+from crib_agents.support.display import Table
+from crib_env.errors import listed
 
-_WIDEST = 100
+_AS_NOUNS = {"inaccuracy": "an inaccuracy", "mistake": "a mistake", "blunder": "a blunder"}
+_RANKS_SHOWN = 5
 
 
-def review_lines(result: Json) -> list[str]:
-    (me, them), (mine, theirs), split = result["names"], result["scores"], result["split_percent"]
-    bars = "".join("_.:-=+*#"[min(int(8 * point["chance"]), 7)] for point in result["curve"])
+def headline(hint: Hint) -> str:
+    first, *others = (named(move) for move in hint.distinct() if move.grade == "best")
+    verb = "Throw" if hint.view.phase == "discard" else "Play"
+    if len(others) > 3:
+        return f"{verb} {first}, or one of {len(others)} others that are as good."
+    return f"{verb} {listed([first, *others])}{': they are equally good' if others else ''}."
+
+
+def best_reasons(hint: Hint) -> list[str]:
+    return [*move_reasons(hint, hint.moves[0]), *board_reasons(hint)]
+
+
+def hint_reasons(hint: Hint) -> list[str]:
+    """Say why the best move is best, and set it beside the first that is worse."""
+    rivals = [move for move in hint.distinct() if move.grade != "best"][:1]
+    return [*best_reasons(hint), *(comparison(rival, hint.moves[0]) for rival in rivals)]
+
+
+def hint_line(hint: Hint) -> str:
+    return " ".join([headline(hint), *hint_reasons(hint)])
+
+
+def hint_table(moves: list[Advice], brief: bool = False) -> Table:
+    """Lay out the moves' figures. A `brief` table fits a phone."""
+    rows = [_cells(move, brief) for move in moves]
+    return Table(list(rows[0]), [list(row.values()) for row in rows])
+
+
+def _cells(move: Advice, brief: bool) -> dict[str, str]:
+    cells = {"play" if isinstance(move, PlayAdvice) else "discard": named(move)}
+    cells["win" if move.option.match_points is None else "match points"] = shown_figure(move)
+    for name, points in move.parts.items():
+        cells["net points" if name == "net" and not brief else name] = f"{points:+z.1f}"
+    if isinstance(move, PlayAdvice):
+        cells["reply scores"] = f"{move.reply_chance:.0%}"
+    if brief:
+        return cells
+    if isinstance(move, DiscardAdvice):
+        cells["hand's range"] = f"{move.kept.hand_min}-{move.kept.hand_max}"
+    else:
+        cells["played"] = f"{move.option.frequency:.0%}"
+    return cells | {"win": f"{round(move.option.win_chance, 3):.1%}", "grade": move.grade}
+
+
+def holding_lines(holding: Holding) -> list[str]:
+    if not holding.hands:
+        return ["The opponent has no cards left."]
+    ranks = sorted(holding.ranks.items(), key=lambda pair: -pair[1])[:_RANKS_SHOWN]
+    held = ", ".join(f"{rank} ({chance:.0%})" for rank, chance in ranks if round(chance, 2))
+    lines = [f"The opponent most likely holds: {held}."]
+    if len(holding.hands[0].ranks) > 1:
+        hands = (f"{' '.join(each.ranks)} ({each.probability:.1%})" for each in holding.hands)
+        lines.append(f"Its likeliest hands: {', '.join(hands)}.")
+    return lines
+
+
+def verdict_comment(verdict: Verdict) -> str:
+    return f"{doing(verdict.made)} is {_in_words(verdict.made.grade)}."
+
+
+def critique(verdict: Verdict) -> list[str]:
+    """Say what the move that was made does, and how it falls short if it does."""
+    hint, made = verdict.hint, verdict.made
+    if made is hint.moves[0]:
+        return best_reasons(hint)
+    shortfall = [] if made.grade == "best" else [comparison(made, hint.moves[0])]
+    return [*move_reasons(hint, made), *shortfall]
+
+
+def verdict_headline(verdict: Verdict) -> str:
+    best = headline(verdict.hint)
+    return best if verdict.made.grade == "best" else f"Instead, {best[0].lower()}{best[1:]}"
+
+
+def verdict_lines(verdict: Verdict) -> list[str]:
+    lines = [" ".join([verdict_comment(verdict), *critique(verdict)])]
+    if verdict.made.grade != "best":
+        lines.append(" ".join([verdict_headline(verdict), *best_reasons(verdict.hint)]))
+    return lines
+
+
+def _in_words(grade: str) -> str:
+    return _AS_NOUNS.get(grade, grade)
+
+
+def move_comment(move: Move) -> str:
+    """Comment on a move that has no verdict: a claim, or a card that was no choice."""
+    if move.view.phase == "show":
+        return _claim_comment(move)
+    if len(legal := move.view.legal) == 1:
+        return f"{legal[0]} was the only choice."
+    return f"{listed(legal, 'and')} are alike in the play: there was no choice."
+
+
+def _claim_comment(move: Move) -> str:
+    claim, due = int(move.judged.made[0]), int(move.judged.better[0])
+    if claim == due:
+        return f"Claiming {claim} is right."
+    # A miscount is never called good, however little it costs.
+    if claim > due:
+        fault = "too many, though it costs nothing"
+    elif move.judged.grade == "good":
+        fault = "too few, though it costs little"
+    else:
+        fault = _in_words(str(move.judged.grade))
+    return f"Claiming {claim} is {fault}: the count is {in_points(due)}."
+
+
+def review_lines(review: Review) -> list[str]:
+    (me, them), (mine, theirs), split = review.names, review.scores, review.split_percent()
+    bars = "".join("_.:-=+*#"[min(int(8 * step.chance), 7)] for step in review.curve())
     lines = [
-        f"{me} {'won' if result['won'] else 'lost'} {mine} to {theirs} against {them}.",
+        f"{me} {'won' if review.won else 'lost'} {mine} to {theirs} against {them}.",
         f"The chance to win, move by move, from _ (none) to # (sure): {bars}",
         f"It began at {split['start']}%. The cards moved it {split['cards']:+}, "
         f"own play {split['own_play']:+}, and the opponent's {split['their_play']:+}.",
-        *(accuracy_line(result, side) for side in (0, 1)),
+        *(accuracy_line(review, side) for side in (0, 1)),
     ]
-    if result["hints"]:
-        lines.append(f"Hints used: {result['hints']}.")
-    errors = [step for step in result["steps"] if step.get("grade") in ERRORS]
-    lines += [line for step in errors for line in _error_lines(step)]
+    if review.hints:
+        lines.append(f"Hints used: {review.hints}.")
+    errors = [move for move in review.moves if move.judged.grade in ERRORS]
+    lines += [line for move in errors for line in _error_lines(move)]
     if not errors:
         lines.append("No choice was worse than good.")
-    if result["fair"] is False:
-        return [result["fairness"], "", *lines]
-    return [*lines, "", result["fairness"]]
+    return [review.unfair, "", *lines] if review.unfair else [*lines, "", fairness(review)]
 
 
-def accuracy_line(result: Json, side: int) -> str:
+def accuracy_line(review: Review, side: int) -> str:
+    marks = review.marks[side]
     accuracy = {
         name: "-" if figure is None else f"{figure:.0f}"
-        for name, figure in result["accuracy"][side].items()
+        for name, figure in marks.accuracy().items()
     }
-    grades = ", ".join(f"{grade} {n}" for grade, n in result["marks"][side]["grades"].items())
+    grades = ", ".join(f"{grade} {times}" for grade, times in marks.grades.items())
     return (
-        f"{result['names'][side]}: accuracy {accuracy['overall']} "
+        f"{review.names[side]}: accuracy {accuracy['overall']} "
         f"(discards {accuracy['discards']}, play {accuracy['play']}); {grades}."
     )
 
 
-def _error_lines(step: Json) -> list[str]:
-    where = f", on {' '.join(step['pile'])}" * bool(step["pile"])
+def fairness(review: Review) -> str:
+    if review.record.seed is None:
+        return "The record has no seed, so its deals cannot be checked."
+    seal = f", and the seed has the hash {review.record.seal}" if review.record.seal else ""
+    return review.unfair or f"Every deal follows from the seed{seal}."
+
+
+def _error_lines(move: Move) -> list[str]:
+    view = move.view
     title = (
-        f"Deal {step['deal']}, as {'dealer' if step['dealer'] else 'pone'} at "
-        f"{step['scores'][0]}-{step['scores'][1]} with {' '.join(step['hand'])}{where}"
-        f"{', after a hint' * step['hinted']}:"
+        f"Deal {move.deal}, as {'dealer' if view.dealer else 'pone'} at "
+        f"{view.my_score}-{view.opp_score} with {' '.join(move.hand)}"
     )
-    said = verdict_lines(step["verdict"]) if "verdict" in step else [step["comment"]]
-    return ["", title, *(f"  {line}" for line in said)]
-
-
-def fit_to_terminal(*lines: str) -> str:
-    """Each line keeps its indent. A file has no edge, so there the lines stay whole."""
-    if not sys.stdout.isatty():
-        return "\n".join(lines)
-    width = min(shutil.get_terminal_size().columns, _WIDEST)
-    return "\n".join(
-        textwrap.fill(
-            line,
-            width,
-            subsequent_indent=line.removesuffix(line.lstrip()),
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        for line in lines
-    )
+    if view.pile:
+        title += f", on {' '.join(view.pile)}"
+    if move.hinted:
+        title += ", after a hint"
+    said = verdict_lines(move.verdict) if move.verdict else [move_comment(move)]
+    return ["", f"{title}:", *(f"  {line}" for line in said)]

@@ -28,7 +28,7 @@ from crib_agents.players.policy.model import PolicyModel, check_can_sample
 from crib_agents.players.policy.observation import stamped_observation
 from crib_agents.players.policy.onnx_file import read_onnx
 from crib_agents.players.policy.onnx_player import onnx_player
-from crib_agents.players.shipped import SHIPPED
+from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.players.solution import strategy_player
 from crib_agents.players.stored_code import admitted_code
 from crib_agents.players.value.player import ValuePlayer
@@ -46,7 +46,7 @@ _SUFFIXES = (".safetensors", ".onnx")
 
 
 def split_label(name: str, suffix: str = "") -> tuple[str, str]:
-    """`label=PLAYER` as its two parts; any other name twice. Either part may hold an `=`."""
+    """Split `label=PLAYER`, or return any other name twice. Either part may hold an `=`."""
     if not _is_player(name.removesuffix(suffix)):
         for at in (found.start() for found in re.finditer("=", name)):
             if name[:at].strip() and _is_player(name[at + 1 :].removesuffix(suffix)):
@@ -54,18 +54,26 @@ def split_label(name: str, suffix: str = "") -> tuple[str, str]:
     return name, name
 
 
-def newest_champion() -> str:
-    """The versioned name of the model that `champion` means today."""
-    return SHIPPED["champion"].name
-
-
 def versioned(name: str, champion: str | None = None) -> str:
-    """A player's name, with a version in place of `champion`: by default, the newest."""
+    """Put a version in place of `champion` in a player's name: by default, the newest."""
     player = split_label(name)[1]
     place = player.removesuffix(":sample")
     if place.strip().lower() != "champion":
         return name
-    return f"{name.removesuffix(player)}{champion or newest_champion()}{player.removeprefix(place)}"
+    version = champion or SHIPPED["champion"].name
+    return f"{name.removesuffix(player)}{version}{player.removeprefix(place)}"
+
+
+def unversioned(name: str) -> str:
+    """Return `champion` for the name of its newest version, and any other name as it is."""
+    return "champion" if name == versioned("champion") else name
+
+
+def lasting_name(player: Player) -> str:
+    """Return a player's name, with its version if it is `champion` by more than a label."""
+    name = versioned(player.name)
+    is_champion = name != player.name and player.sha256 == shipped_player("champion").sha256
+    return name if is_champion else player.name
 
 
 def parse_address(name: str) -> Address:
@@ -82,7 +90,7 @@ def parse_address(name: str) -> Address:
 
 def _model_address(name: str) -> Address:
     place = name.removesuffix(":sample")
-    how = ("sample",) * (place != name)
+    how = () if place == name else ("sample",)
     path = SHIPPED.get(place.strip().lower()) or Path(os.path.expanduser(place))
     if not place or not os.path.exists(path):
         if len(path.parts) > 1 or path.suffix in _SUFFIXES:
@@ -124,7 +132,7 @@ def _is_player(name: str) -> bool:
 
 
 def load_player(player: object, *, move_time: float = MOVE_TIME) -> Player:
-    """A player from a name, a run folder, a model file, a `py:` or `cmd:` address, or an object.
+    """Make a player of a name, a run folder, a model file, a `py:` or `cmd:` name, or an object.
 
     A `cmd:` bot may be silent for `move_time` seconds.
     """
@@ -193,7 +201,7 @@ def open_bundle(bundle: Bundle) -> Player:
 def model_player(
     model: Model, sample: bool = False, code: Mapping[str, Code] | None = None
 ) -> Player:
-    """`code` is what the model needs, by name. It is run."""
+    """Make the player of a model. `code` is the user's code that it needs, which is run."""
     about, code = model.architecture, code or {}
     check_choice(
         "The kind of model",
@@ -220,7 +228,7 @@ def model_player(
 
 
 def _note_program(bundle: Bundle) -> None:
-    """Each copy of a command reads its program anew, so an edit between two must be noticed."""
+    """Record a command's program, so that an edit between two of its copies is noticed."""
     if bundle.files:  # On a cluster, it runs from a copy.
         return
     program = shutil.which(bundle.address.words[0])

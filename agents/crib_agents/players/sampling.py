@@ -1,19 +1,15 @@
 """Choosing among scored options, by the seed of the view alone."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from crib_env.engine.chance import fold_in, uniform
 from crib_env.engine.kernel import allocating_kernel, kernel
-from crib_env.engine.rows import SEED_BITS, Array
-from crib_env.errors import check_choice
+from crib_env.engine.rows import Array
 
 
 @allocating_kernel
 def choose(views: Array, values: Array, masks: Array, temperature: float) -> Array:
-    """int64[n]: the best legal column of `values`, or above zero temperature a softmax sample."""
+    """Return int64[n]: each row's best legal column, or with a temperature a softmax sample."""
     choices = np.empty(len(views), np.int64)
     for i, view in enumerate(views):
         best, most = -1, -np.inf
@@ -30,7 +26,7 @@ def choose(views: Array, values: Array, masks: Array, temperature: float) -> Arr
 
 @allocating_kernel
 def choice_probabilities(values: Array, masks: Array, temperature: float) -> Array:
-    """float64[n, columns]: how often `choose` takes each column."""
+    """Return float64[n, columns]: how often `choose` takes each column."""
     probabilities = np.zeros(masks.shape)
     for i in range(len(masks)):
         best, total = _best(values, masks, i), 0.0
@@ -49,7 +45,7 @@ def choice_probabilities(values: Array, masks: Array, temperature: float) -> Arr
 
 @kernel
 def can_choose(values: Array, masks: Array) -> bool:
-    """Whether every row has a best legal value that is finite, and no legal one that is NaN."""
+    """Tell whether every row's best legal value is finite, and no legal one is NaN."""
     sound = True
     for i in range(len(masks)):
         sound &= np.isfinite(values[i, _best(values, masks, i)])
@@ -65,20 +61,3 @@ def _best(values: Array, masks: Array, row: int) -> int:
         if masks[row, column] and (best < 0 or values[row, column] > values[row, best]):
             best = column
     return best
-
-
-def with_seed_bits(views: Array, bits: int = SEED_BITS) -> Array:
-    """By default, with only the bits that a `View` has, so a player moves alike however asked.
-
-    The baselines and version 1 models are frozen, and go on reading all 64.
-    """
-    if bits == 64:
-        return views
-    views = views.copy()
-    views["seed"] &= np.uint64(2**64 - 2 ** (64 - bits))
-    return views
-
-
-def read_seed_bits(architecture: Mapping[str, Any]) -> int:
-    check_choice("seed_bits", architecture.get("seed_bits"), (SEED_BITS, 64))
-    return int(architecture["seed_bits"])

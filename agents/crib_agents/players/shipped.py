@@ -23,7 +23,7 @@ SHIPPED = {
 
 @cache
 def shipped_player(name: str) -> ValuePlayer | BlueprintPlayer:
-    """One for the whole process."""
+    """Load a shipped model, once for the whole process."""
     model, sha256 = read_model(SHIPPED[name] / MODEL_NAME)
     is_value = model.architecture["kind"] == "value"
     player = ValuePlayer(model) if is_value else BlueprintPlayer(Contents.of(model))
@@ -32,12 +32,12 @@ def shipped_player(name: str) -> ValuePlayer | BlueprintPlayer:
 
 
 def coach() -> BlueprintPlayer:
-    """The model that gives hints and reviews."""
+    """Return the model that gives hints and reviews."""
     return cast(BlueprintPlayer, shipped_player("champion-v3"))
 
 
 def win_chance(my_score: int, opp_score: int, dealer: bool, *, rules: Rules = Rules()) -> float:
-    """The chance to win before a deal, if both play as the champion does.
+    """Return the chance to win before a deal, if both play as the champion does.
 
     `dealer` is whether the coming deal is one's own.
     """

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from crib_agents.players.base import Player
 from crib_agents.players.baselines import BASELINES, Baseline
 from crib_agents.players.model_file import Model
-from crib_agents.players.sampling import choose, with_seed_bits
+from crib_agents.players.sampling import choose
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.players.value.action_values import POINTS
 from crib_agents.players.value.player import ValuePlayer
@@ -59,7 +59,7 @@ class StrategyPlayer(Player):
     def moves(self, views: Array) -> Array:
         weights, own = self._weights(views)
         with np.errstate(divide="ignore"):
-            moves = PLAY_RANK + choose(with_seed_bits(views), np.log(weights), weights > 0, 1.0)
+            moves = PLAY_RANK + choose(views, np.log(weights), weights > 0, 1.0)
         for player, rows in self._others(views, own):
             moves[rows] = player.moves(views.compress(rows))
         return moves

@@ -10,8 +10,9 @@ from crib_agents.solver.tree import DEALER, LEAF, NODE, PONE, NodeRow, Subtree, 
 from crib_agents.support.machine import check_memory
 from crib_env.cards import RANKS
 from crib_env.engine.kernel import kernel
+from crib_env.engine.play import go_points, next_seat
 from crib_env.engine.points import peg_options, pegs
-from crib_env.engine.rows import Array
+from crib_env.engine.rows import NONE, Array
 from crib_env.engine.sets import pips
 
 # No subtree of the full deck has more, and a smaller deck's are parts of those.
@@ -102,25 +103,32 @@ def _play(node: NodeRow, index: int, rank: int) -> None:
 
 @kernel
 def _pile(node: NodeRow) -> Any:
-    """As wide as the engine's."""
+    """Return the pile as an int64, which is how the engine takes it."""
     return np.int64(node.pile)
 
 
 @kernel
 def _branch(spare: Array, nodes: Array, used: Array, rank_of: Array) -> None:
-    """After a card: the other seat plays; or it cannot, and this one does; or neither can."""
+    """Add a node for each way that the play can go on after a card, since hands are hidden."""
     after = spare[0]
     last: Any = np.int64(after.seat)
-    fits = 0
+    fits = 0  # The ranks run downwards, and this is the first that keeps the count within 31.
     while fits < len(rank_of) and after.count + pips(rank_of[fits]) > 31:
         fits += 1
-    for seat in (last ^ 1, last):
-        if after.cards[seat] and fits < after.span[seat]:
-            _add_node(after, seat, fits, nodes, used)
-            after.span[seat] = fits  # From here on, this seat has said go.
-    after.scores[last] += after.count < 31
+    while True:
+        seat = next_seat(last, _may_play(after, last ^ 1, fits), _may_play(after, last, fits))
+        if seat == NONE:
+            break
+        _add_node(after, seat, fits, nodes, used)
+        after.span[seat] = fits  # From here on, this seat has said go.
+    after.scores[last] += go_points(after.count, False, 0)
     after.pile = after.count = 0
-    _add_node(after, last ^ 1 if after.cards[last ^ 1] else last, 0, nodes, used)
+    _add_node(after, next_seat(last, after.cards[last ^ 1] > 0, True), 0, nodes, used)
+
+
+@kernel
+def _may_play(node: NodeRow, seat: int, fits: int) -> bool:
+    return bool(node.cards[seat] > 0 and fits < node.span[seat])
 
 
 @kernel

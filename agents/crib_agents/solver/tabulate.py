@@ -12,7 +12,7 @@ import numpy as np
 from crib_agents.solver.hands import hands_of, index_order, rank_order, span_cards
 from crib_agents.solver.strategy import entry_of
 from crib_agents.solver.tree import PONE, NodeRow, Tree
-from crib_env.engine.chance import fold_in, game_id
+from crib_env.engine.chance import fold_in, game_id, view_seed
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import NONE, PEG, PLAY_RANK, VIEW, Array, ViewRow
 from crib_env.engine.sets import lowest, lowest_rank, of_rank, size, without_lowest
@@ -128,8 +128,8 @@ def _write_views(
             node, view = nodes[at], views[found]
             if not _advance_view(view, node, cards_within):
                 continue
-            view.seed = fold_in(view.seed, at)
-            view.episode_id = game_id(view.seed)
+            key = fold_in(view.seed, at)
+            view.seed, view.episode_id = view_seed(key), game_id(key)
             span, cards = node.span[node.seat], view.hand & ~cards_within[node.first]
             for option in options[found]:
                 option.rank = lowest_rank(cards) if cards else NONE

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from crib_agents.coach.commentary import Commentary, Json
 from crib_agents.coach.grades import is_choice
 from crib_agents.players.base import Player
-from crib_agents.players.loading import newest_champion, versioned
+from crib_agents.players.loading import unversioned, versioned
 from crib_agents.table.opponents import nickname_of
 from crib_env.game import Game
 from crib_env.record import Record, apply_move, sealed
@@ -18,6 +18,8 @@ from crib_env.view import View
 
 PERSON, BOT = 0, 1
 _USUAL_SCORING = "casual"
+
+Scoring = Literal["games", "acc", "casual"] | None
 
 
 class Setup(BaseModel):
@@ -33,7 +35,7 @@ class Setup(BaseModel):
     stinkhole: bool = False
     muggins: bool = False
     match_to: Annotated[int, Field(ge=0, le=99)] = 0
-    scoring: Literal["games", "acc", "casual"] | None = None
+    scoring: Scoring = None
 
     @model_validator(mode="before")
     @classmethod
@@ -43,7 +45,7 @@ class Setup(BaseModel):
         return terms
 
     def agrees_with(self, asked: "Setup") -> bool:
-        """Whether a game on these terms is one that was asked for. A default asks for nothing."""
+        """Tell whether these terms are those asked for. A default asks for nothing."""
         wanted = asked.model_dump(exclude_defaults=True)
         if asked.match_to and asked.scoring == _USUAL_SCORING:
             del wanted["scoring"]
@@ -56,7 +58,7 @@ class Saved(BaseModel):
     setup: Setup
     opponent_name: str
     champion: str | None = None  # If the opponent is `champion`, the version that plays.
-    scoring_told: bool = True  # A game from version 1 goes on under the rules that it began with.
+    scoring: Scoring = None  # Of the game's rules. The setup's is the one that a match adds up.
     seed: int = Field(default_factory=lambda: secrets.randbits(128))
     salt: str = Field(default_factory=lambda: secrets.token_hex(8))
     dealer: int | None = None  # None means that they cut.
@@ -66,6 +68,10 @@ class Saved(BaseModel):
     match: int | None = None  # In a later game of a match, the number of its first.
     content: str | None = None  # A hash of the opponent's files, unless it is built in.
     moves: list[str] = []
+
+    @classmethod
+    def new(cls, setup: Setup, opponent_name: str) -> "Saved":
+        return cls(setup=setup, opponent_name=opponent_name, scoring=setup.scoring)
 
     @property
     def opponent(self) -> str:
@@ -78,16 +84,16 @@ class Saved(BaseModel):
 
     @property
     def shown_name(self) -> str:
-        """A champion is named with its version once it is no longer the newest."""
-        return self.opponent_name if self.champion == newest_champion() else self.lasting_name
+        """The opponent's name, with a champion's version once it is no longer the newest."""
+        is_newest = unversioned(self.opponent) != self.opponent
+        return self.opponent_name if is_newest else self.lasting_name
 
 
 class TableGame:
     def __init__(self, number: int, saved: Saved) -> None:
         self.number, self.saved, self.setup = number, saved.model_copy(), saved.setup
-        scoring = self.setup.scoring if saved.scoring_told else None
-        rules = Rules(self.setup.target, self.setup.stinkhole, scoring)
-        muggins = (PERSON,) * self.setup.muggins
+        rules = Rules(self.setup.target, self.setup.stinkhole, saved.scoring)
+        muggins = (PERSON,) if self.setup.muggins else ()
         self.game = Game(saved.seed, rules=rules, dealer=saved.dealer, muggins=muggins)
         self._blank = Record(
             names=("You", saved.lasting_name),
@@ -124,11 +130,11 @@ class TableGame:
         return nickname_of(self.saved.opponent, self.saved.shown_name)
 
     def record(self) -> Record:
-        """It holds the seed, so it is not for the person until the game is over."""
+        """Return the game's record. It holds the seed, so the person gets it only at the end."""
         return replace(self._blank, moves=tuple(self.saved.moves))
 
     def move(self, move: str) -> None:
-        """For the seat on turn. It is kept in its plain spelling, however it was typed."""
+        """Make a move for the seat on turn, and keep it in plain form however it was typed."""
         game, seat = self.game, self.game.turn
         view, told = game.view(seat), len(self.events)
         phase, held = view.phase, view.hand
@@ -152,7 +158,7 @@ class TableGame:
             self.move(" ".join(bot.discard(view)) if view.phase == "discard" else bot.play(view))
 
     def _remind(self, bot: Player) -> None:
-        """Show it the game so far, which it has not seen if the table has been restarted."""
+        """Show a bot the game so far, which it has not seen if the table has been restarted."""
         bot.forget([self.game.view(BOT).episode_id])
         for view in self._bot_views:
             bot.act([view])
@@ -165,8 +171,8 @@ class TableGame:
         return points[0], points[1]
 
     def following(self) -> Saved:
-        """The next game of the match, which the loser deals; or a fresh start on the same terms."""
-        fresh = Saved(setup=self.setup, opponent_name=self.saved.opponent_name)
+        """Return the match's next game, which the loser deals; or a new start on these terms."""
+        fresh = Saved.new(self.setup, self.saved.opponent_name)
         if 0 < max(self.match_points()) < self.setup.match_to:
             fresh.match_points, fresh.champion = self.match_points(), self.saved.champion
             fresh.match = self.saved.match or self.number
@@ -174,7 +180,7 @@ class TableGame:
         return fresh
 
     def from_other_seat(self) -> Saved:
-        """The same cards with the sides swapped. It counts for no match and no statistics."""
+        """Return this game with the sides swapped, which counts for no match or statistics."""
         changes: Json = {"dealer": 1 - self._blank.dealer, "again": True, "moves": []}
         changes |= {"match_points": self.match_points(), "next_dealer": self.following().dealer}
         if self.setup.match_to:
@@ -185,7 +191,7 @@ class TableGame:
         return PERSON if self.game.winner == BOT else BOT
 
     def for_person(self) -> Json:
-        """All that the person may know, and the only way from a game to a page."""
+        """Return all that the person may know. This is the only way from a game to a page."""
         return {
             "id": self.number,
             "step": self.step,

@@ -64,7 +64,16 @@ _VERSION_3 = [
     )
     """,
 ]
-_MIGRATIONS = [[_VERSION_1], _VERSION_2, _VERSION_3]
+# A game holds the scoring that its players were told, in place of whether they were.
+_VERSION_4 = [
+    """
+    UPDATE games SET saved = json_set(json_remove(saved, '$.scoring_told'), '$.scoring', iif(
+        json_type(saved, '$.scoring_told') = 'false', NULL, json_extract(saved, '$.setup.scoring')
+    ))
+    WHERE json_valid(saved)
+    """
+]
+_MIGRATIONS = [[_VERSION_1], _VERSION_2, _VERSION_3, _VERSION_4]
 _TIME = "'%Y-%m-%dT%H:%M:%SZ'"
 _NEXT = "(SELECT ifnull(max(taken_up), 0) + 1 FROM games)"
 
@@ -139,7 +148,7 @@ class History(Database):
         self.run(f"UPDATE games SET taken_up = {_NEXT} WHERE id = ?", number)
 
     def latest(self, opponent: str | None = None) -> int | None:
-        """The game last taken up; or the last against this key, or begun under it."""
+        """Return the game last taken up; or the last against this key, or begun under it."""
         named = "CASE WHEN json_valid(saved) THEN json_extract(saved, '$.setup.opponent') END"
         query = f"SELECT id FROM games WHERE NOT damaged AND (? IN (opponent, {named}) OR ?)"
         rows = self.run(f"{query} ORDER BY taken_up DESC LIMIT 1", opponent, opponent is None)
@@ -149,7 +158,7 @@ class History(Database):
         return int(self.run("SELECT step FROM games WHERE id = ?", number)[0][0])
 
     def load(self, number: int) -> TableGame:
-        """A game that cannot be read or replayed is marked as damaged, and left as it is."""
+        """Replay a game. One that cannot be replayed is marked as damaged, and left as it is."""
         query = "SELECT CAST(saved AS BLOB), step FROM games WHERE id = ?"
         if not (rows := self.run(query, number)):
             raise InputError(f"There is no game {number}.")
@@ -161,7 +170,7 @@ class History(Database):
         raise Damaged(number)
 
     def save(self, table_game: TableGame, since: int) -> None:
-        """Only if the stored game is still at the step `since`: another process may share it."""
+        """Save a game if the stored one is still at the step `since`: others may share it."""
         query = "UPDATE games SET step = ?, saved = ?, summary = ? WHERE id = ? AND step = ?"
         texts = table_game.saved.model_dump_json(), Summary.of(table_game).model_dump_json()
         if not self.run(f"{query} RETURNING id", table_game.step, *texts, table_game.number, since):
@@ -171,14 +180,14 @@ class History(Database):
         self.run("INSERT OR IGNORE INTO hints VALUES (?, ?)", table_game.number, table_game.step)
 
     def hinted(self, number: int) -> set[int]:
-        """The places of the moves that were made after a hint."""
+        """Return the places of the moves that were made after a hint."""
         return {move for (move,) in self.run("SELECT move FROM hints WHERE game = ?", number)}
 
     def set_aside(self) -> list[int]:
         return [number for (number,) in self.run("SELECT id FROM games WHERE damaged ORDER BY id")]
 
     def entries(self) -> list[Entry]:
-        """Every sound game, oldest first."""
+        """Return every sound game, oldest first."""
         query = f"""
         SELECT id, strftime({_TIME}, begun), CAST(saved AS BLOB), CAST(summary AS BLOB),
         CAST(marks AS BLOB), (SELECT count(*) FROM hints WHERE game = id)

@@ -1,6 +1,5 @@
 """Sets a table up, for a terminal or for a page."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from crib_agents.coach.analysis import warm_up
@@ -16,7 +15,7 @@ from crib_env.errors import InputError
 
 
 class Launcher:
-    """`player` is None if the person named nobody. `terms` are the rest of a `Setup`."""
+    """Opens the history and loads `player`, if one is named. `terms` are the rest of a `Setup`."""
 
     def __init__(self, player: str | None, terms: Json, move_time: float) -> None:
         self._history = History(home())
@@ -24,10 +23,10 @@ class Launcher:
         self._setup = Setup.model_validate({"opponent": self._opponents.first, **terms})
         self._insist = player is not None or self._setup != Setup(opponent=self._opponents.first)
 
-    def play_in_terminal(self, print_table: Callable[..., None], grades: bool = False) -> None:
+    def play_in_terminal(self, grades: bool = False) -> None:
         session = Session(self._opponents, self._history, self._opponents.first)
         try:
-            Terminal(session, print_table, grades).run(self._setup)
+            Terminal(session, grades).run(self._setup)
         except BotFailed as failure:
             raise InputError(f"{failure}\n{failure.__cause__}") from None
 

@@ -10,13 +10,7 @@ from crib_agents.players import MOVE_TIME
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Address
 from crib_agents.players.identity import identity
-from crib_agents.players.loading import (
-    load_player,
-    newest_champion,
-    open_bundle,
-    parse_address,
-    read_bundle,
-)
+from crib_agents.players.loading import load_player, parse_address, unversioned
 from crib_agents.players.model_file import MODEL_NAME
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.support.user_code.sources import text_digest
@@ -43,13 +37,13 @@ def measured() -> Json:
 
 
 def nickname_of(key: str, name: str) -> str:
-    """A label of the user's own is kept."""
-    key = "champion" if key == newest_champion() else key
+    """Return a built-in player's nickname, unless the user gave it a label."""
+    key = unversioned(key)
     return LINE_UP[key][0] if key == name and key in LINE_UP else name
 
 
 def introduce(key: str, name: str) -> Json:
-    """An opponent in the page's list. `wins` is how often it beats the champion."""
+    """Describe an opponent for the page. `wins` is how often it beats the champion."""
     other = "An earlier champion" if key.startswith("champion-v") else "Your own"
     return {
         "key": key,
@@ -78,7 +72,7 @@ class Opponents:
         self._recalled = dict[str, Player]()
 
     def names(self) -> dict[str, str]:
-        """By key. The folder is read anew, so a run that has just ended is there."""
+        """Return the names by key. The folder is read anew, for a run that has just ended."""
         names = {name: name for name in LINE_UP}
         folders = {key: path.parent for key, path in self._models().items()}
         names |= {key: folder.relative_to(self._runs).as_posix() for key, folder in folders.items()}
@@ -88,7 +82,7 @@ class Opponents:
         return key in self._versions or key in self.names()
 
     def player(self, key: str) -> Player:
-        key = "champion" if key == newest_champion() else key
+        key = unversioned(key)
         if key in self._versions and key not in self._loaded:
             if key not in self._recalled:
                 self._recalled[key] = load_player(self._versions[key])
@@ -97,16 +91,11 @@ class Opponents:
             if key not in (names := self.names()):
                 raise InputError("That opponent is not at this table.")
             model = self._models().get(key)
-            player = (
-                load_player(model.parent)
-                if model
-                else open_bundle(read_bundle(parse_address(key), key))
-            )
-            self._loaded[key] = player.named(names[key])
+            self._loaded[key] = load_player(model.parent if model else key).named(names[key])
         return self._loaded[key]
 
     def content(self, key: str) -> str | None:
-        """What tells a user's own player from another of its name, or from its earlier self."""
+        """Return a hash that tells a user's player from its namesakes and its earlier self."""
         player = self.player(key)
         if key in LINE_UP or key in self._versions:
             return None
@@ -115,7 +104,7 @@ class Opponents:
         return text_digest((identity(player), modules)) if modules else identity(player)
 
     def reload(self, key: str) -> None:
-        """Before a new game, since a run may have trained on."""
+        """Forget a loaded player before a new game, since its run may have trained on."""
         if key != self.first:
             self._loaded.pop(key, None)
 
@@ -125,7 +114,7 @@ class Opponents:
 
 
 def _key(address: Address) -> str:
-    """The same for a player however its path was written."""
+    """Return a player's key, which is the same however its path was written."""
     files = {place: os.path.realpath(path) for place, path in address.files().items()}
     words = [files.get(place, word) for place, word in enumerate(address.words)]
     return text_digest((address.kind, words))[:16]

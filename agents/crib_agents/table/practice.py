@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from crib_agents.coach.commentary import Json
-from crib_agents.coach.grades import ERRORS, Marks
-from crib_agents.coach.review import review
+from crib_agents.coach.grades import ERRORS
+from crib_agents.coach.review import Review, review
 from crib_agents.table.game import PERSON, TableGame
 from crib_agents.table.history import Damaged, History
 from crib_env.errors import InputError
@@ -17,17 +17,16 @@ class Practice:
     def __init__(self, history: History) -> None:
         self._history = history
 
-    def grade(self, table_game: TableGame) -> Json:
-        """The review of a finished game. Its marks and its errors are kept."""
+    def grade(self, table_game: TableGame) -> Review:
+        """Review a finished game, and keep its marks and its errors."""
         number, run = table_game.number, self._history.run
-        result = review(table_game.record(), PERSON, self._history.hinted(number))
-        for step in result["steps"]:
-            if "verdict" in step and step["grade"] in ERRORS:
+        found = review(table_game.record(), PERSON, self._history.hinted(number))
+        for move in found.moves:
+            if move.verdict and move.judged.grade in ERRORS:
                 query = "INSERT OR IGNORE INTO puzzles (game, move, cost) VALUES (?, ?, ?)"
-                run(query, number, step["move"], step["verdict"]["cost"])
-        marks = Marks.model_validate(result["marks"][0]).model_dump_json()
-        run("UPDATE games SET marks = ? WHERE id = ?", marks, number)
-        return result
+                run(query, number, move.place, move.verdict.made.cost)
+        run("UPDATE games SET marks = ? WHERE id = ?", found.marks[0].model_dump_json(), number)
+        return found
 
     def grade_some(self, most: int) -> int:
         """Grade the newest of the games that are waiting, and say how many still are."""
@@ -43,13 +42,13 @@ class Practice:
         return {"waiting": puzzles - int(solved), "solved": int(solved)}
 
     def next_puzzle(self) -> int | None:
-        """The costliest of those missed least often, so a miss comes back after the others."""
+        """Pick the costliest of those missed least often, so a miss comes back after the rest."""
         query = f"SELECT id FROM puzzles WHERE NOT solved AND {_SOUND} ORDER BY misses, cost DESC"
         rows = self._history.run(f"{query} LIMIT 1")
         return int(rows[0][0]) if rows else None
 
     def puzzle(self, number: int) -> View:
-        """What the person saw when they went wrong."""
+        """Return what the person saw when they went wrong."""
         if not (rows := self._history.run("SELECT game, move FROM puzzles WHERE id = ?", number)):
             raise InputError(f"There is no puzzle {number}.")
         [(game, move)] = rows

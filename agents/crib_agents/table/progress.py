@@ -14,7 +14,7 @@ _WINDOW = 10  # One game says little, so each point of a trend is of this many.
 
 
 def game_list(entries: list[Entry]) -> list[Json]:
-    """Newest first. A match is one item, with its games in order; so is a single game."""
+    """List the matches and single games, newest first. A match has its games in order."""
     groups, names = defaultdict[int, list[Entry]](list), _names(entries)
     for entry in entries:
         groups[entry.first_of_match].append(entry)
@@ -35,7 +35,7 @@ def game_list(entries: list[Entry]) -> list[Json]:
 
 
 def opponent_statistics(entries: list[Entry]) -> list[Json]:
-    """A row for each opponent."""
+    """Sum up the finished games, with a row for each opponent."""
     groups, names = defaultdict[str, list[Entry]](list), _names(entries)
     for entry in _counted(entries):
         groups[_identity(entry)].append(entry)
@@ -54,7 +54,7 @@ def opponent_statistics(entries: list[Entry]) -> list[Json]:
 
 
 def trends(entries: list[Entry]) -> Json:
-    """`series` has a point for each recent game, which is of the ten games up to that one."""
+    """Return a point for each recent game, which is of the ten games up to that one."""
     games, champion = _counted(entries), measured()["players"]["champion"]
     ends = range(1, len(games) + 1)[-_TREND:]
     return {
@@ -107,7 +107,7 @@ def _identity(entry: Entry) -> str:
 
 
 def _names(entries: list[Entry]) -> dict[str, str]:
-    """By identity. Players that share a name are numbered, in the order that they were met."""
+    """Name each opponent, by its identity. Namesakes are numbered in the order of meeting."""
     names, met = {_identity(each): each.saved.shown_name for each in entries}, Counter[str]()
     for key, name in names.items():
         met[name] += 1

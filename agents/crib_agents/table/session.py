@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from crib_agents.players.loading import newest_champion
+from crib_agents.players.loading import versioned
 from crib_agents.table.game import BOT, Saved, Setup, TableGame
 from crib_agents.table.history import Damaged, History, Stale
 from crib_agents.table.opponents import Opponents
@@ -14,7 +14,7 @@ AWAY = "To finish your game against {}, start crib play as you did when you bega
 
 
 class Session:
-    """At first, the game in hand is the newest; with `only`, the newest against that opponent."""
+    """Holds the game in hand: at first the newest, or the newest against the opponent `only`."""
 
     def __init__(self, opponents: Opponents, history: History, only: str | None = None) -> None:
         self.opponents, self.history = opponents, history
@@ -33,7 +33,7 @@ class Session:
         return self._kept
 
     def expect(self, number: int, step: int | None = None) -> TableGame:
-        """The game in hand, if it is the one that the caller has in mind."""
+        """Return the game in hand, if it is the one that the caller has in mind."""
         table_game = self.current()
         if table_game is None or table_game.number != number or step not in (None, table_game.step):
             raise Stale
@@ -48,12 +48,12 @@ class Session:
     def new_game(self, setup: Setup) -> TableGame:
         self.opponents.reload(setup.opponent)
         name = self.opponents.player(setup.opponent).name
-        return self.begin(Saved(setup=setup, opponent_name=name))
+        return self.begin(Saved.new(setup, name))
 
     def begin(self, saved: Saved) -> TableGame:
-        if saved.opponent == "champion":
-            name = self.opponents.player("champion").name
-            saved = saved.model_copy(update={"champion": newest_champion(), "opponent_name": name})
+        if (version := versioned(saved.opponent)) != saved.opponent:
+            name = self.opponents.player(version).name
+            saved = saved.model_copy(update={"champion": version, "opponent_name": name})
         saved = saved.model_copy(update={"content": self.opponents.content(saved.opponent)})
         self._number = self.history.add(saved)
         self._kept = TableGame(self._number, saved)
@@ -89,7 +89,7 @@ class Session:
         return self._kept is not None and self._kept.step == self.history.step(number)
 
     def _load(self, number: int) -> TableGame:
-        """To one who names an earlier champion, a game begun while it was the newest is theirs."""
+        """Load a game. One begun against the newest champion is also found under its version."""
         table_game = self.history.load(number)
         if table_game.saved.champion == self.opponents.first:
             setup = table_game.setup.model_copy(update={"opponent": self.opponents.first})
@@ -120,4 +120,4 @@ class Session:
 
 
 class BotFailed(InputError):
-    """The reason is in its cause. That names the bot's cards, so a page is never sent it."""
+    """The opponent failed to move. The cause names its cards, so no page is sent that."""

@@ -1,11 +1,9 @@
 """The table in a terminal."""
 
-from collections.abc import Callable
-
+from crib_agents.coach.analysis import hint, verdict
 from crib_agents.coach.commentary import Json
-from crib_agents.coach.hint_text import hint_table
-from crib_agents.coach.text import accuracy_line, fit_to_terminal, review_lines
-from crib_agents.coach.verdicts import explained_hint, hint_line, verdict, verdict_lines
+from crib_agents.coach.text import accuracy_line, hint_line, hint_table, review_lines, verdict_lines
+from crib_agents.support.console import print_table, print_wrapped
 from crib_agents.support.files import write_whole
 from crib_agents.table.game import PERSON, Setup, TableGame
 from crib_agents.table.history import Stale
@@ -24,18 +22,16 @@ _QUIT, _HINT = ("quit", "exit"), ("hint", "h", "?", "details")
 
 
 class Terminal:
-    """With `grades`, each discard is graded as soon as it is made."""
+    """Plays games by printing and asking. With `grades`, each discard is graded at once."""
 
-    def __init__(
-        self, session: Session, print_table: Callable[..., None], grades: bool = False
-    ) -> None:
-        self._host, self._print_table, self._grades = session, print_table, grades
+    def __init__(self, session: Session, grades: bool = False) -> None:
+        self._session, self._grades = session, grades
 
     def run(self, setup: Setup) -> None:
-        """Every move is saved as it is made, so leaving has nothing more to do."""
+        """Play until the person leaves. Every move is saved as it is made."""
         try:
             table_game: TableGame | None = self._sit_down(setup)
-            print(fit_to_terminal(_HELP))
+            print_wrapped(_HELP)
             while table_game:
                 self._play(table_game)
                 table_game = self._after(table_game)
@@ -43,7 +39,7 @@ class Terminal:
             print("\nSaved. The same command goes on from here.")
 
     def _sit_down(self, setup: Setup) -> TableGame:
-        session, last = self._host, self._host.current()
+        session, last = self._session, self._session.current()
         for notice in session.notices:
             print(notice)
         if not last or (last.over and not last.match_goes_on):
@@ -86,9 +82,9 @@ class Terminal:
                 elif typed.lower() == "grade":
                     _print_grade(table_game)
                 elif typed.lower() in ("", "help"):
-                    print(fit_to_terminal(_HELP))
+                    print_wrapped(_HELP)
                 else:
-                    return self._host.move(table_game, typed)
+                    return self._session.move(table_game, typed)
             except (Stale, BotFailed):
                 raise
             except InputError as refusal:
@@ -97,19 +93,19 @@ class Terminal:
     def _hint(self, table_game: TableGame, details: bool) -> None:
         if table_game.game.phase == "show":
             raise IllegalMove("There are no hints in the count.")
-        found = explained_hint(table_game.game.view(PERSON))
-        self._host.history.note_hint(table_game)
-        print(fit_to_terminal(hint_line(found)))
+        found = hint(table_game.game.view(PERSON))
+        self._session.history.note_hint(table_game)
+        print_wrapped(hint_line(found))
         if details:
-            self._print_table(*hint_table(found["options"]))
+            print_table(*hint_table(found.moves))
 
     def _after(self, table_game: TableGame) -> TableGame | None:
-        record, session = table_game.record(), self._host
+        record, session = table_game.record(), self._session
         path = session.history.path.parent / "records" / f"game-{table_game.number}.txt"
         write_whole(path, write_record(record))
         print(f"\nThe seed was {record.seed}, with the salt {record.salt}. The record: {path}")
         result = Practice(session.history).grade(table_game)
-        print(fit_to_terminal(accuracy_line(result, 0)))
+        print_wrapped(accuracy_line(result, 0))
         if goal := table_game.setup.match_to:
             mine, theirs = table_game.match_points()
             print(f"The match to {goal}: you {mine}, {table_game.saved.shown_name} {theirs}.")
@@ -123,7 +119,7 @@ class Terminal:
                 case "o":
                     return session.begin(table_game.from_other_seat())
                 case "r":
-                    print(fit_to_terminal(*review_lines(result)))
+                    print_wrapped(*review_lines(result))
                 case "q":
                     return None
 
@@ -131,7 +127,7 @@ class Terminal:
 def _print_grade(table_game: TableGame) -> None:
     choice = table_game.last_choice
     lines = verdict_lines(verdict(*choice)) if choice else ["You have made no choice yet."]
-    print(fit_to_terminal(*lines))
+    print_wrapped(*lines)
 
 
 def _ask(prompt: str) -> str:
@@ -154,6 +150,6 @@ def _announce(event: Json, opponent: str) -> str:
         items = (f"  {i['points']:2}  {i['name']}: {' '.join(i['cards'])}" for i in event["items"])
         return "\n".join([f"{whose} {kind}, {cards}: {reason}.", *items])
     if kind == "play":
-        made = f" {reason}, with {' '.join(event['lit'])}." * bool(reason)
+        made = f" {reason}, with {' '.join(event['lit'])}." if reason else ""
         return f"{who}: {cards}, count {event['count']}.{made}"
     return f"{who}: {reason}."

@@ -69,11 +69,13 @@ def test_a_tournament_reuses_only_the_games_of_its_own_scoring(tmp_path):
 @pytest.mark.parametrize(
     "command", ["eval", "compare", "tournament", "collect --overwrite --out c.npz"]
 )
-def test_a_command_tells_the_players_its_scoring_and_mentions_none_unasked(crib, command):
+def test_a_command_tells_the_players_its_scoring_and_has_none_unasked(crib, command):
     Path("spy.py").write_text(SCORING_SPY)
     words = *command.split(), "py:spy.py:Spy", "greedy", "--games", 4, "--target", 31
-    printed = json.dumps(crib(*words, "--json").json) + crib(*words).out
-    assert not re.search("scoring|scored|net.match|match_points_", printed, re.IGNORECASE)
+    figures = json.dumps(crib(*words, "--json").json)
+    values = re.findall(r'"(?:scoring|net_match_points|match_points_\w+)": (.{4})', figures)
+    assert set(values) == (set() if command.startswith("collect") else {"null"})
+    assert not re.search("scor(ing|ed)|net match", crib(*words).out, re.IGNORECASE)
     assert set(Path("told").read_text().split()) == {"None"}
     Path("told").unlink()
     assert crib(*words, "--scoring", "acc").status == 0
@@ -101,10 +103,10 @@ def test_an_environment_shows_the_scoring_and_pays_by_it():
 
 
 @pytest.mark.parametrize("scoring", [None, "acc"])
-def test_a_request_and_a_record_hold_a_scoring_only_if_there_is_one(tmp_path, scoring):
+def test_a_request_and_a_record_hold_the_scoring(tmp_path, scoring):
     rules = Rules(31, scoring=scoring)
     view = Game(seed=0, rules=rules, dealer=1).view(0)
-    assert ("scoring" in json.loads(line := write_request(view))) == bool(scoring)
+    assert json.loads(line := write_request(view))["scoring"] == scoring
     assert read_request(line.encode()) == view
     evaluate("greedy", "random", 4, rules=rules, records=tmp_path)
     text = (tmp_path / "game-000000-a.txt").read_text()

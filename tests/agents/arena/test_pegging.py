@@ -69,7 +69,7 @@ def test_validation_has_deals_of_its_own():
     players = load_player("heuristic"), load_player("greedy")
     with Executor(1, None) as executor:
         seen, unseen = (
-            Match(players, Conditions(stream=stream, ranks="456T")).play_pegging(500, executor)
+            Match(players, Conditions(stream=stream, ranks="456T")).play(500, executor)
             for stream in ("validation", "evaluation")
         )
     assert seen != unseen == evaluate(*players, 500, ranks="456T")

@@ -12,9 +12,9 @@ import pytest
 
 import plain
 from crib_agents import load_player
-from crib_agents.coach.analysis import cards_of
+from crib_agents.coach.analysis import hint, verdict
 from crib_agents.coach.commentary import Commentary
-from crib_agents.coach.verdicts import explained_hint, verdict
+from crib_agents.coach.to_json import hint_json, verdict_json
 from crib_agents.players.shipped import coach
 from crib_env import Game, Rules
 
@@ -22,6 +22,10 @@ POSITIONS = 10_000 if os.environ.get("CRIB_THOROUGH") else 2_000
 CARDS, NUMBER, LIKELY = r"(\w\w(?: \w\w)*)", r"([-+]?\d+\.?\d*)", r"(under 1|\d+)% likely"
 MANY = {"a": 1, "two": 2, "three": 3, "four": 4, "six": 6}
 SENTENCES = {}
+
+
+def cards_of(row):
+    return row.get("discard") or [row["play"]]
 
 
 def varied_positions():
@@ -255,10 +259,10 @@ def test_every_number_and_card_in_a_hint_or_a_grade_is_true():
     for game, chance in islice(varied_positions(), POSITIONS):
         view = game.view(game.turn)
         if chance.random() < 0.5:
-            found = explained_hint(view)
+            found = hint_json(hint(view), whole=True)
         else:
             move = " ".join(chance.sample(view.legal, 1 + (view.phase == "discard")))
-            found = verdict(view, move)
+            found = verdict_json(verdict(view, move), whole=True)
             [row] = (row for row in found["options"] if set(cards_of(row)) == set(move.split()))
             assert (found["grade"], found["cost"]) == (row["grade"], row["cost"])
             check_sentences(Case(game, found["options"], row), found["critique"], seen)
@@ -273,7 +277,7 @@ def test_a_hint_is_the_same_whatever_cards_are_hidden():
         view = game.view(game.turn)
         twin = Game.from_view(view, chance.getrandbits(32))
         changed += twin.view(1).hand != game.view(1 - game.turn).hand
-        assert explained_hint(twin.view(0)) == explained_hint(view)
+        assert hint_json(hint(twin.view(0)), whole=True) == hint_json(hint(view), whole=True)
     assert changed > 100
 
 

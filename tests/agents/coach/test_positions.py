@@ -2,7 +2,7 @@
 
 import pytest
 
-from crib_agents.coach import verdicts
+from crib_agents.coach import analysis
 from crib_agents.coach.analysis import hint
 from crib_agents.coach.order_of_play import read_play
 from crib_agents.coach.position import parse_scores, read_position
@@ -128,7 +128,7 @@ def test_a_star_stands_for_the_flag_and_may_not_contradict_it(crib):
 
 def test_advice_is_given_under_the_scoring(crib, monkeypatch):
     seen = []
-    monkeypatch.setattr(verdicts, "hint", lambda view, bare: seen.append(view) or hint(view, bare))
+    monkeypatch.setattr(analysis, "hint", lambda view, bare: seen.append(view) or hint(view, bare))
     for words in (["A23456"], ["A234", "--starter", "K"]):
         assert crib("advise", *words, "--pone", "--scoring", "acc", "--json").status == 0
     assert [view.scoring for view in seen] == ["acc", "acc"]

@@ -6,21 +6,26 @@ import pytest
 
 import plain
 from crib_agents import evaluate
+from crib_agents.coach.analysis import verdict
 from crib_agents.coach.drills import DRILLS, drill
 from crib_agents.coach.grades import ERRORS, Marks, grade_for, graded_moves
 from crib_agents.coach.review import review
-from crib_agents.coach.verdicts import verdict
+from crib_agents.coach.to_json import review_json
 from crib_env import IllegalMove, Record, Rules, load_record
 from crib_env.record_text import write_record
 from helpers import DATA
 from stored_games import store_game
 
 
+def reviewed(record):
+    return review_json(review(record), whole=True)
+
+
 @pytest.fixture(scope="module")
 def reviews(tmp_path_factory):
     folder = tmp_path_factory.mktemp("records")
     evaluate("champion", "greedy", 4, 11, workers=1, adjust=False, records=folder)
-    return [review(load_record(path)) for path in sorted(folder.iterdir())]
+    return [reviewed(load_record(path)) for path in sorted(folder.iterdir())]
 
 
 def test_the_champion_is_accurate_and_greedy_is_not(reviews):
@@ -59,7 +64,7 @@ def test_a_grade_does_not_depend_on_how_the_cards_fell():
             cards = game.view(game.turn).legal[: 1 + (game.phase == "discard")]
             moves.append(" ".join(cards))
             game.step(game.view(game.turn).action(cards))
-        found.append(review(replace(record, moves=tuple(moves)))["steps"][0])
+        found.append(reviewed(replace(record, moves=tuple(moves)))["steps"][0])
     assert found[0] == found[1] == found[2]
     assert (found[0]["grade"], found[0]["made"]) == ("blunder", ("5C", "5H"))
 
@@ -82,8 +87,8 @@ def test_a_short_claim_is_graded_and_counted_with_the_other_errors(crib):
 
 
 def test_a_miscount_is_never_called_good(crib):
-    steps = review(store_game(seed=3, target=31, muggins=True).record())["steps"]
-    steps += review(load_record(DATA / "record-v1.txt"))["steps"]
+    steps = reviewed(store_game(seed=3, target=31, muggins=True).record())["steps"]
+    steps += reviewed(load_record(DATA / "record-v1.txt"))["steps"]
     said = {step["comment"] for step in steps if step["phase"] == "show"}
     assert not [comment for comment in said if "is good" in comment]
     assert [comment for comment in said if "though it costs" in comment]

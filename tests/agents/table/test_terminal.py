@@ -1,6 +1,7 @@
 import pytest
 
-from crib_agents.coach.verdicts import verdict
+from crib_agents.coach.analysis import verdict
+from crib_agents.coach.text import verdict_comment
 from crib_agents.table.history import History
 from stored_games import store_game
 
@@ -94,7 +95,7 @@ def test_the_terminal_explains_each_score_and_grades_each_discard(type_in, tmp_p
             assert f"{item['points']}  {item['name']}: {' '.join(item['cards'])}" in out
     thrown = [t for t in table_game.record().turns() if (t.seat, t.view.phase) == (0, "discard")]
     assert len(thrown) > 2
-    assert all(verdict(turn.view, turn.move)["comment"] in out for turn in thrown)
+    assert all(verdict_comment(verdict(turn.view, turn.move)) in out for turn in thrown)
 
 
 def test_a_wrong_name_or_flag_opens_no_page(crib):

@@ -16,7 +16,7 @@ _ALL = ":checkpoints"
 
 
 def load_entrants(entrants: Iterable[object], move_time: float) -> list[Player]:
-    """`RUN:checkpoints` stands for each of them. The heuristic always plays: it anchors Elo."""
+    """Load the players, with each of a `RUN:checkpoints`, and the heuristic, which anchors Elo."""
     if isinstance(entrants, str | PathLike) or not isinstance(entrants, Iterable):
         raise InputError(f'Give a list of players, like ["champion", "greedy"], not {entrants!r}.')
     labelled = entrants.items() if isinstance(entrants, Mapping) else ((None, e) for e in entrants)

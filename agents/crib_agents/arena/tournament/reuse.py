@@ -11,6 +11,8 @@ from crib_agents.parallel.executor import Executor
 from crib_agents.players.identity import evidence
 
 _REPLAYED = 128  # Pairs of each match that another version of crib-env played.
+# These releases seeded some players otherwise. Their games are sound, but a replay would differ.
+_OTHER_DRAWS = "0.1.", "0.2."
 _ALL = 1 << 62
 
 
@@ -29,6 +31,8 @@ def _doubt(store: Store, key: str, match: Match, executor: Executor) -> str | No
     if changed := sources.changed():
         return f"{changed[0]} has changed"
     for code in {part.code for part in saved} - {code_version()}:
+        if (code or "0.1.").startswith(_OTHER_DRAWS):
+            continue
         try:
             if not _plays_alike(store, key, match, [p for p in saved if p.code == code], executor):
                 return "this version of crib-env plays them otherwise"
@@ -40,7 +44,7 @@ def _doubt(store: Store, key: str, match: Match, executor: Executor) -> str | No
 def _plays_alike(
     store: Store, key: str, match: Match, saved: list[StoredPairs], executor: Executor
 ) -> bool:
-    """Baselines and models are frozen from version to version. A sample shows that they were."""
+    """Replay a sample of games that another version played, and tell whether they end alike."""
     spans, scores = list[range](), []
     for part in saved:
         if numbers := part.numbers[: _REPLAYED - sum(map(len, spans))]:

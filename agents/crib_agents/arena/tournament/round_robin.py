@@ -9,19 +9,14 @@ from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack, overload
+from typing import NamedTuple
 
 from crib_agents.arena.evaluate import Match, Progress, pairs_in, ranks_asked, tell_of_other_games
 from crib_agents.arena.export import Row, game_rows, gap_row, match_row, standing_rows, write_sheet
 from crib_agents.arena.play import Block, Conditions, seed_for
 from crib_agents.arena.tournament.entrants import load_entrants
 from crib_agents.arena.tournament.reuse import drop_stale_games
-from crib_agents.arena.tournament.standings import (
-    PeggingTournamentResult,
-    TournamentResult,
-    rank_by_margin,
-    rate_players,
-)
+from crib_agents.arena.tournament.standings import TournamentResult, rank_players
 from crib_agents.arena.tournament.store import STORE_NAME, Store, StoredPairs
 from crib_agents.arena.turns import PlayerFailed
 from crib_agents.parallel.executor import Executor
@@ -39,30 +34,6 @@ _FILES = "result.json", "standings.csv", "gaps.csv", "matches.csv", "games.csv",
 _notices = logging.getLogger("crib_env")
 
 
-class _Keywords(TypedDict, total=False):
-    """With these overloads, a type checker knows that a tournament of whole games has ratings."""
-
-    out: str | PathLike[str] | None
-    move_time: float
-    workers: int | None
-    cluster: str | None
-    progress: Progress | None
-
-
-if TYPE_CHECKING:
-
-    @overload
-    def tournament(
-        players: Iterable[object], games: int = ..., seed: int | None = ..., rules: Rules = ...,
-        **keywords: Unpack[_Keywords],
-    ) -> TournamentResult: ...  # fmt: skip
-    @overload
-    def tournament(
-        players: Iterable[object], games: int = ..., seed: int | None = ..., rules: Rules = ...,
-        *, episode: str | None = ..., ranks: str | None = ..., **keywords: Unpack[_Keywords],
-    ) -> TournamentResult | PeggingTournamentResult: ...  # fmt: skip
-
-
 def tournament(
     players: Iterable[object],
     games: int = 2_000,
@@ -76,7 +47,7 @@ def tournament(
     workers: int | None = None,
     cluster: str | None = None,
     progress: Progress | None = None,
-) -> TournamentResult | PeggingTournamentResult:
+) -> TournamentResult:
     """Play everyone against everyone for `games` games, on the same deals, and rate them.
 
     - `players` is a list, or a dict from labels to players. `heuristic` joins them, as Elo 0.
@@ -121,7 +92,7 @@ def _seed(store: Store, players: list[Player], given: int | None) -> int:
 
 
 class Pairing(NamedTuple):
-    """`match` seats the two by identity, so that their order of entry changes nothing."""
+    """Two entrants. `match` seats them by identity, so their order of entry changes nothing."""
 
     a: str
     b: str
@@ -141,8 +112,8 @@ class RoundRobin:
         identities = {
             each.name: identity(each) or f"{each.name!a}:{secrets.token_hex(8)}" for each in players
         }
-        terms = conditions.seed, *conditions.rules.as_dict().values()
-        terms += (conditions.ranks,) if conditions.ranks else ()
+        terms = conditions.seed, *conditions.rules.as_dict().values(), conditions.ranks
+        terms = tuple(term for term in terms if term is not None)
         self._pairings = []
         for a, b in combinations(players, 2):
             first, second = sorted((a, b), key=lambda player: identities[player.name])
@@ -163,13 +134,12 @@ class RoundRobin:
                 except PlayerFailed as failure:
                     self._leave_out(pairing.match.players[failure.seat].name, str(failure))
 
-    def result(self) -> TournamentResult | PeggingTournamentResult:
+    def result(self) -> TournamentResult:
         players = [each for each in self._players if each.name not in self._failures]
         names, pairings = [each.name for each in players], list(self._standing_pairings())
         played = {(names.index(p.a), names.index(p.b)): self._blocks(p) for p in pairings}
         reused = sum(2 * len(saved.numbers) for each in pairings for saved in self._reused[each])
-        rank = rank_by_margin if self._conditions.ranks else rate_players
-        return rank(players, played, self._conditions, self._failures, reused)
+        return rank_players(players, played, self._conditions, self._failures, reused)
 
     def game_rows(self) -> Iterator[Row]:
         for pairing in self._standing_pairings():
@@ -177,7 +147,7 @@ class RoundRobin:
                 yield from game_rows(pairing.a, pairing.b, block, self._conditions)
 
     def _standing_pairings(self) -> Iterator[Pairing]:
-        """Those in which neither player has failed so far."""
+        """Yield the pairings in which neither player has failed so far."""
         return (each for each in self._pairings if not self._failures.keys() & {each.a, each.b})
 
     def _find_saved(self, executor: Executor) -> None:
@@ -209,7 +179,7 @@ class RoundRobin:
         _notices.warning(f"{why}\nThe tournament goes on without it.")
 
     def _blocks(self, pairing: Pairing) -> Iterator[Block]:
-        """Of a match that has been played, from the side of `pairing.a`."""
+        """Yield the saved blocks of a match, from the side of `pairing.a`."""
         for saved in self._store.find(pairing.key, self._pairs)[0]:
             block = self._store.get(pairing.key, saved)
             yield block.swapped() if pairing.swapped else block
@@ -221,11 +191,11 @@ def _places(player: Player) -> list[Path]:
     return [Path.cwd(), *(code.program.home for code in bundle.codes.values())] if bundle else []
 
 
-def _save(result: TournamentResult | PeggingTournamentResult, event: RoundRobin, out: Path) -> None:
+def _save(result: TournamentResult, event: RoundRobin, out: Path) -> None:
     figures = result.to_dict()
     write_json(out / "result.json", figures)
     standings, gaps = figures["standings"], figures["gaps"]
-    if isinstance(result, TournamentResult):  # Its figures are nested.
+    if not result.ranks:  # The figures of whole games are nested.
         standings, gaps = standing_rows(figures), map(gap_row, gaps)
     write_sheet(out / "standings.csv", standings)
     write_sheet(out / "gaps.csv", gaps)

@@ -47,13 +47,13 @@ class StoredPairs(NamedTuple):
 
 
 class Store(Database):
-    """A match is a key that holds both players' identities, the seed and the rules."""
+    """The saved blocks. A match's key holds both players' identities, the seed and the rules."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / STORE_NAME, _MIGRATIONS)
 
     def find(self, match: str, pairs: int) -> tuple[list[StoredPairs], list[range]]:
-        """Of the first `pairs`: those that are saved, each once and in order, and the rest."""
+        """Split the first `pairs` into the saved ones, once each and in order, and the rest."""
         query = "SELECT first, stop, code FROM blocks WHERE match = ? ORDER BY first, stop DESC"
         saved, missing, at = [], [], 0
         for first, stop, code in self.run(query, match):
@@ -130,7 +130,7 @@ def _arrays(scores: bytes, points: bytes, code: str | None) -> tuple[Array, Arra
 
 
 def _is_possible(conditions: Conditions, first: int, stop: int, *stored: Any) -> bool:
-    """Whether a block from before checksums has games that the rules allow, and their totals."""
+    """Tell whether a block from before checksums has scores and totals that the rules allow."""
     try:
         scores, totals = _arrays(*stored)
         games = len(scores := scores.reshape(2 * (stop - first), 2))
@@ -150,7 +150,7 @@ def _is_possible(conditions: Conditions, first: int, stop: int, *stored: Any) ->
 
 @cache
 def code_version() -> str:
-    """The release, and a hash of the game and the players, which an edited checkout changes."""
+    """Return the release and a hash of the game and the players, which any edit changes."""
     digest, agents = hashlib.sha256(), Path(__file__).parents[2]
     for folder in (Path(engine.__file__).parents[1], agents / "players", agents / "solver"):
         for path in sorted(folder.rglob("*.py")):

@@ -3,15 +3,18 @@
 from typing import NamedTuple
 
 from crib_env.engine.kernel import kernel
+from crib_env.engine.play import go_points, next_seat
 from crib_env.engine.points import peg_options, pegs
 from crib_env.engine.rows import ViewRow
 from crib_env.engine.sets import card_rank, lowest, of_rank, pips
 
+THEM, ME = 0, 1  # The seats of a line, as its bits in `mine` name them.
+
 
 class Line(NamedTuple):
-    """A need is the points still to go. `history` is all the cards so far, written as a pile is."""
+    """The cards played so far, and the points that each seat still needs."""
 
-    history: int
+    history: int  # All the cards, written as a pile is.
     mine: int  # Bit i is set if this seat played card i.
     plays: int
     pile: int
@@ -45,12 +48,21 @@ def after_card(line: Line, rank: int, mine: bool) -> Line:
 
 @kernel
 def after_go(line: Line, stinkhole: bool) -> Line:
-    """Nobody can add a card, so the last one is paid for and a new count begins."""
-    mine = played_last(line)
-    need = line.my_need if mine else line.their_need
-    point = 0 < line.pips < 31 and not (stinkhole and need == 1)
-    my_need, their_need = line.my_need - (point & mine), line.their_need - (point & (not mine))
+    """Pay for the last card of a count, and begin a new count."""
+    my_need, their_need = line.my_need, line.their_need
+    if played_last(line):
+        my_need -= go_points(line.pips, stinkhole, my_need)
+    else:
+        their_need -= go_points(line.pips, stinkhole, their_need)
     return Line(line.history, line.mine, line.plays, 0, 0, my_need, their_need)
+
+
+@kernel
+def whose_turn(line: Line, i_can: bool, they_can: bool) -> int:
+    """Return ME, THEM or NONE, given who has a card that fits."""
+    if played_last(line):
+        return next_seat(ME, they_can, i_can)
+    return next_seat(THEM, i_can, they_can)
 
 
 @kernel
@@ -60,7 +72,7 @@ def played_last(line: Line) -> bool:
 
 @kernel
 def is_won(line: Line) -> bool:
-    """By either seat."""
+    """Tell whether either seat has reached the target."""
     return min(line.my_need, line.their_need) <= 0
 
 
@@ -74,5 +86,5 @@ def from_their_side(line: Line) -> Line:
 
 @kernel
 def without_rank(hand: int, rank: int) -> int:
-    """Less one card."""
+    """Return the hand without one card of this rank."""
     return hand ^ 1 << lowest(of_rank(hand, rank))

@@ -7,17 +7,18 @@ import numpy as np
 
 from crib_agents.players.blueprint.beliefs import EVERY_HAND, FAR, MOST_HANDS, ways_to_hold
 from crib_agents.players.blueprint.lines import (
+    ME,
     Line,
     after_card,
     after_go,
     from_their_side,
-    played_last,
+    whose_turn,
     without_rank,
 )
 from crib_agents.players.blueprint.strategy import Blueprint, play_rates, turn_at
 from crib_env.engine.chance import Key, fold_in, uniform
 from crib_env.engine.kernel import allocating_kernel, kernel
-from crib_env.engine.rows import Array
+from crib_env.engine.rows import NONE, Array
 from crib_env.engine.sets import FULL_DECK, PLAYABLE, lowest_rank, of_rank
 
 PEGGED = 16  # More than 15 points in one play are counted as 15.
@@ -66,21 +67,22 @@ def _sample(
 def _peg(
     blueprint: Blueprint, pone: int, dealer: int, key: Key, rates: Array, tables: Array
 ) -> None:
-    line, pones_turn = Line(0, 0, 0, 0, 0, FAR, FAR), True
+    line = Line(0, 0, 0, 0, 0, FAR, FAR)  # From pone's side.
     x = y = 0
     while pone | dealer or line.pips:
         fits = PLAYABLE[line.pips]
-        if not (pone | dealer) & fits:
-            line, pones_turn = after_go(line, False), not played_last(line)
+        seat = whose_turn(line, pone & fits != 0, dealer & fits != 0)
+        if seat == NONE:
+            line = after_go(line, False)
         else:
-            by_pone = pone & fits != 0 and (pones_turn or not dealer & fits)
+            by_pone = seat == ME
             turn = turn_at(blueprint, line if by_pone else from_their_side(line), not by_pone)
             hand = pone if by_pone else dealer
             play_rates(blueprint, turn, hand, rates)
             rank = _draw_rank(hand & fits, rates, uniform(fold_in(key, line.plays)))
             rest = without_rank(hand, rank)
             pone, dealer = (rest, dealer) if by_pone else (pone, rest)
-            line, pones_turn = after_card(line, rank, by_pone), not by_pone
+            line = after_card(line, rank, by_pone)
         while x < min(FAR - line.my_need, PEGGED - 1):
             x += 1
             tables[0, x, y] += 1

@@ -14,7 +14,7 @@ from crib_agents.players.blueprint.model import Contents
 from crib_agents.players.blueprint.optimism import without_optimism
 from crib_agents.players.blueprint.search import search_values
 from crib_agents.players.blueprint.strategy import Blueprint, blueprint_rates
-from crib_agents.players.sampling import choice_probabilities, choose, with_seed_bits
+from crib_agents.players.sampling import choice_probabilities, choose
 from crib_env.cards import RANKS, cards_in
 from crib_env.checks import check_on_move
 from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, Array
@@ -48,7 +48,7 @@ class BlueprintPlayer(Player):
     def moves(self, views: Array) -> Array:
         rates = self.action_probabilities(views)
         with np.errstate(divide="ignore"):
-            return choose(with_seed_bits(views), np.log(rates), rates > 0, 1.0)
+            return choose(views, np.log(rates), rates > 0, 1.0)
 
     def action_probabilities(self, views: Array) -> Array:
         if ((views["phase"] == PEG) & (views["starter"] == NONE)).any():

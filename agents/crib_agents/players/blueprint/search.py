@@ -20,13 +20,15 @@ from crib_agents.players.blueprint.beliefs import (
 )
 from crib_agents.players.blueprint.board import NET, WIN, WORTH, Payoffs
 from crib_agents.players.blueprint.lines import (
+    ME,
+    THEM,
     Line,
     after_card,
     after_go,
     from_their_side,
     is_won,
     line_of,
-    played_last,
+    whose_turn,
     without_rank,
 )
 from crib_agents.players.blueprint.show import Show, empty_show, set_show, value_of_end
@@ -70,7 +72,7 @@ def search_values(
     views: Array, blueprint: Blueprint, habits: Habits, payoffs: Payoffs, point_worth: float,
     least_weight: float,
 ) -> Array:  # fmt: skip
-    """float64[n, 13, 3]: the values of each rank that can be played, for VIEW[n].
+    """Return float64[n, 13, 3]: the values of each rank that can be played, for VIEW[n].
 
     While the opponent holds three cards or four, its range is thinned to `least_weight`.
     """
@@ -180,19 +182,21 @@ def _push_their_moves(node: NodeRow, at: int, stinkhole: bool, stacks: _Stacks) 
             stacks.guesses[first + place] = stacks.by_move[move, place]
         stacks.sizes[1] += count
         line = line if move == _GO else after_card(line, move, False)
-        my_turn = node.hand & PLAYABLE[line.pips] != 0
-        if move == _GO and not my_turn:
-            line, my_turn = after_go(line, stinkhole), node.hand != 0 and not played_last(line)
-        _push(line, node.hand, my_turn, first, first + count, at, stacks)
+        # Until they say go, they may hold a card that fits.
+        seat = whose_turn(line, node.hand & PLAYABLE[line.pips] != 0, move != _GO)
+        if seat == NONE:
+            line = after_go(line, stinkhole)
+            seat = whose_turn(line, node.hand != 0, True)
+        _push(line, node.hand, seat == ME, first, first + count, at, stacks)
 
 
 @kernel
 def _value_ends(
     node: NodeRow, guesses: Array, holdings: Array, view: ViewRow, payoffs: Payoffs, show: Show
 ) -> None:
-    """Where nobody has another choice to make."""
+    """Value a node at which nobody has another choice to make."""
     for guess in guesses[node.first : node.stop]:
-        line = _play_out(_line_at(node), node.hand, guess.cards, node.my_turn, view.stinkhole)
+        line = _play_out(_line_at(node), node.hand, guess.cards, view.stinkhole)
         win, worth = value_of_end(view, line, holdings[guess.holding], payoffs, show)
         net = view.opp_score - view.my_score + line.their_need - line.my_need
         node.value[WIN] += guess.weight * win
@@ -201,16 +205,17 @@ def _value_ends(
 
 
 @kernel
-def _play_out(line: Line, mine: int, theirs: int, my_turn: bool, stinkhole: bool) -> Line:
-    """With at most one card each."""
+def _play_out(line: Line, mine: int, theirs: int, stinkhole: bool) -> Line:
+    """Finish a play in which each seat has at most one card."""
     while mine | theirs and not is_won(line):
         fits = PLAYABLE[line.pips]
-        if mine & fits and (my_turn or not theirs & fits):
+        seat = whose_turn(line, mine & fits != 0, theirs & fits != 0)
+        if seat == ME:
             line, mine = after_card(line, lowest_rank(mine), True), 0
-        elif theirs & fits:
+        elif seat == THEM:
             line, theirs = after_card(line, lowest_rank(theirs), False), 0
         else:
-            line, my_turn = after_go(line, stinkhole), not played_last(line)
+            line = after_go(line, stinkhole)
     return line if is_won(line) else after_go(line, stinkhole)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyspiel
 
 from crib_agents.players.base import Player
-from crib_agents.players.sampling import choose, with_seed_bits
+from crib_agents.players.sampling import choose
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.envs.open_spiel import PeggingGame
 from crib_env.errors import IllegalMove, InputError
@@ -37,7 +37,7 @@ class OpenSpielPlayer(Player):
     def moves(self, views: Array) -> Array:
         weights = self.action_probabilities(views)
         with np.errstate(divide="ignore"):
-            return choose(with_seed_bits(views), np.log(weights), weights > 0, 1.0)
+            return choose(views, np.log(weights), weights > 0, 1.0)
 
     def action_probabilities(self, views: Array) -> Array:
         weights = np.zeros((len(views), ACTIONS))

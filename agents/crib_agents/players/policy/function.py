@@ -8,7 +8,7 @@ import numpy as np
 
 from crib_agents.players.base import Player
 from crib_agents.players.policy.observation import load_observation
-from crib_agents.players.sampling import can_choose, choice_probabilities, choose, with_seed_bits
+from crib_agents.players.sampling import can_choose, choice_probabilities, choose
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.errors import IllegalMove, InputError, check_choice, whole_number
 from crib_env.moves import why_illegal
@@ -83,7 +83,7 @@ class Policy(Player):
 
     def moves(self, views: Array) -> Array:
         scores, masks = self._scores(views, remember=True)
-        return choose(with_seed_bits(views), scores, masks, self._temperature)
+        return choose(views, scores, masks, self._temperature)
 
     def action_probabilities(self, views: Array) -> Array:
         return choice_probabilities(*self._scores(views, remember=False), self._temperature)

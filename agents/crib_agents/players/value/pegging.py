@@ -13,6 +13,7 @@ from crib_agents.players.value.board import (
     write_board,
 )
 from crib_env.engine.kernel import allocating_kernel, kernel
+from crib_env.engine.play import go_points
 from crib_env.engine.points import peg_options, pegs, show_points
 from crib_env.engine.rows import Array, ViewRow
 from crib_env.engine.sets import (
@@ -64,14 +65,14 @@ def _compute(
 
 @kernel
 def _sure_points(view: ViewRow, card: int) -> int:
-    """What a card pegs at once, with the go if it is known that nobody can follow."""
+    """Return what a card pegs at once, with the go if it is known that nobody can follow."""
     points = pegs(peg_options(view.pile, view.count), card_rank(card))
     count = view.count + pips(card_rank(card))
-    if count == 31 or (view.hand ^ 1 << card) & PLAYABLE[count]:
+    if (view.hand ^ 1 << card) & PLAYABLE[count]:
         return points
     if size(their_played(view)) < 4 and they_may_hold(view) & PLAYABLE[count]:
         return points
-    return points + (not (view.stinkhole and view.my_score + points == view.target - 1))
+    return points + go_points(count, view.stinkhole, view.target - view.my_score - points)
 
 
 @kernel
@@ -93,7 +94,7 @@ def _complete(views: Array, legal: Array, computed: Array, stakes: Array, values
 
 @allocating_kernel
 def end_of_play(views: Array, tables: Array) -> Array:
-    """float64[n]: the chance to win, as `play_values` reckons it, once the play is over."""
+    """Return float64[n]: the chance to win, as `play_values` reckons it, once the play is over."""
     chances = np.empty(len(views))
     for i, view in enumerate(views):
         mine, theirs = view.target - view.my_score, view.target - view.opp_score

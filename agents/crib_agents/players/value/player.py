@@ -10,7 +10,7 @@ from crib_agents.players.advice import Option, ranked_options
 from crib_agents.players.base import Player, check_plays
 from crib_agents.players.model_file import Model
 from crib_agents.players.network import Network
-from crib_agents.players.sampling import choice_probabilities, read_seed_bits, with_seed_bits
+from crib_agents.players.sampling import choice_probabilities
 from crib_agents.players.value import discard as discards
 from crib_agents.players.value import pegging
 from crib_agents.players.value.action_values import CHANCE, POINTS, ActionValues
@@ -21,7 +21,7 @@ from crib_agents.players.value.search import Search
 from crib_agents.players.value.settings import PlaySettings, read_settings
 from crib_env.cards import RANKS
 from crib_env.checks import check_on_move
-from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, SEED_BITS, Array
+from crib_env.engine.rows import ACTIONS, DISCARD, NONE, PEG, PLAY_RANK, Array
 from crib_env.errors import check_version
 from crib_env.view import View, in_pegging_game, pack_views
 
@@ -36,7 +36,6 @@ class ValuePlayer(Player):
         check_version("its inputs", about.get("inputs_version"), INPUTS_VERSION)
         self.name, self.settings = "model", read_settings(about.get("settings"), PlaySettings)
         self._temperature = self.settings.sampling_temperature * sample
-        self._seed_bits = read_seed_bits(about)
         self.counts = DealCounts.from_weights(model.weights)
         self.board = make_board(self.counts)
         self.keep_rates = keep_rates(self.counts.keeps, self.settings.belief_epsilon)
@@ -59,7 +58,7 @@ class ValuePlayer(Player):
         self._discards = Network(weights, "discards", discards.INPUTS, discards.OUTPUTS)
 
     def advise(self, view: View) -> list[Option]:
-        """Every legal move with its mean points and its chance to win, best first."""
+        """Return every legal move with its mean points and its chance to win, best first."""
         check_on_move(view)
         if in_pegging_game(view):
             check_plays(self, RANKS)
@@ -99,10 +98,10 @@ class ValuePlayer(Player):
         return probabilities
 
     def _by_phase(self, views: Array) -> Iterator[tuple[Array, Array, ActionValues, slice]]:
-        """For discards, then plays: which rows, their views, their values and their actions."""
+        """Yield the rows, views, values and actions of the discards, and then of the plays."""
         if ((views["phase"] == PEG) & (views["starter"] == NONE)).any():
             check_plays(self, RANKS)
-        views, discarding = with_seed_bits(views, self._seed_bits), views["phase"] == DISCARD
+        discarding = views["phase"] == DISCARD
         if len(asked := views.compress(discarding)):
             yield discarding, asked, self.discard_values(asked), slice(0, PLAY_RANK)
         if len(asked := views.compress(~discarding)):
@@ -110,12 +109,11 @@ class ValuePlayer(Player):
 
 
 def value_model(weights: dict[str, Array], counts: DealCounts, searches: bool = False) -> Model:
-    """The model that `ValuePlayer` plays, from the layers `pegging.N` and `discards.N`."""
+    """Make the model that `ValuePlayer` plays, from the layers `pegging.N` and `discards.N`."""
     architecture = {
         "kind": "value",
         "inputs_version": INPUTS_VERSION,
         "search": searches,
-        "seed_bits": SEED_BITS,
         "settings": PlaySettings().model_dump(mode="json"),
     }
     return Model(architecture, weights | counts.weights())

@@ -33,7 +33,7 @@ def lasting_token(folder: Path) -> str:
 
 
 class Guards:
-    """With a `token`, the table is open to the network, and every request must carry it."""
+    """Refuses foreign requests. A `token` opens the table to the network, for its bearers."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app, self._token = app, token
@@ -80,7 +80,7 @@ class Guards:
         return None
 
     def _is_own(self, host: str) -> bool:
-        """A name other than localhost could be a stranger's, pointed at this machine."""
+        """Tell whether a host is ours. Any name but localhost could be a stranger's."""
         try:
             name = "" if "@" in host else urlsplit(f"//{host}").hostname or ""
             return (

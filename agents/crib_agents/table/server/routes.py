@@ -8,8 +8,9 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 
+from crib_agents.coach.analysis import hint, verdict
 from crib_agents.coach.commentary import Json
-from crib_agents.coach.verdicts import explained_hint, verdict
+from crib_agents.coach.to_json import hint_json, verdict_json
 from crib_agents.table.game import PERSON, Setup
 from crib_agents.table.history import Stale
 from crib_agents.table.opponents import introduce
@@ -25,7 +26,7 @@ from crib_env.record_text import write_record
 def make_app(
     session: Session, offered: Setup, insist: bool = False, token: str | None = None
 ) -> FastAPI:
-    """`offered` fills in the new-game form. With `insist`, another game is not resumed unasked."""
+    """Make the server. `offered` fills in the form; with `insist`, no other game is resumed."""
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guards, token=token)
     _add_errors(app)
@@ -88,16 +89,16 @@ def make_app(
     @app.get("/api/games/{number}/hint")
     def options(number: Number, step: int | None = None) -> Json:
         with lock:
-            found = explained_hint((table_game := session.expect(number, step)).game.view(PERSON))
+            found = hint((table_game := session.expect(number, step)).game.view(PERSON))
             session.history.note_hint(table_game)
-            return found
+            return hint_json(found)
 
     @app.get("/api/games/{number}/grade")
     def grade(number: Number, step: int | None = None) -> Json:
         with lock:
             if not (choice := session.expect(number, step).last_choice):
                 raise InputError("There is no choice to grade yet.")
-            return verdict(*choice)
+            return verdict_json(verdict(*choice))
 
     @app.post("/api/games/{number}/resume")
     def resume(number: Number) -> Json:

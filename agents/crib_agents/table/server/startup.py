@@ -32,7 +32,7 @@ def page_files() -> StaticFiles:
 
 
 class StartupApp:
-    """Until there is a `table`, /api/status says what is awaited, and its other routes wait."""
+    """Stands in until there is a `table`: /api/status says why, and the other routes wait."""
 
     def __init__(self, token: str | None) -> None:
         self.table: ASGIApp | None = None
@@ -59,7 +59,7 @@ class StartupApp:
 
 
 def listen(address: str, port: int | None) -> socket.socket:
-    """With no `port`, the first of the usual ones that is free."""
+    """Listen on `port`, or else on the first of the usual ports that is free."""
     for choice in _PORTS if port is None else [port]:
         try:
             return socket.create_server((address, choice))
@@ -72,7 +72,7 @@ def listen(address: str, port: int | None) -> socket.socket:
 
 
 def network_addresses() -> list[str]:
-    """This machine's own, the likeliest to be the home network's first."""
+    """List this machine's addresses, with the likeliest to be on the home network first."""
     found = [ip.ip for card in ifaddr.get_adapters() for ip in card.ips if isinstance(ip.ip, str)]
     usable = [ip for ip in found if not ipaddress.ip_address(ip).is_loopback]
     usable = [ip for ip in usable if not ipaddress.ip_address(ip).is_link_local]
@@ -81,7 +81,7 @@ def network_addresses() -> list[str]:
 
 @contextmanager
 def serving(startup_app: StartupApp, listener: socket.socket) -> Iterator[Callable[[], None]]:
-    """It serves from a thread, so that the caller can load the table. Yields a wait for Ctrl-C."""
+    """Serve from a thread, so that the caller can load the table. Give a wait for Ctrl-C."""
     # Without this, a small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(

@@ -5,11 +5,12 @@ from typing import Literal
 
 from fastapi import APIRouter
 
+from crib_agents.coach.analysis import hint, verdict
 from crib_agents.coach.commentary import Json
-from crib_agents.coach.drills import as_position, drill
+from crib_agents.coach.drills import drill
 from crib_agents.coach.position import read_position
 from crib_agents.coach.review import review
-from crib_agents.coach.verdicts import explained_hint, verdict
+from crib_agents.coach.to_json import hint_json, position_json, review_json, verdict_json
 from crib_agents.table.practice import Practice
 from crib_agents.table.progress import game_list, opponent_statistics, trends
 from crib_agents.table.server.requests import Analysis, Answer, Number, Upload
@@ -32,11 +33,11 @@ def study_router(session: Session) -> APIRouter:
     def review_game(number: Number) -> Json:
         table_game = session.finished(number)
         opponent = {"nickname": table_game.nickname, "opponent": table_game.setup.opponent}
-        return practice.grade(table_game) | opponent
+        return review_json(practice.grade(table_game)) | opponent
 
     @router.post("/review")
     def review_upload(upload: Upload) -> Json:
-        return review(read_record(upload.record))
+        return review_json(review(read_record(upload.record)))
 
     @router.get("/statistics")
     def statistics() -> Json:
@@ -60,15 +61,15 @@ def study_router(session: Session) -> APIRouter:
         if number is None:  # A game that has just ended may not have been graded yet.
             practice.grade_some(_GRADED_AT_ONCE)
             number = practice.next_puzzle()
-        posed = None if number is None else as_position(position(kind, number))
+        posed = None if number is None else position_json(position(kind, number))
         return {"number": number, "position": posed, **practice.counts()}
 
     @router.post("/practice/{kind}/{number}")
     def answer(kind: Kind, number: Number, given: Answer) -> Json:
         found = verdict(position(kind, number), given.move)
         if kind == "mistakes":
-            practice.note_answer(number, found["grade"])
-        return found | practice.counts()
+            practice.note_answer(number, found.made.grade)
+        return verdict_json(found) | practice.counts()
 
     @router.post("/analysis")
     def analyse(typed: Analysis) -> Json:
@@ -76,6 +77,6 @@ def study_router(session: Session) -> APIRouter:
         rules = Rules(**typed.model_dump(include=variants))
         view, bare, assumed = read_position(**typed.model_dump(exclude=variants), rules=rules)
         notes = [_MADE_UP] if bare and not assumed else assumed
-        return explained_hint(view) | {"position": as_position(view), "assumed": notes}
+        return hint_json(hint(view)) | {"position": position_json(view), "assumed": notes}
 
     return router

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError, create_model
 from pydantic_core import ErrorDetails
 
+from crib_agents.players.loading import versioned
 from crib_agents.support.extras import need_extra
 from crib_agents.support.user_code.naming import Code, is_code_name, read_code
 from crib_agents.training.config.overrides import apply_word, as_words
@@ -43,7 +44,7 @@ _OTHER_NAMES = {
 
 
 def shipped_configs() -> dict[str, Path]:
-    """A wheel has them inside the package; a checkout, at its top."""
+    """Return the configs by name. A wheel has them in the package, a checkout at its top."""
     package = Path(__file__).parents[2]
     folder = (
         package / "configs" if (package / "configs").is_dir() else package.parents[1] / "configs"
@@ -56,7 +57,7 @@ def find_config(name: str | PathLike[str]) -> Path:
     path, shipped = Path(name).expanduser(), shipped_configs()
     if path.is_file():
         return path
-    if found := shipped.get(name.lower().removesuffix(".yaml")):
+    if found := shipped.get(versioned(name.lower().removesuffix(".yaml"))):
         return found
     raise InputError(
         f'There is no config "{name}".{did_you_mean(name, shipped)} '
@@ -65,7 +66,7 @@ def find_config(name: str | PathLike[str]) -> Path:
 
 
 def locate(config: ConfigSource) -> tuple[Path | None, list[str]]:
-    """A config as its file, or as the words that make it from the defaults."""
+    """Return a config's file, or else the words that make it from the defaults."""
     if isinstance(config, Mapping):
         return None, as_words(config)
     if not isinstance(config, str | PathLike):
@@ -76,7 +77,7 @@ def locate(config: ConfigSource) -> tuple[Path | None, list[str]]:
 def load_config(
     path: Path | None, words: Sequence[str] = (), find_code: FindCode = read_code
 ) -> Config:
-    """The config in a file, changed by `key=value` and `section.key=value`.
+    """Read the config in a file, changed by `key=value` and `section.key=value`.
 
     A `py:` algorithm is run, for its settings.
     """
@@ -89,9 +90,10 @@ def load_config(
     if not is_code_name(algorithm) and algorithm not in ALGORITHMS:
         choices = listed([*map(repr, ALGORITHMS), "a name like py:file.py:Name"])
         raise InputError(f"algorithm must be {choices}, not {settings['algorithm']!r}.")
-    kind = ALGORITHMS.get(algorithm) or _with_own_settings(find_code(algorithm))
-    if is_code_name(algorithm):
-        settings.setdefault("learner", {})
+    kind = ALGORITHMS[algorithm].config if algorithm in ALGORITHMS else OwnConfig
+    if kind is OwnConfig:
+        kind = _with_own_settings(algorithm, find_code)
+        settings = {"learner": {}} | settings | {"algorithm": algorithm}
     try:
         config = kind.model_validate(settings)
     except ValidationError as errors:
@@ -103,7 +105,7 @@ def load_config(
         source = f"In {shlex.join(blamed)}" if blamed else path or "In the settings"
         raise InputError(f"{source}: {_explain(first, kind)}") from None
     # A class that was made for one learner could not be sent to a worker.
-    return config if algorithm in ALGORITHMS else OwnConfig(**config.model_dump(mode="json"))
+    return OwnConfig(**config.model_dump(mode="json")) if isinstance(config, OwnConfig) else config
 
 
 def dump_config(config: Config) -> str:
@@ -129,13 +131,11 @@ def _algorithm(settings: dict[str, Any]) -> str:
     return name if is_code_name(name) else name.lower()
 
 
-def _with_own_settings(code: Code) -> type[Config]:
+def _with_own_settings(algorithm: str, find_code: FindCode) -> type[Config]:
     need_extra("train")
-    from crib_agents.training.learners.base import (
-        learner_class,  # The others are read without torch.
-    )
+    from crib_agents.training.learners.base import learner_class  # Other configs need no torch.
 
-    settings = learner_class(code).Settings
+    settings = learner_class(algorithm, find_code).Settings
     return create_model("OwnConfig", __base__=OwnConfig, learner=(settings, ...))
 
 
@@ -160,7 +160,8 @@ def _hint(place: list[str], config: type[BaseModel]) -> str:
     name = place[-1] if place[-1] in homes else _OTHER_NAMES.get(place[-1], place[-1])
     if name in homes:
         return f' It is written "{homes[name]}".'
-    for algorithm, other in (ALGORITHMS | {"py:file.py:Name": OwnConfig}).items():
+    configs = {algorithm: each.config for algorithm, each in ALGORITHMS.items()}
+    for algorithm, other in (configs | {"py:file.py:Name": OwnConfig}).items():
         if len(place) == 1 and name in other.model_fields:
             return f' It belongs with "algorithm: {algorithm}".'
     # Within a section, its own keys need no more than their names.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from crib_agents.support.user_code.naming import check_same_as_file, code_name_of
-from crib_agents.training.config.plain_yaml import dump_yaml_line, is_plain_text, parse_yaml
+from crib_agents.training.config.plain_yaml import dump_yaml, is_plain_text, parse_yaml
 from crib_agents.training.config.schema import ALGORITHMS, Config, weighted
 from crib_env.errors import InputError
 from crib_env.rules import Rules
@@ -26,7 +26,7 @@ def as_words(overrides: Overrides) -> list[str]:
 
 
 def dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each setting under its whole name, so that one in a section leaves the others alone."""
+    """Yield each setting by its whole name, so that one in a section leaves the others alone."""
     for key, value in settings.items():
         section = value.as_dict() if isinstance(value, Rules) else value
         if key in _SECTIONS and isinstance(section, Mapping):
@@ -37,7 +37,12 @@ def dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def as_word(key: str, value: Any) -> str:
     plain = _plain(key, value)
-    return f"{key}={plain if is_plain_text(plain) else dump_yaml_line(plain)}"
+    if is_plain_text(plain):
+        return f"{key}={plain}"
+    text = dump_yaml(plain, one_line=True)
+    if isinstance(plain, float) and "." not in text:  # Sweeps have folders that are named so.
+        text = text.replace("e", ".0e")
+    return f"{key}={text}"
 
 
 def _plain(key: str, value: Any) -> Any:
@@ -69,7 +74,8 @@ def apply_word(settings: dict[str, Any], word: str) -> tuple[str, ...]:
     *sections, name = place = key.strip().split(".", 1)
     for section in sections:
         if section == "opponents":  # One is changed, and the others stay.
-            usual = ALGORITHMS.get(str(settings.get("algorithm")).lower(), Config)
+            algorithm = ALGORITHMS.get(str(settings.get("algorithm")).lower())
+            usual = algorithm.config if algorithm else Config
             mix = settings.get(section, dict(usual.model_fields[section].default))
             settings[section] = weighted(mix)
         if not isinstance(settings.get(section), dict):

@@ -1,7 +1,7 @@
 """The settings of a run. The defaults are those of `quick`."""
 
 from abc import abstractmethod
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
@@ -9,7 +9,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    model_serializer,
     model_validator,
 )
 from pydantic_core import PydanticCustomError
@@ -30,17 +29,17 @@ _GAME_STEPS = 64  # A learner makes about half as many choices in a game.
 
 
 def _whole(value: Any) -> Any:
-    """People write 5e6 for a whole number."""
+    """Read a number like 5e6 as the whole number that it is."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _as_text(value: Any) -> Any:
-    """YAML reads the ranks 456 as a number."""
+    """Turn the ranks 456, which YAML reads as a number, back into text."""
     return str(value) if type(value) is int else value
 
 
 def weighted(value: Any) -> Any:
-    """One name, or a list of them, means equal weights."""
+    """Give equal weights to a list of names, or to one name."""
     names = [value] if isinstance(value, str) else value
     if isinstance(names, list) and all(isinstance(name, str) for name in names):
         return dict.fromkeys(names, 1.0)
@@ -66,6 +65,7 @@ Count = Annotated[Whole, Field(ge=1, le=MAX_COUNT)]
 Size = Annotated[Count, Field(le=1 << 20)]
 Layers = list[Annotated[Count, Field(le=1 << 13)]]
 Games = Annotated[Whole, Field(ge=4, le=MAX_COUNT)]
+Switch = Annotated[bool, Field(strict=False)]  # People also write yes, no, on and off.
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -84,16 +84,11 @@ class OwnSettings(Section):
 
 class RulesSection(Section):
     target: Annotated[Whole, Field(ge=1, le=FULL_BOARD)] = FULL_BOARD
-    stinkhole: bool = False
+    stinkhole: Switch = False
     scoring: Annotated[Literal["games", "acc", "casual"] | None, AnyCase] = None
 
     def rules(self) -> Rules:
         return Rules(self.target, self.stinkhole, self.scoring)
-
-    @model_serializer
-    def _as_stored(self) -> dict[str, Any]:
-        """A model holds its config, so a key that said nothing would change every hash."""
-        return self.rules().as_dict()
 
 
 class Config(Section):
@@ -115,22 +110,22 @@ class Config(Section):
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:
-        """The section that is the learner's own."""
+        """Return the section that is the learner's own."""
 
     def players(self) -> list[str]:
-        """The names of the players that a run loads."""
+        """Return the names of the players that a run loads."""
         return [name for name, weight in self.opponents.items() if weight and name.lower() != SELF]
 
     def code(self) -> list[str]:
-        """The `py:` names of its algorithm, observation, reward and network."""
+        """Return the `py:` names of its algorithm, observation, reward and network."""
         return []
 
     def files(self) -> list[str]:
-        """The data that it reads."""
+        """Return the data files that a run reads."""
         return []
 
     def pegging_ranks(self) -> str | None:
-        """The deck, if it learns the pegging game."""
+        """Return the ranks of the deck, if a run learns the pegging game."""
         return None
 
     @model_validator(mode="after")
@@ -141,7 +136,7 @@ class Config(Section):
 
 
 class EnvConfig(Config):
-    """For a learner that plays in the environments."""
+    """The settings of a learner that plays in the environments."""
 
     observation: Annotated[str, _built_in_or_code(*NAMES)] = "features"
     reward: Annotated[str, _built_in_or_code(*REWARDS)] = "skill"
@@ -167,7 +162,7 @@ class EnvConfig(Config):
 
 
 class OwnConfig(EnvConfig):
-    """`algorithm` is a `py:` name, and `learner` is that learner's settings."""
+    """The settings of a learner that declares its own, which are in the section `learner`."""
 
     learner: dict[str, Any] = {}
 
@@ -246,7 +241,7 @@ class ValueSection(Section):
     pegging_layers: Layers = [128, 128]
     discard_layers: Layers = [64, 64]
     start: str | None = None
-    search: bool = False
+    search: Switch = False
 
 
 class ValueConfig(Config):
@@ -291,8 +286,15 @@ class BlueprintConfig(Config):
         return self
 
 
-ALGORITHMS: dict[str, type[Config]] = {
-    "ppo": PPOConfig,
-    "value": ValueConfig,
-    "blueprint": BlueprintConfig,
+class Algorithm(NamedTuple):
+    """A shipped learner. With a `config` here, its settings are checked without torch."""
+
+    learner: str  # As `module:Class`, in `training/learners/`.
+    config: type[Config] = OwnConfig
+
+
+ALGORITHMS = {
+    "ppo": Algorithm("ppo:PPOLearner", PPOConfig),
+    "value": Algorithm("value:ValueLearner", ValueConfig),
+    "blueprint": Algorithm("blueprint:BlueprintLearner", BlueprintConfig),
 }

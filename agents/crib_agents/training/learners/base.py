@@ -1,10 +1,11 @@
 """What the training loop asks of an algorithm: ours, and anyone else's."""
 
 import inspect
+import pkgutil
 from abc import ABCMeta, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import torch
 
@@ -18,7 +19,7 @@ from crib_agents.training.checkpoints.attributes import Attributes
 from crib_agents.training.checkpoints.mutables import transient_in
 from crib_agents.training.checkpoints.version_2 import restore_attributes
 from crib_agents.training.config.inputs import Inputs
-from crib_agents.training.config.schema import OwnSettings, Section
+from crib_agents.training.config.schema import ALGORITHMS, OwnSettings, Section
 from crib_agents.training.learners.networks import (
     NetworkPolicy,
     arrays_of,
@@ -38,7 +39,7 @@ _NOT_STATE = "task", "settings", "round_steps", "_attributes", "_probes"
 
 
 class _Watched(ABCMeta):
-    """It notes what a learner holds once `__init__` is done, which checkpoints start from."""
+    """Notes what a learner holds once `__init__` is done, which checkpoints start from."""
 
     def __call__(cls, task: Task) -> Any:
         learner = super().__call__(task)
@@ -53,7 +54,7 @@ class _Watched(ABCMeta):
 
 
 class Learner(metaclass=_Watched):
-    """Write `make_network` and `learn`. All else has a default.
+    """A training algorithm. A subclass writes `make_network` and `learn`; the rest has defaults.
 
     torch, NumPy and `random` are seeded before it is made and before each round. So if a round
     depends only on them, on `state()` and on the round, a run resumes exactly.
@@ -61,9 +62,7 @@ class Learner(metaclass=_Watched):
 
     Settings: ClassVar[type[Section]] = OwnSettings
     output: ClassVar[str] = "values"  # Or "logits", of a policy that can be sampled.
-    transient: ClassVar[
-        Sequence[str]
-    ] = ()  # Attributes that no later round needs, such as a logger.
+    transient: ClassVar[Sequence[str]] = ()  # Attributes that no later round needs, like a logger.
 
     _attributes: Attributes
 
@@ -74,14 +73,14 @@ class Learner(metaclass=_Watched):
     @classmethod
     @abstractmethod
     def make_network(cls, task: Task) -> torch.nn.Module:
-        """All that playing needs, untrained. It is called again whenever a model is loaded."""
+        """Make all that playing needs, untrained. It is called again when a model is loaded."""
 
     @cached_property
     def network(self) -> torch.nn.Module:
         return self.make_network(self.task).to(self.task.device)
 
     def begin(self) -> Mapping[str, float] | None:
-        """Work before the first round, which a resumed run does not repeat. Returns its metrics."""
+        """Do any work before the first round, and return its metrics. A resumed run skips it."""
 
     @abstractmethod
     def learn(self, round: Round) -> Mapping[str, float] | None:
@@ -89,11 +88,11 @@ class Learner(metaclass=_Watched):
 
     @classmethod
     def make_player(cls, network: torch.nn.Module, task: Task, sample: bool) -> object:
-        """By default, the network maps observations, [n, size], to 28 of `output` for each."""
+        """Make a player. By default the network maps observations, [n, size], to [n, 28]."""
         return NetworkPolicy(network, task.observation, sample)
 
     def state(self) -> dict[str, Any]:
-        """Tensors and plain containers, so that a checkpoint loads without running code."""
+        """Return what a checkpoint holds: tensors and plain containers, which run no code."""
         saved = self._attributes.save(with_learner=True)
         return {} if saved is None else {ATTRIBUTES: saved}
 
@@ -105,11 +104,11 @@ class Learner(metaclass=_Watched):
 
     @cached_property
     def _probes(self) -> Array:
-        """float32[n, size]: observations to compare networks on."""
+        """Observations to compare networks on, float32[n, size]."""
         return probe_vectors(self.task.observation, self.task.ranks)
 
     def _plays_as(self, plain: Model) -> bool:
-        """Whether a model of plain layers gives what the network does."""
+        """Tell whether a model of plain layers gives what the network does."""
         size, activation = self.task.observation.size, plain.architecture["activation"]
         try:
             stored = Network(plain.weights, "policy", size, ACTIONS, activation)
@@ -118,13 +117,12 @@ class Learner(metaclass=_Watched):
         return gives_same(stored(self._probes), outputs_of(self.network, self._probes))
 
     def model(self) -> Model:
-        """A copy of the network as it is now. Plain layers then play without torch or this code."""
+        """Copy the network as it is now. Plain layers then play without torch or this code."""
         task, kind = self.task, type(self)
         plays_as_usual = inspect.getattr_static(kind, "make_player") is _USUAL_PLAYER
         if plays_as_usual and (activation := plain_activation(self.network)):
-            outputs_of(
-                self.network, self._probes
-            )  # Pruning and weight_norm set `weight` in a pass.
+            # Pruning and weight_norm set `weight` in a pass.
+            outputs_of(self.network, self._probes)
             weights = layer_weights("policy", self.network)
             plain = policy_model(weights, task.observation, activation, self.output)
             if self._plays_as(plain):
@@ -144,7 +142,7 @@ class Learner(metaclass=_Watched):
     def player_of(
         cls, model: Model, observation: Observation, sample: bool, code: Mapping[str, Code]
     ) -> object:
-        """The player of what `model()` gave. `load_player` calls it."""
+        """Make the player of what `model()` gave. `load_player` calls it."""
         about = model.architecture
         task = Task(
             settings=cls.Settings.model_validate(about["settings"]),
@@ -169,7 +167,11 @@ class Learner(metaclass=_Watched):
 _USUAL_PLAYER = vars(Learner)["make_player"]
 
 
-def learner_class(code: Code) -> type[Learner]:
+def learner_class(algorithm: str, find_code: Callable[[str], Code]) -> type[Learner]:
+    """Return a shipped learner, or run and check a user's."""
+    if shipped := ALGORITHMS.get(algorithm):
+        return cast(type[Learner], pkgutil.resolve_name(f"{__package__}.{shipped.learner}"))
+    code = find_code(algorithm)
     found = code.load()
     if not (isinstance(found, type) and issubclass(found, Learner)):
         raise InputError(f"{code.name} must be a subclass of crib_agents.training.Learner.")

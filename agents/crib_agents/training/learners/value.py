@@ -10,10 +10,7 @@ import numpy as np
 import torch
 
 from crib_agents.envs.meetings import note_met
-from crib_agents.players.blueprint.player import BlueprintPlayer
-from crib_agents.players.loading import versioned
 from crib_agents.players.model_file import Model
-from crib_agents.players.shipped import shipped_player
 from crib_agents.players.value import discard as discards
 from crib_agents.players.value import pegging
 from crib_agents.players.value.deal_counts import DealCounts, count_deals
@@ -36,15 +33,11 @@ _WARM_UP = 0.01  # The share of a run over which the learning rate rises.
 
 
 class ValueLearner(Learner):
-    """A step is one deal, played twice."""
+    """Learns the values of moves in self-play. A step is one deal, played twice."""
 
     Settings = ValueSection
-    transient = (
-        "network",
-        "_counts",
-        "_heads",
-        "_optimizers",
-    )  # `state` saves what changes of these.
+    # `state` saves what changes of these.
+    transient = "network", "_counts", "_heads", "_optimizers"
     network: torch.nn.ModuleDict
 
     def __init__(self, task: Task) -> None:
@@ -104,7 +97,7 @@ class ValueLearner(Learner):
         return metrics | {"train/learning_rate": rate, "train/temperature": temperature}
 
     def _fit(self, samples: Samples, rng: np.random.Generator) -> list[tuple[str, torch.Tensor]]:
-        """Each sample is used once."""
+        """Learn from each sample once, and return each step's loss."""
         parts: list[Any] = [torch.as_tensor(part, device=self._device) for part in samples]
         tensors: Any = Samples(*parts)
         plays, size, losses = len(samples.play_ranks), self.settings.batch_size, []
@@ -127,7 +120,7 @@ class ValueLearner(Learner):
         return order.tensor_split(max(round(samples / size), 1)) if samples else ()
 
     def _descend(self, squares: torch.Tensor) -> torch.Tensor:
-        """One step, for whichever network the squared errors, float32[n, 2], came from."""
+        """Take a step for whichever network the squared errors, float32[n, 2], came from."""
         loss = squares.mean(0) @ self._heads
         self.network.zero_grad()
         loss.backward()
@@ -152,7 +145,7 @@ class ValueLearner(Learner):
         return value_model(self._weights(), self._counts, self.settings.search)
 
     def _player(self) -> ValuePlayer:
-        """Search is too slow to learn with."""
+        """Return the model as a player without search, which is too slow to learn with."""
         return ValuePlayer(value_model(self._weights(), self._counts))
 
     def state(self) -> dict[str, Any]:
@@ -172,7 +165,7 @@ class ValueLearner(Learner):
 
 
 def _optimizers(networks: Any, settings: ValueSection) -> dict[str, torch.optim.Optimizer]:
-    """By their keys in a checkpoint. Muon takes the hidden layers' weights, and AdamW the rest."""
+    """Make Muon for the hidden layers and AdamW for the rest, under their keys in a checkpoint."""
     decay = settings.weight_decay
     hidden = [layer.weight for network in networks.values() for layer in network[:-1:2]]
     hidden = hidden if settings.optimizer == "muon" else []
@@ -183,15 +176,15 @@ def _optimizers(networks: Any, settings: ValueSection) -> dict[str, torch.optim.
 
 def _start(task: Task) -> ValuePlayer | None:
     player = task.inputs.player(name) if (name := task.settings.start) else None
-    if isinstance(player, BlueprintPlayer) and name and versioned(name) != name:
-        player = shipped_player("champion-v2")  # The newest champion that has networks.
     if player is None or isinstance(player, ValuePlayer):
         return player
-    raise InputError(f"value.start must be a model of the value learner, and {name} is not.")
+    raise InputError(
+        f"value.start must be a model of the value learner, such as champion-v2, and {name} is not."
+    )
 
 
 def _network(sizes: list[int]) -> torch.nn.Sequential:
-    """It starts with no remainder, so play starts from what is computed."""
+    """Make a network that gives zeros, so that play starts from what is computed."""
     network = torch.nn.Sequential()
     for before, after in pairwise(sizes[:-1]):
         network.extend([torch.nn.Linear(before, after), torch.nn.ReLU(inplace=True)])

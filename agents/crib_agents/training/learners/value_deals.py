@@ -113,7 +113,7 @@ class Deals:
         while len(index := batch.in_phase(PEG)):
             views, seats = batch.views(index), batch.games["turn"][index]
             moves = batch.forced_actions(index)
-            learns = (moves == NONE) | (views["seed"] % _FORCED_SHARE == 0)
+            learns = (moves == NONE) | (views["seed"] < 2**64 // _FORCED_SHARE)
             for place, (player, _) in enumerate(self._opponents):
                 theirs = (seats == 1) & (self._seated[index] == place)
                 learns &= ~theirs

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from crib_agents.players.loading import newest_champion, versioned
+from crib_agents.players.loading import versioned
 from crib_agents.players.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.shipped import SHIPPED, shipped_player
 from crib_agents.support.files import Busy, clear_drafts, locked, versions, write_json, write_whole
@@ -38,9 +38,8 @@ _FIRST_FILES = {
 
 
 def changes_between(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
-    """Each is the origin of a model. What an older release did not record is passed over."""
-    unsaid = {"rules.scoring": None}  # It is recorded only if it is named.
-    old, new = (unsaid | dict(dotted(origin.get("config", {}))) for origin in (before, after))
+    """Say how two models' origins differ. What an older release did not record is passed over."""
+    old, new = (dict(dotted(origin.get("config", {}))) for origin in (before, after))
     changes = [
         f"{key} has changed from {json.dumps(value)} to {json.dumps(new[key])}"
         for key, value in old.items()
@@ -75,7 +74,7 @@ class RunFolder:
         about = {
             "command": command,
             "versions": packages,
-            "champion": champion or newest_champion(),
+            "champion": versioned("champion", champion),
             "config": text_digest(dump_config(config)),
         }
         _write_json(path / _ABOUT_NAME, about)
@@ -90,15 +89,29 @@ class RunFolder:
         return cls(path)
 
     def config(self, words: Sequence[str] = (), find_code: FindCode | None = None) -> Config:
-        return load_config(self.config_file, words, find_code or CodeReader(self.code))
+        config = load_config(self.config_file, words, find_code or CodeReader(self.code))
+        settings = config.model_dump()
+        upgraded = self._upgraded(settings)
+        return config if upgraded == settings else config.model_validate(upgraded)
+
+    def _upgraded(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Convert the settings that release 0.2 stored in a run."""
+        upgraded = dict(settings)
+        if "rules" in settings:  # It left out a scoring of None.
+            upgraded["rules"] = {"scoring": None, **settings["rules"]}
+        start = settings.get("value", {}).get("start")
+        if start and versioned(start) != start and self.champion() == "champion-v3":
+            # That champion has no networks, so the run began from the one before.
+            upgraded["value"] = settings["value"] | {"start": "champion-v2"}
+        return upgraded
 
     def has_begun(self) -> bool:
-        """Whether it holds anything that was learned."""
+        """Tell whether it holds anything that was learned."""
         learned = self.path / MODEL_NAME, self._result, self.checkpoint
         return any(map(Path.exists, learned)) or any(self.checkpoint.parent.glob("step-*"))
 
     def is_free_for(self, config: Config) -> bool:
-        """Whether it is empty, or holds only what a run left that failed before its first round."""
+        """Tell whether it is empty, or was left by a run that failed before its first round."""
         names = {each.name for each in self.path.iterdir() if not each.name.endswith(".draft")}
         if names <= {".lock"}:
             return True
@@ -112,11 +125,11 @@ class RunFolder:
         return list(self._about().get("changes", []))
 
     def player(self, name: str) -> str:
-        """A player's name, in which `champion` is the version that it was when the run began."""
+        """Return a player's name, with the version that `champion` was when the run began."""
         return versioned(name, self.champion())
 
     def champion(self) -> str | None:
-        """The version that `champion` means in this run, if anything in its folder tells."""
+        """Return the version that `champion` means in this run, if anything in its folder tells."""
         if about := self._about():
             return str(about.get("champion", "champion-v1"))  # The only one, if the key is absent.
         with suppress(InputError):  # run.json is lost, but a model has its opponents' hashes.
@@ -138,12 +151,14 @@ class RunFolder:
         if not (self.path / MODEL_NAME).exists():
             return
         with suppress(InputError):  # A damaged model is replaced from the checkpoint.
-            changes = changes_between(read_model(self.path / MODEL_NAME)[0].origin, origin)
+            before = read_model(self.path / MODEL_NAME)[0].origin
+            before["config"] = self._upgraded(before.get("config", {}))
+            changes = changes_between(before, origin)
             changes += (f"the content of {name} has changed" for name in changed)
             changes = list(dict.fromkeys(changes))
             for change in changes:
                 logging.getLogger("crib_env").warning("Since %s was saved, %s.", self.path, change)
-            about = self._about() or {"champion": self.champion() or newest_champion()}
+            about = self._about() or {"champion": self.player("champion")}
             known = about.get("changes", [])
             fresh = [{"steps": origin["steps"], "change": change} for change in changes]
             if fresh := [each for each in fresh if each not in known]:
@@ -162,7 +177,7 @@ class RunFolder:
                 write_whole(self.code / name, text)
 
     def remove_drafts(self) -> None:
-        """Remove those that a kill has left."""
+        """Remove the unfinished files that a kill has left."""
         for folder in (self.path, self.checkpoint.parent, self.code):
             clear_drafts(folder)
 
@@ -186,7 +201,7 @@ class RunFolder:
         return _write_json(self._result, result)
 
     def load_result(self) -> dict[str, Any] | None:
-        """A run is finished once it has a result."""
+        """Return the run's result, or None if it is not finished."""
         if not self._result.exists():
             return None
         try:
@@ -200,7 +215,7 @@ class RunFolder:
 
 
 def _claim(path: Path, config: Config, again: bool) -> bool:
-    """A kill leaves a run, or room for one. With `again`, a run that never began makes room."""
+    """Write the config if the folder is free. With `again`, a run that never began makes room."""
 
     def is_free() -> bool:
         if not path.is_dir():

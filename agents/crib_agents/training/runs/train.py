@@ -96,7 +96,7 @@ _KEEPS = (
 
 
 def name_objects(settings: Any, inputs: Inputs) -> Any:
-    """The settings, with names for the player objects among the opponents. `inputs` keeps those."""
+    """Put names in place of the objects among the opponents, and keep the objects in `inputs`."""
     if not (isinstance(settings, Mapping) and "opponents" in settings):
         return settings
     mix = settings["opponents"]

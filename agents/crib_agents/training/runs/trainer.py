@@ -29,12 +29,9 @@ from crib_agents.training.checkpoints.file import check_loadable, load_checkpoin
 from crib_agents.training.config.inputs import InputRecord, Inputs
 from crib_agents.training.config.loading import dump_config
 from crib_agents.training.config.schema import SELF, Config
-from crib_agents.training.learners.base import Learner, learner_class
-from crib_agents.training.learners.blueprint import BlueprintLearner
+from crib_agents.training.learners.base import learner_class
 from crib_agents.training.learners.networks import NetworkPolicy
-from crib_agents.training.learners.ppo import PPOLearner
 from crib_agents.training.learners.task import Round, task_of
-from crib_agents.training.learners.value import ValueLearner
 from crib_agents.training.runs.folder import RunFolder
 from crib_agents.training.runs.model_check import check_stored
 from crib_agents.training.runs.opponent_pool import OpponentPool
@@ -43,15 +40,9 @@ from crib_agents.training.runs.tensorboard_log import MetricsLog
 from crib_agents.training.runs.validation import closing_matches, validate
 from crib_env.errors import InputError, listed
 
-_LEARNERS: dict[str, type[Learner]] = {
-    "ppo": PPOLearner,
-    "value": ValueLearner,
-    "blueprint": BlueprintLearner,
-}
-
 
 class Trainer:
-    """Making one checks the opponents, the code and the device, before any folder exists.
+    """Trains one run. Making it checks the opponents, code and device, before any folder exists.
 
     `workers` is for its matches. It seeds and sets up torch: see `own_torch_state`.
     """
@@ -68,7 +59,7 @@ class Trainer:
         for name in config.players():
             check_plays(self.inputs.player(name), ranks)
         self._digests = self.inputs.digests(config)
-        kind = _LEARNERS.get(config.algorithm) or learner_class(self.inputs.code(config.algorithm))
+        kind = learner_class(config.algorithm, self.inputs.code)
         self._task = task_of(config, kind.Settings.model_validate(config.settings()), self.inputs)
         self._fingerprints = self.inputs.fingerprints(config.code())
         self._observation, self._sums = None, dict[str, Any]()
@@ -195,7 +186,7 @@ class Trainer:
         return metrics
 
     def _trained_against(self) -> list[str]:
-        """In the config's order. A learner that met no opponent played both seats."""
+        """List the opponents met, in the config's order. A learner that met none played itself."""
         named = [SELF if name.lower() == SELF else name for name in self.config.opponents]
         return [name for name in dict.fromkeys([*named, *self._met]) if name in self._met] or [SELF]
 
@@ -204,7 +195,7 @@ class Trainer:
         return record.model_copy(update={"observation": self._observation})
 
     def _keep_inputs(self, run: RunFolder, home: Path) -> None:
-        """A round may read and import more than was known before it."""
+        """Record the run's inputs again, since a round may read and import more than was known."""
         if (record := self._inputs_now(home)) != self._record:
             trust(self.inputs.codes.values(), self.inputs.folder / home)
             run.keep_code(self.inputs.codes.values())
@@ -243,7 +234,7 @@ class Trainer:
             ) from None
 
     def _model(self) -> Model:
-        """The learner's model, with the code that it needs and the story of how it was made."""
+        """Return the learner's model, with the code that it needs and how it was made."""
         model, algorithm = self._learner.model(), self.config.algorithm
         about, needed = dict(model.architecture), [model.architecture.get("observation")]
         if about["kind"] == "learner":
@@ -270,12 +261,12 @@ class Trainer:
             ) from None
 
     def _players(self, model: Model) -> tuple[Player, Player | None]:
-        """As it takes its best move; and if it is a policy, as it samples."""
+        """Return the model as it takes its best move; and if it is a policy, as it samples."""
         samples = model.architecture.get("output") == "logits"
         return self._contestant(model), self._contestant(model, sample=True) if samples else None
 
     def _contestant(self, model: Model, sample: bool = False) -> Player:
-        """A player of the user's own making may remember cards, so a match must copy it."""
+        """Return a player that a match can copy, since a user's own may remember cards."""
         player = self._player(model, sample)
         if model.architecture["kind"] != "learner" or isinstance(player, NetworkPolicy):
             return player
@@ -284,7 +275,7 @@ class Trainer:
         return player.named(player.name, bundle)
 
     def _validation_is_due(self, before: int) -> bool:
-        """After the first round, and then evenly up to the last."""
+        """Tell whether to validate: after the first round, and then evenly up to the last."""
         due, total = self.config.validations, self.total_steps
         return self.round == 1 or self.steps * due // total > before * due // total
 
@@ -327,7 +318,7 @@ class Trainer:
             ) from None
 
     def _met_before_version_3(self) -> list[str]:
-        """Our own learners meet all that a config names. Another's further rounds will show."""
+        """Return whom an older run met. Ours meet all in the config; another's will yet show."""
         named = [
             SELF if name.lower() == SELF else name
             for name, weight in self.config.opponents.items()
@@ -340,7 +331,7 @@ class Trainer:
 
 @contextmanager
 def _without_torch_checks() -> Iterator[None]:
-    """They are slow, and raise on a NaN before we can say what happened."""
+    """Turn off torch's checks, which are slow and raise on a NaN before we can explain it."""
     torch.distributions.Distribution.set_default_validate_args(False)
     try:
         yield

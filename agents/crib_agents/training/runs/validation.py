@@ -17,7 +17,7 @@ Figures = dict[str, dict[str, Any]]  # By opponent, a match's JSON.
 def validate(
     best: Player, sampling: Player | None, config: Config, workers: int | None
 ) -> dict[str, float]:
-    """By their names in TensorBoard, the figures on a fixed set of deals."""
+    """Return the figures on a fixed set of deals, by their names in TensorBoard."""
     results, sampled = _play(best, sampling, config, "validation", workers)
     ranks = config.pegging_ranks()
     main, *more = ["mean_margin"] if ranks else ["win_rate", "skunk_rate", "skunked_rate"]
@@ -39,7 +39,7 @@ def validate(
 def closing_matches(
     best: Player, sampling: Player | None, config: Config, workers: int | None
 ) -> dict[str, Figures]:
-    """Their part of `result.json`."""
+    """Play the closing matches, and return their part of `result.json`."""
     results, sampled = _play(best, sampling, config, "evaluation", workers)
     return {"evaluation": results, "sampled": sampled}
 
@@ -52,9 +52,7 @@ def _play(
 
     def against(player: Player, *names: str) -> Figures:
         matches = {name: Match((player, Baseline(name)), conditions) for name in names}
-        play: Any = Match.play_pegging if conditions.ranks else Match.play
-        return {
-            name: play(each, games, Executor(workers)).to_dict() for name, each in matches.items()
-        }
+        executor = Executor(workers)
+        return {name: each.play(games, executor).to_dict() for name, each in matches.items()}
 
     return against(best, *BASELINES), against(sampling, "heuristic") if sampling else {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.players.loading import newest_champion, versioned
+from crib_agents.players.loading import versioned
 from crib_agents.support.shell import command_line
 from crib_agents.support.user_code.naming import CodeReader
 from crib_agents.training.config.loading import FindCode, load_config
@@ -28,11 +28,11 @@ class Trial(NamedTuple):
     config: Config
     folder: Path
     command: str
-    champion: str | None = None  # The version that `champion` means in it.
+    champion: str | None = None  # The version that `champion` means in it, if that is fixed.
 
 
 def axes_of(grid: Overrides) -> Axes:
-    """From words such as `key=a,b`, or from a mapping in which a list is an axis."""
+    """Read words such as `key=a,b`, or a mapping in which a list is an axis."""
     if isinstance(grid, Mapping):
         several = list, tuple, range, np.ndarray
         pairs = [(key, each if isinstance(each, several) else [each]) for key, each in dotted(grid)]
@@ -49,7 +49,7 @@ def axes_of(grid: Overrides) -> Axes:
 def plan(
     path: Path | None, base: Sequence[str], axes: Axes, seeds: int | Iterable[int], out: Path
 ) -> list[Trial]:
-    """`path` and `base` make the config. Every trial's is checked before any starts."""
+    """List and check every trial of the config that `path` and the words `base` make."""
     axes, trials, find_code = dict(axes), dict[Path, Trial](), CodeReader()
     if isinstance(seeds, Iterable):
         by_seed = [as_word("seed", seed) for seed in seeds]
@@ -78,14 +78,14 @@ def plan(
 
 
 def _with_champions(trials: list[Trial]) -> list[Trial]:
-    """Runs that are yet to begin meet the champion that the others met, since all are ranked."""
+    """Give runs that are yet to begin the champion that the others met, since all are ranked."""
     begun = [RunFolder(trial.folder).champion() for trial in trials]
     met = (
         champion
         for trial, champion in zip(trials, begun, strict=True)
         if champion and any(versioned(name) != name for name in trial.config.players())
     )
-    usual = next(met, newest_champion())
+    usual = next(met, None)
     return [trial._replace(champion=own or usual) for trial, own in zip(trials, begun, strict=True)]
 
 
@@ -105,7 +105,7 @@ def _folder_name(settings: list[str]) -> str:
 
 
 def _choices(word: str) -> list[str]:
-    """Commas inside brackets belong to a value."""
+    """Split `key=a,b` into a word for each value. Commas inside brackets belong to a value."""
     key, equals, text = word.partition("=")
     values, depth = [""], 0
     for letter in text:

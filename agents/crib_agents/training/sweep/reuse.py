@@ -69,7 +69,7 @@ def overtaken(folders: list[Path]) -> Mapping[Path, str]:
 
 
 def _record_in_model(trial: Trial, inputs: Inputs, named: dict[str, str]) -> InputRecord | None:
-    """A run from before `inputs.json` has only the digests of the files that its config names."""
+    """Make the record of a run from before `inputs.json`, from the digests in its model."""
     if trial.config.code() or any(code_bundle(inputs.player(n)) for n in trial.config.players()):
         return None
     try:

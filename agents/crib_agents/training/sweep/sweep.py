@@ -112,7 +112,7 @@ def _check_outputs(folder: Path) -> None:
 
 
 def _train_all(trials: Sequence[Trial], executor: Executor) -> Iterator[tuple[Trial, str | None]]:
-    """Yields each unfinished trial as it ends, with the reason if it failed."""
+    """Yield each unfinished trial as it ends, with the reason if it failed."""
     # All are read now, so that code which is edited during the sweep changes none of its runs.
     jobs, find_player, readers = [], cache(load_player), defaultdict[object, CodeReader](CodeReader)
     for trial in trials:
@@ -136,7 +136,7 @@ def _train_all(trials: Sequence[Trial], executor: Executor) -> Iterator[tuple[Tr
 
 
 def _train(remote: bool, job: tuple[Trial, Inputs]) -> bytes | str | None:
-    """Returns why it failed; or from another machine, the zipped folder."""
+    """Train one run. Return why it failed; or from another machine, the zipped folder."""
     trial, inputs = job
     # A worker process does not inherit the caller's redirection.
     with _ONE_AT_A_TIME, TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):

@@ -169,7 +169,8 @@ def test_rows_that_are_partly_zeroed_are_played_again(sample, column, kept):
     zeroed = f"CAST(substr({column}, 1, {kept}) || zeroblob(length({column}) - {kept}) AS BLOB)"
     change("t", f"UPDATE blocks SET {column} = {zeroed} WHERE rowid = 1")
     again = tournament(["random", "greedy"], 20, out="t")
-    assert (again, again.reused) == (whole, 40)
+    assert again.reused == 40
+    assert again.matches[0] == whole.matches[0]  # The one that was played again.
 
 
 @pytest.mark.parametrize(

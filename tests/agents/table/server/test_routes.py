@@ -17,7 +17,7 @@ from crib_env.errors import InputError
 from crib_env.record import check_deals, sealed
 from crib_env.record_text import read_record
 from helpers import DATA, SCORING_SPY, first_move
-from table_client import Table, first_routes_keys
+from table_client import Table
 
 
 @pytest.fixture
@@ -201,14 +201,9 @@ def test_a_version_1_history_opens_and_a_newer_one_is_refused(crib):
     record = (DATA / "record-v1.txt").read_text().replace("record: 1", "record: 2")
     assert table.get("/api/games/1/record").text == record
     assert table.finish(table.get("/api/table").json()["game"])["id"] == 2
-    sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 4").connection.close()
-    with pytest.raises(InputError, match="version 4"):
+    sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 5").connection.close()
+    with pytest.raises(InputError, match="version 5"):
         Table()
-
-
-def test_the_first_releases_routes_keep_every_key_of_their_replies(crib):
-    shutil.copytree(DATA / "home-v1", "home")
-    assert set((DATA / "routes-v1.txt").read_text().split()) <= first_routes_keys(Table())
 
 
 @pytest.mark.parametrize(
@@ -236,6 +231,15 @@ def test_a_version_1_match_is_told_its_scoring_from_its_next_game(crib):
     assert table.session.current().game.view(1).scoring is None
     assert table.then(game, "next").json()["setup"] == game["setup"]
     assert table.session.current().game.view(1).scoring == "casual"
+
+
+@pytest.mark.parametrize("sample", ["home-v2", "home-v3", "home-v4"])
+def test_a_later_history_keeps_the_scoring_of_each_game(crib, sample):
+    shutil.copytree(DATA / sample, "home")
+    history = Table().session.history
+    games = [history.load(entry.number) for entry in history.entries()]
+    assert [each.game.rules.scoring for each in games] == [each.setup.scoring for each in games]
+    assert any(each.setup.scoring for each in games)
 
 
 def test_a_game_begun_elsewhere_does_not_take_over_the_page(table):

@@ -33,10 +33,11 @@ def test_a_mistake_comes_back_until_it_is_solved(crib):
         puzzle = table.read("practice/mistakes")
         assert puzzle["position"]["hand"] == step["hand"]
         path = f"/api/practice/mistakes/{puzzle['number']}"
-        return table.post(path, json={"move": " ".join(step[cards])}).json()
+        return table.post(path, json={"move": " ".join(cards)}).json()
 
-    assert answer(errors[0], "made")["waiting"] == len(errors) > 2
-    assert {answer(step, "better")["grade"] for step in [*errors[1:], errors[0]]} == {"best"}
+    assert answer(errors[0], errors[0]["made"])["waiting"] == len(errors) > 2
+    answers = [answer(step, step["verdict"]["best"][0]) for step in [*errors[1:], errors[0]]]
+    assert {each["grade"] for each in answers} == {"best"}
     table.read("games/1/review")
     done = {"number": None, "position": None, "waiting": 0, "solved": len(errors)}
     assert table.read("practice/mistakes") == done

@@ -39,12 +39,16 @@ def test_a_shipped_config_loads_and_is_written_back_whole(load, name):
     assert load(dump_config(config)) == config
 
 
+def test_the_config_champion_is_the_newest_champions():
+    assert find_config("champion") == find_config("champion-v3")
+
+
 def test_the_defaults_are_quick():
     assert load_config(find_config("quick")) == PPOConfig()
 
 
 def test_self_play_configs_meet_no_baseline():
-    for name in ("ppo-selfplay", "selfplay", "champion"):
+    for name in ("ppo-selfplay", "selfplay", "champion-v2", "champion"):
         assert load_config(find_config(name)).opponents == {"self": 1}
 
 
@@ -60,6 +64,16 @@ def test_self_play_configs_meet_no_baseline():
 )
 def test_a_config_is_read_as_people_save_it(load, content):
     assert load(content) == load(CLEAN)
+
+
+@pytest.mark.parametrize(("word", "meant"), [("yes", True), ("On", True), ("no", False)])
+def test_a_switch_may_be_a_word(load, word, meant):
+    assert load(f"rules:\n  stinkhole: {word}").rules.stinkhole is meant
+
+
+@pytest.mark.parametrize("name", ["7", "2026-01-31", "no"])
+def test_a_run_may_have_a_name_that_looks_like_no_text(load, name):
+    assert load(f"opponents:\n  {name}: 1").opponents == {name: 1}
 
 
 def test_overrides_reach_into_sections(load):
