@@ -30,12 +30,12 @@ _SUIT_WORD = re.compile(
 
 
 def rank_of(card: str) -> int:
-    """0 for an ace to 12 for a king."""
+    """Return a card's rank, from 0 for an ace to 12 for a king."""
     return RANKS.index(card[0])
 
 
 def pips_of(card: str) -> int:
-    """What the card adds to the count."""
+    """Return what the card adds to the count."""
     return min(rank_of(card) + 1, 10)
 
 
@@ -63,7 +63,7 @@ def parse_cards(cards: Cards, *, need_suits: bool = True) -> tuple[str, ...]:
 
 
 def _abbreviated(text: str) -> str:
-    """With a letter for each word, or "Jack" would read as J, AC and K."""
+    """Shorten each spelled-out rank and suit to a letter, or "Jack" would read as J, AC and K."""
 
     def rank(word: re.Match[str]) -> str:
         if word[2]:
@@ -93,12 +93,12 @@ def _read_word(word: str) -> Iterable[str]:
 
 
 def card_set(cards: Iterable[str]) -> int:
-    """The cards as one integer, with a bit for each."""
+    """Return the cards as one integer, with a bit for each."""
     return sum(1 << CARD_NUMBER[card] for card in cards)
 
 
 def cards_in(bits: int) -> tuple[str, ...]:
-    """The cards of a set, by rank then suit."""
+    """Return the cards of a set, by rank then suit."""
     cards = []
     while bits:
         lowest = bits & -bits
@@ -108,12 +108,12 @@ def cards_in(bits: int) -> tuple[str, ...]:
 
 
 def listed_cards(cards: tuple[str, ...]) -> str:
-    """For a message about a wrong number of cards: "3 (5H 6H 7H)"."""
+    """Return the cards as "3 (5H 6H 7H)", for a message about a wrong number of them."""
     return f"{len(cards)} ({' '.join(cards)})" if cards else "none"
 
 
 def parse_ranks(ranks: object) -> str:
-    """The ranks of a deck, in order, from "all" or from text such as "456T" or "4, 5, 6, 10"."""
+    """Return a deck's ranks in order, from "all" or from text such as "456T" or "4, 5, 6, 10"."""
     if not isinstance(ranks, str):
         raise InputError(f'Write ranks as text, like "456T" or "all", not {ranks!r}.')
     if ranks.strip().lower() == "all":

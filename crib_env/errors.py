@@ -14,13 +14,13 @@ class IllegalMove(InputError):
 
 
 def listed(words: Iterable[object], last: str = "or") -> str:
-    """`a, b or c`."""
+    """Join words as in `a, b or c`."""
     *head, tail = map(str, words)
     return f"{', '.join(head)} {last} {tail}" if head else tail
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A hint to append to a message, or nothing if no known word is close."""
+    """Return a hint to append to a message, or nothing if no known word is close."""
     close = get_close_matches(word.lower(), list(known), n=1)
     return f' Did you mean "{close[0]}"?' if close else ""
 
@@ -31,7 +31,7 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
 
 
 def whole_number(name: str, value: object, low: int = 0, high: int | None = None) -> int:
-    """`value` as an int, if it is a whole number from `low` to `high`."""
+    """Return `value` as an int, or refuse it unless it is a whole number from `low` to `high`."""
     if isinstance(value, Integral) and not isinstance(value, bool):
         number = int(value)
         if number >= low and (high is None or number <= high):

@@ -43,7 +43,7 @@ def opening_events(game: GameRow, cut: bool) -> Iterator[Event]:
 
 
 def move_events(before: GameRow, after: GameRow) -> Iterator[Event]:
-    """What one move brought about. Cards come from `before`, as `after` may be a new deal."""
+    """Yield the events of one move. Cards come from `before`, as `after` may be a new deal."""
     seat = int(before["turn"])
     if before["phase"] == rows.DISCARD:
         yield Event("discard", seat, "discards")
@@ -88,7 +88,7 @@ def _bonus(number: str, reason: str, points: int) -> str:
 
 
 def cards_shown(game: GameRow, showing: int) -> tuple[str, ...]:
-    """The four cards of one count of the show."""
+    """Return the four cards of one count of the show."""
     if showing == rows.CRIB:
         return cards_in(int(game["discards"][0] | game["discards"][1]))
     return cards_in(int(game["kept"][game["dealer"] ^ (showing == rows.PONE_HAND)]))

@@ -49,7 +49,10 @@ class Game:
 
     @classmethod
     def from_view(cls, view: View, seed: int | None = None) -> "Game":
-        """A game in which seat 0 sees `view`. Unseen cards are drawn anew, true to every go."""
+        """Return a game in which seat 0 sees `view`.
+
+        Unseen cards are drawn anew, true to every go.
+        """
         checks.check_view(view)
         if in_pegging_game(view):
             raise InputError(
@@ -76,7 +79,7 @@ class Game:
 
     @property
     def phase(self) -> str:
-        """One of "discard", "peg", "show" (only under muggins) and "over"."""
+        """The phase: "discard", "peg", "show" (only under muggins) or "over"."""
         return PHASES[self._number("phase")]
 
     @property
@@ -91,19 +94,19 @@ class Game:
 
     @property
     def scores(self) -> tuple[int, int]:
-        """Seat 0's, then seat 1's."""
+        """The two scores: seat 0's, then seat 1's."""
         first, second = self._batch.games["scores"][0].tolist()
         return first, second
 
     @property
     def winner(self) -> int | None:
-        """A seat, or None until the game is over."""
+        """The seat that won, or None until the game is over."""
         winner = self._number("winner")
         return None if winner == NONE else winner
 
     @property
     def skunks(self) -> int:
-        """1 if the game ended in a skunk, 2 in a double skunk, and otherwise 0."""
+        """The number of skunks: 1 for a skunk, 2 for a double skunk, and otherwise 0."""
         return 0 if self.winner is None else self.rules.skunks(min(self.scores))
 
     @property
@@ -123,11 +126,11 @@ class Game:
         return tuple(self._events)
 
     def view(self, seat: int) -> View:
-        """All that `seat` may know."""
+        """Return all that `seat` may know."""
         return unpack_views(self._batch.views(_ONLY_GAME, whole_number("seat", seat, 0, 1)))[0]
 
     def legal_actions(self) -> list[int]:
-        """The numbers that `step` would take now."""
+        """Return the numbers that `step` would take now."""
         legal = _legal_actions(self._batch.games)
         return [action for action in range(ACTIONS) if legal >> action & 1]
 
@@ -150,7 +153,7 @@ class Game:
             self._move(moves.play_move(self.view(self.turn), card))
 
     def claim(self, points: int) -> None:
-        """Count the cards in `showing`."""
+        """Claim `points` for the cards in `showing`."""
         with self._batch.lock:
             moves.check_phase(self.phase, "show", "claim")
             _claim(self._batch.games, min(whole_number("A claim", points), 29))
@@ -158,7 +161,10 @@ class Game:
             self._moved()
 
     def copy(self) -> "Game":
-        """An independent twin, with the true hidden cards and coming deals: not for fair search."""
+        """Return an independent copy of the game.
+
+        It has the true hidden cards and coming deals, so it is not for fair search.
+        """
         twin = type(self).__new__(type(self))
         twin._batch, twin._rules = deepcopy(self._batch), self._rules
         twin._events, twin._untold = list(self._events), list(self._untold)
@@ -181,7 +187,7 @@ class Game:
 
 
 def totals_of(game: Game) -> Array:
-    """int64[seat, role, source, 2]: the points so far, and how many times each was counted."""
+    """Return the points so far and how often each was counted, int64[seat, role, source, 2]."""
     return np.asarray(game._batch.games["totals"][0], np.int64)
 
 

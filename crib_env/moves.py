@@ -55,7 +55,7 @@ def check_phase(phase: str, wanted: str, attempt: str) -> None:
 
 
 def discard_move(view: Position, cards: Cards) -> int:
-    """The engine's move for discarding these cards."""
+    """Return the engine's move for discarding these cards."""
     thrown = parse_cards(cards, need_suits=False)
     attempt = f"discard {' '.join(thrown)}"
     check_phase(view.phase, "discard", attempt)
@@ -70,7 +70,7 @@ def discard_move(view: Position, cards: Cards) -> int:
 
 
 def play_move(view: Position, typed: Cards) -> int:
-    """The engine's move for playing this card. A bare rank means the lowest suit held."""
+    """Return the engine's move for playing this card. A bare rank means the lowest suit held."""
     cards = parse_cards(typed, need_suits=False)
     attempt = f"play {' '.join(cards)}"
     check_phase(view.phase, "peg", attempt)
@@ -99,7 +99,7 @@ def action_number(action: Any) -> int:
 
 
 def why_illegal(view: Position, action: int) -> str:
-    """The reason that an action is refused."""
+    """Return the reason that an action is refused."""
     if not 0 <= action < ACTIONS:
         return f"There is no action {action}: 0-14 discard, and 15-27 play a rank."
     try:
@@ -112,7 +112,7 @@ def why_illegal(view: Position, action: int) -> str:
 
 
 def cards_moved(view: Position, move: int) -> tuple[str, ...]:
-    """The two cards that a legal move discards, or the one that it plays."""
+    """Return the two cards that a legal move discards, or the one that it plays."""
     hand = sorted(view.hand, key=CARD_NUMBER.__getitem__)
     if move < PLAY_RANK:
         return tuple(hand[slot] for slot in DISCARD_SLOTS[move])
@@ -122,5 +122,5 @@ def cards_moved(view: Position, move: int) -> tuple[str, ...]:
 
 
 def as_actions(moves: Array) -> Array:
-    """int64[n]: moves as actions, which name a played card by its rank alone."""
+    """Return moves as actions, int64[n], which name a played card by its rank alone."""
     return _ACTION_OF_MOVE.take(moves)

@@ -28,7 +28,7 @@ class Record:
 
     names: tuple[str, str] = ("A", "B")
     rules: Rules = Rules()
-    dealer: int = 0  # The first.
+    dealer: int = 0  # The seat that dealt first.
     cut: bool = False  # Whether the first dealer won a cut.
     muggins: tuple[int, ...] = ()
     seed: int | None = None
@@ -39,7 +39,7 @@ class Record:
     moves: tuple[str, ...] = ()
 
     def begin(self) -> Game:
-        """The game before its first move."""
+        """Return the game before its first move."""
         dealer = None if self.cut and not self.stack else self.dealer
         return Game(self.seed, self.number, self.rules, dealer, (0, 0), self.stack, self.muggins)
 
@@ -50,7 +50,7 @@ class Record:
             apply_move(game, move)
 
     def turns(self) -> Iterator[RecordedMove]:
-        """Each move, with who made it and what they knew."""
+        """Yield each move, with who made it and what they knew."""
         game = self.begin()
         for move in self.replay(game):
             view = game.view(game.turn)
@@ -58,7 +58,7 @@ class Record:
             yield RecordedMove(game.turn, view, move, action)
 
     def game(self, moves: int | None = None) -> Game:
-        """The game after its first `moves` moves; by default, at its end."""
+        """Return the game after its first `moves` moves; by default, at its end."""
         game = self.begin()
         made = None if moves is None else whole_number("moves", moves, 0, len(self.moves))
         for move in self.moves[:made]:
@@ -66,7 +66,7 @@ class Record:
         return game
 
     def with_choices(self, choices: Iterable[int]) -> "Record":
-        """From the engine's numbers for the moves that were not forced."""
+        """Return the record with its moves, from the engine's numbers for the unforced ones."""
         game, moves = self.begin(), []
         waiting = iter(choices)
         while game.phase != "over":

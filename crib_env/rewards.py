@@ -37,18 +37,18 @@ ACCOUNT = np.dtype([("earned", "f8", 2), ("owed", "f8", 2)])
 
 
 def reward_number(reward: str | RewardFunction) -> int:
-    """What compiled code knows it by."""
+    """Return the number by which compiled code knows a reward."""
     return REWARDS.index(reward) if isinstance(reward, str) else OWN
 
 
 def own_rewards(reward: RewardFunction, before: Views, after: Views) -> Array:
-    """float64[n]: what a user's function pays, checked."""
+    """Return what a user's reward function pays, checked, as float64[n]."""
     name = getattr(reward, "__name__", type(reward).__name__)
     return checked_numbers(f'The reward "{name}"', reward(before, after), (len(after),), np.float64)
 
 
 def prizes(reward: int, rules: Rules) -> Array:
-    """float64[target]: what the winner is paid at the end, by the loser's score."""
+    """Return what the winner is paid at the end, by the loser's score, float64[target]."""
     scoring = {WIN: "games", MATCH: rules.scoring or "casual"}.get(reward)
     paid = [rules.match_points(score, scoring) if scoring else 0 for score in range(rules.target)]
     return np.array(paid, np.float64)
@@ -56,7 +56,7 @@ def prizes(reward: int, rules: Rules) -> Array:
 
 @kernel
 def first_illegal(games: Array, index: Array, actions: Array) -> int:
-    """The first place in `index` whose action is illegal, or NONE."""
+    """Return the first place in `index` whose action is illegal, or NONE."""
     for i, place in enumerate(index):
         if not is_legal(games[place], actions[i]):
             return i
@@ -67,7 +67,10 @@ def first_illegal(games: Array, index: Array, actions: Array) -> int:
 def charge_discards(
     games: Array, accounts: Array, index: Array, moves: Array, values: Array
 ) -> None:
-    """For `skill`, before `moves` are made. `values` is room to work in, float64[15]."""
+    """Charge each discard for what it gives up, under `skill`, before `moves` are made.
+
+    `values` is room to work in, float64[15].
+    """
     for i, place in enumerate(index):
         game, account, move = games[place], accounts[place], moves[i]
         if move != NONE and game.phase == DISCARD:
@@ -95,7 +98,7 @@ def move_all(
 def move_and_pay(
     game: GameRow, account: GameRow, move: int, reward: int, prize: Array, skip_forced: bool
 ) -> None:
-    """A `move` of NONE forfeits."""
+    """Make a move, and credit its rewards to `account`. A `move` of NONE forfeits."""
     if move == NONE:
         game.phase, game.winner = OVER, 1 - game.turn
         _transfer(account, 1 - game.turn, FORFEIT[reward])

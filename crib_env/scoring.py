@@ -65,7 +65,7 @@ def score_hand(hand: Cards, starter: str, crib: bool = False) -> Score:
 
 
 def rank_items(cards: Sequence[str]) -> Iterator[Item]:
-    """The fifteens, pairs and runs among any cards."""
+    """Yield the fifteens, pairs and runs among any cards."""
     cards = sorted(cards, key=rank_of)
     pips = [pips_of(card) for card in cards]
     for size in range(2, len(cards) + 1):
@@ -95,7 +95,7 @@ def _suit_items(hand: tuple[str, ...], starter: str, crib: bool) -> Iterator[Ite
 
 
 def _named_parts(items: Sequence[Item]) -> Iterator[tuple[str, int]]:
-    """Items grouped as they are called: pairs join their rank's other pairs, or their run."""
+    """Yield the items as they are called: pairs join their rank's other pairs, or their run."""
     yield from (("fifteen", 2) for item in items if item.kind == "fifteen")
     paired = [item.cards[0][0] for item in items if item.kind == "pair"]
     runs = [item for item in items if item.kind == "run"]
@@ -112,7 +112,7 @@ def _named_parts(items: Sequence[Item]) -> Iterator[tuple[str, int]]:
 
 
 def play_items(pile: Sequence[str]) -> tuple[Item, ...]:
-    """What the last card of a count scores, the go aside."""
+    """Return what the last card of a count scores, the go aside."""
     pile, items = tuple(pile), []
     count = sum(map(pips_of, pile))
     if count in (15, 31):
@@ -126,7 +126,7 @@ def play_items(pile: Sequence[str]) -> tuple[Item, ...]:
 
 
 def call_play(pile: Sequence[str]) -> str:
-    """What a player says on laying the last card of `pile`: "24", or "fifteen for 4"."""
+    """Return what a player says on laying the last card of `pile`: "24", or "fifteen for 4"."""
     count = sum(map(pips_of, pile))
     points = sum(item.points for item in play_items(pile))
     said = "fifteen" if count == 15 else str(count)

@@ -66,7 +66,7 @@ def _stacked_deal(text: Cards) -> tuple[int, int, int]:
 
 
 class Batch:
-    """`games` is GAME[size]. Everywhere, `index` is int64[n]: which games are meant.
+    """Many games in one array. `games` is GAME[size], and an `index`, int64[n], picks some.
 
     Compiled code runs without the GIL and trusts its moves. So whoever shares a batch between
     threads holds `lock` from the check of a move until it is made.
@@ -93,7 +93,7 @@ class Batch:
 
     @classmethod
     def of(cls, games: Array) -> "Batch":
-        """A batch of games that are under way."""
+        """Return a batch of games that are under way."""
         batch = cls(0, Rules())
         batch.games = games
         return batch
@@ -122,7 +122,7 @@ class Batch:
         self.restack()
 
     def restack(self) -> None:
-        """Call after moving: swaps in the stacked cards wherever a deal has just begun."""
+        """Swap in the stacked cards wherever a deal has just begun. Call it after moving."""
         for place, stack in list(self._stacks.items()):
             deal = self.games["deal"][place]
             if deal >= len(stack):
@@ -131,26 +131,26 @@ class Batch:
                 _stack(self.games, place, *stack[deal])
 
     def views(self, index: Array, seat: int = NONE) -> Array:
-        """VIEW[n] for `seat`, or with no seat for whoever is to move."""
+        """Return the views, VIEW[n], of `seat`, or with no seat of whoever is to move."""
         with self.lock:
             return self.unlocked_views(index, seat)
 
     def unlocked_views(self, index: Array, seat: int = NONE) -> Array:
-        """Likewise, for a thread that works for the one that holds the lock."""
+        """Return `views` without taking the lock, for a thread that works for its holder."""
         # np.zeros walks the fields of the dtype, which takes a tenth of a single game's step.
         views = np.frombuffer(bytearray(len(index) * VIEW.itemsize), VIEW)
         _write_views(self.games, index, seat, views)
         return views
 
     def forced_actions(self, index: Array) -> Array:
-        """int64[n]: each game's only legal action, or NONE."""
+        """Return each game's only legal action, or NONE, int64[n]."""
         return _forced_actions(self.games, index)
 
     def in_phase(self, phase: int) -> Array:
         return np.flatnonzero(self.games["phase"] == phase)
 
     def waiting_for(self, seat: int, first: int = 0, stop: int | None = None) -> Array:
-        """The index of the games from `first` to `stop` in which `seat` is to move."""
+        """Return the index of the games from `first` to `stop` in which `seat` is to move."""
         return _waiting_for(self.games, seat, first, len(self.games) if stop is None else stop)
 
 

@@ -48,19 +48,19 @@ class _Callee(CPUDispatcher):
         return super().compile(tuple(map(_general, sig)))
 
     def add_overload(self, cres: Any) -> None:
-        """It has no machine code of its own, so its description stands for its entry point."""
+        """Register a compiled version. With no machine code, its description is its entry point."""
         self.targetctx.insert_user_function(cres.fndesc, cres.fndesc, [cres.library])
         self.overloads[tuple(cres.signature.args)] = cres._replace(entry_point=cres.fndesc)
 
 
 def _general(kind: Any) -> Any:
-    """Or a function would be compiled again for each constant and each width of integer."""
+    """Widen an argument's type, or each constant and width of integer would compile anew."""
     kind = types.unliteral(kind)
     return types.int64 if kind in _NARROW else kind
 
 
 class _Unfinished(Compiler):
-    """It stops at LLVM's IR, which is optimised once, within the kernel that calls it."""
+    """A compiler that stops at LLVM's IR, which is optimised once, within the calling kernel."""
 
     def compile_extra(self, func: Any) -> Any:
         self.state.flags.no_compile = True

@@ -98,7 +98,7 @@ def _each(change: Callable[[Any], Any], value: Any) -> Any:
 
 
 def _stored(value: Any, dtype: np.dtype) -> Any:
-    """Too large a number wraps round."""
+    """Return a value as numba would store it in `dtype`: too large a number wraps round."""
     if isinstance(value, _WideRow):
         return value.row
     return np.asarray(value).astype(dtype) if dtype.kind in "iu" else value

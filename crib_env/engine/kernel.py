@@ -25,12 +25,12 @@ def kernel(function: Function) -> Function:
 
 
 def large_kernel(function: Function) -> Function:
-    """A kernel that is called and not inlined, since each copy of it would be slow to compile."""
+    """Compile a kernel that is called, not inlined, since each copy would be slow to compile."""
     return _compile(function, _nrt=False)
 
 
 def allocating_kernel(function: Function) -> Function:
-    """A kernel that may make and return arrays."""
+    """Compile a kernel that may make and return arrays."""
     return _compile(function, _nrt=True)
 
 

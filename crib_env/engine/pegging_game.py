@@ -14,7 +14,7 @@ from crib_env.engine.views import draw
 
 @kernel
 def deal_fours(game: GameRow) -> None:
-    """Call after `start`, to make it a pegging game with the row's ranks."""
+    """Make a game that has just been started a pegging game, with the ranks in its row."""
     deck, key = 0, fold_in(game.deal_key, 0)
     for rank in range(13):
         deck |= 15 * (game.ranks >> rank & 1) << 4 * rank

@@ -27,7 +27,7 @@ from crib_env.engine.tables import (
 
 @kernel
 def ranks_number(four: int) -> int:
-    """The row of the tables for a set of four cards."""
+    """Return the row of the tables for a set of four cards."""
     number = 0
     for place in range(4):
         number += PLACE[place, lowest_rank(four)]
@@ -48,14 +48,14 @@ def show_points(four: int, starter: int, crib: bool) -> int:
 
 @kernel
 def suit_points(four: int, suit: int, crib: bool) -> int:
-    """The flush and nobs, with a starter of this suit."""
+    """Return the flush and nobs, with a starter of this suit."""
     flush = 5 if of_suit(four, suit) == four else 4 if is_flush(four) and not crib else 0
     return flush + (four >> (4 * JACK + suit) & 1)
 
 
 @kernel
 def peg_options(pile: int, count: int) -> int:
-    """What each rank would peg on this pile, the go aside: four bits a rank, read by `pegs`."""
+    """Return what each rank would peg on this pile, the go aside, as four bits for `pegs`."""
     # Tables and masks, since a branch that the processor guesses wrong costs more than these do.
     last = pile & 15
     same = lowest_rank(pile ^ last * CLUBS | 1 << 16) % 4  # A fifth of a rank cannot come.
@@ -78,13 +78,13 @@ def pegs(options: int, rank: int) -> int:
 
 @kernel
 def thrown_by(six: int, action: int) -> int:
-    """The two cards that a discard action lays away."""
+    """Return the two cards that a discard action lays away."""
     return 1 << nth(six, DISCARD_SLOTS[action, 0]) | 1 << nth(six, DISCARD_SLOTS[action, 1])
 
 
 @kernel
 def mean_hand(kept: int, six: int) -> float:
-    """The exact mean of the kept cards over the 46 starters that are not among the six."""
+    """Return the exact mean of the kept cards over the 46 starters that are not among the six."""
     row = ranks_number(kept)
     total = int(DECK_POINTS[row])
     dealt = six

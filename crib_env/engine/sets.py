@@ -57,7 +57,7 @@ def without_lowest(cards: int) -> int:
 
 @kernel
 def nth(cards: int, place: int) -> int:
-    """The card at `place`, from 0, in order of rank then suit."""
+    """Return the card at `place`, from 0, in order of rank then suit."""
     for _ in range(place - 5):
         cards = without_lowest(cards)
     for step in range(5):  # Within a hand, a loop of fixed length is never guessed wrong.

@@ -14,17 +14,17 @@ PLACE = np.array([[comb(rank + i, i + 1) for rank in range(13)] for i in range(4
 
 
 def _multisets(size: int) -> Array:
-    """int64[n, size]: every choice of ranks, sorted."""
+    """Return every sorted choice of ranks, int64[n, size]."""
     return np.array(list(combinations_with_replacement(range(13), size)))
 
 
 def _numbered(ranks: Array) -> Array:
-    """int64[n]: the row number for each four ranks of int64[n, 4]."""
+    """Return the row number, int64[n], of each four ranks of int64[n, 4]."""
     return np.asarray(PLACE[np.arange(4), np.sort(ranks)].sum(axis=1))
 
 
 def _points(ranks: Array) -> Array:
-    """int64[n]: the fifteens, pairs and runs of int64[n, cards], with nothing to compile."""
+    """Return the fifteens, pairs and runs, int64[n], of int64[n, cards], without compiling."""
     cards = ranks.shape[1]
     subsets = np.arange(1 << cards) >> np.arange(cards)[:, None] & 1
     fifteens = (np.minimum(ranks + 1, 10) @ subsets == 15).sum(axis=1)

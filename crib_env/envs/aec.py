@@ -20,7 +20,9 @@ _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
 
 
 class CribbageAECEnv(AECEnv[str, Any, Any]):
-    """One game. An agent may move twice in a row, and may score on the other's move.
+    """One game, in which the agents take turns.
+
+    An agent may move twice in a row, and may score on the other's move.
 
     The game is truncated after `max_cycles` cycles, each of as many moves as there are agents.
     """
@@ -57,7 +59,7 @@ class CribbageAECEnv(AECEnv[str, Any, Any]):
             self._pass_turn()
 
     def view(self, agent: str) -> View:
-        """All that `agent` may know."""
+        """Return all that `agent` may know."""
         check_choice("agent", agent, AGENTS)
         return self._episodes.views(_SEATS[agent])[0]
 
@@ -91,15 +93,15 @@ class CribbageAECEnv(AECEnv[str, Any, Any]):
         self._episodes.show()
 
     def state(self) -> Array:
-        """float32[645]: the whole position, for a privileged critic."""
+        """Return the whole position, float32[645], for a privileged critic."""
         return np.asarray(self._episodes.state()[0])
 
     def render(self) -> Any:
-        """The table as the selected agent sees it."""
+        """Return the table as the selected agent sees it."""
         return self._episodes.render(_SEATS[self.agent_selection])[0]
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release."""
 
 
 raw_env = CribbageAECEnv  # PettingZoo's name for the class.
@@ -110,7 +112,10 @@ def _passed_on(name: str) -> Any:
 
 
 class _InOrder(OrderEnforcingWrapper[str, Any, Any]):
-    """PettingZoo's wrapper finds these by failed lookups, which take a third of a step."""
+    """PettingZoo's order wrapper, with its busiest attributes passed on directly.
+
+    The wrapper itself finds them by failed lookups, which take a third of a step.
+    """
 
     agents = _passed_on("agents")
     agent_selection = _passed_on("agent_selection")
@@ -124,5 +129,5 @@ class _InOrder(OrderEnforcingWrapper[str, Any, Any]):
 
 
 def env(**options: Any) -> AECEnv[str, Any, Any]:
-    """The environment, wrapped so that calls out of order are errors."""
+    """Return the environment, wrapped so that calls out of order are errors."""
     return _InOrder(raw_env(**options))

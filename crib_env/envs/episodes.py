@@ -75,7 +75,7 @@ class Episodes:
         self.accounts.put(index, _NEW_ACCOUNT)
 
     def as_actions(self, actions: Any) -> Array:
-        """A user's actions as a fresh int64[size]."""
+        """Check a user's actions, and return them as a fresh int64[size]."""
         array = np.asarray(actions)
         if array.shape != self.everyone.shape or array.dtype.kind not in "iu":
             raise InputError(
@@ -103,7 +103,7 @@ class Episodes:
         return paid
 
     def checked(self, index: Array, actions: Array) -> Array:
-        """The actions, with NONE for each that forfeits."""
+        """Return the actions, with NONE for each that forfeits, or raise `IllegalMove`."""
         self._check_started()
         games = self.batch.games
         found = self.in_parts(lambda part: first_illegal(games, index[part], actions[part]), index)
@@ -129,7 +129,7 @@ class Episodes:
         self.batch.restack()
 
     def charge(self, index: Array, moves: Array) -> None:
-        """Call before moving: charges for what the moves give up, if the reward asks for it."""
+        """Charge for what the moves give up, if the reward asks for it. Call it before moving."""
         if self.reward == SKILL:
             charge_discards(self.batch.games, self.accounts, index, moves, np.empty(PLAY_RANK))
 
@@ -138,26 +138,26 @@ class Episodes:
         return in_parts(work, len(rows), 1 if self.batch.stacked else self._threads)
 
     def done(self) -> Array:
-        """bool[size]."""
+        """Return which games are over, bool[size]."""
         return np.asarray(self.batch.games["phase"] == OVER)
 
     def outcomes(self) -> dict[str, Array]:
-        """`outcomes_of` every game, as it stands."""
+        """Return `outcomes_of` every game, as it stands."""
         return outcomes_of(self.batch.games, self.options.rules)
 
     def outcome(self) -> dict[str, Any]:
-        """The first game's, in plain numbers."""
+        """Return the first game's outcome, in plain numbers."""
         return {key: column[0].tolist() for key, column in self.outcomes().items()}
 
     def views(self, seat: int = NONE, index: Array | None = None) -> Views:
-        """The views of `seat`, or with no seat of whoever is to move; by default, in every game."""
+        """Return the views of `seat`, or else of whoever is to move; by default, in every game."""
         self._check_started()
         return Views(self.batch.views(self.everyone if index is None else index, seat))
 
     def observe(
         self, index: Array, seat: int = NONE, out: tuple[Array, Array] | None = None
     ) -> tuple[Array, Array]:
-        """Observations and masks for `seat`, or with no seat for whoever is to move.
+        """Return observations and masks for `seat`, or with no seat for whoever is to move.
 
         A built-in observation is written into `out`, which is from `blank_observations`.
         """
@@ -176,11 +176,11 @@ class Episodes:
         return vectors, masks
 
     def masks(self, seat: int = NONE) -> Array:
-        """int8[size, 28]."""
+        """Return the action masks of `seat`, or else of whoever is to move, int8[size, 28]."""
         return action_masks(self.views(seat).rows)
 
     def state(self) -> Array:
-        """float32[size, STATE_SIZE]: the whole position, hidden cards and all."""
+        """Return each whole position, hidden cards and all, float32[size, STATE_SIZE]."""
         with self.batch.lock:
             sides = [CARDS.observe(self.views(seat).rows)[0] for seat in (0, 1)]
             ranks, suits = np.divmod(self.batch.games["deck_top"], len(SUITS))
@@ -191,14 +191,14 @@ class Episodes:
         return np.hstack([*sides, starter])
 
     def render(self, seat: int = NONE) -> list[Any]:
-        """A frame for each game, in the mode of the options."""
+        """Return a frame for each game, in the mode of the options."""
         views = self.views(seat)
         if self.options.render_mode is None:
             warnings.warn("render() needs an environment made with a render_mode.", stacklevel=3)
         return [render(view, self.options.render_mode) for view in views]
 
     def show(self, seat: int = NONE) -> None:
-        """In the `human` mode, an environment draws itself whenever it changes."""
+        """Draw the games if the mode is `human`. An environment calls it whenever it changes."""
         if self.options.render_mode == "human":
             self.render(seat)
 

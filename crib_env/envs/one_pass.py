@@ -20,7 +20,7 @@ from crib_env.rewards import OWN, move_and_pay
 
 
 class Step(NamedTuple):
-    """Where `done` is true, the first three describe the next game."""
+    """The result of a step. Where `done` is true, the first three describe the next game."""
 
     observation: Array  # float32[n, size], for the seat to move
     action_mask: Array  # int8[n, 28]
@@ -30,7 +30,10 @@ class Step(NamedTuple):
 
 
 def fits_one_pass(episodes: Episodes) -> bool:
-    """Users' functions and stacked deals need Python between the parts of a step."""
+    """Whether a step can be made in one pass.
+
+    Users' functions and stacked deals need Python between the parts of a step.
+    """
     stacked = episodes.batch.stacked or episodes.opening.stack
     return isinstance(episodes.observation, BuiltIn) and episodes.reward != OWN and not stacked
 

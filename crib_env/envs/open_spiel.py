@@ -59,7 +59,10 @@ _GAME_TYPE = pyspiel.GameType(
 
 
 class PeggingGame(pyspiel.Game):  # type: ignore[misc]
-    """`hands` has the ranks of every hand, such as "455T". A chance outcome is a place in it."""
+    """The pegging game, as an OpenSpiel game.
+
+    `hands` has the ranks of every hand, such as "455T". A chance outcome is a place in it.
+    """
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         self.ranks = parse_ranks((params or {}).get("ranks", "all"))
@@ -78,7 +81,7 @@ class PeggingGame(pyspiel.Game):  # type: ignore[misc]
         super().__init__(_GAME_TYPE, info, {"ranks": ranks})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """OpenSpiel's own pickling would lose `ranks` and `hands`."""
+        """Pickle the game by its ranks. OpenSpiel's own way would lose `ranks` and `hands`."""
         return type(self), ({"ranks": self.ranks},)
 
     def new_initial_state(self) -> "PeggingState":
@@ -122,7 +125,7 @@ class PeggingGame(pyspiel.Game):  # type: ignore[misc]
 
 
 class _Position(NamedTuple):
-    """It never changes, so the clones of a state share it."""
+    """A position of the game. It never changes, so the clones of a state share it."""
 
     row: bytes = b""  # GAME[1], once both hands are dealt.
     player: int = _CHANCE
@@ -139,7 +142,7 @@ class PeggingState(pyspiel.State):  # type: ignore[misc]
         self._position = _Position()
 
     def view(self, player: int) -> View:
-        """All that `player` may know."""
+        """Return all that `player` may know."""
         if not self._position.row:
             raise InputError("There is no view until chance has dealt both hands.")
         return _views(self._position.row, whole_number("player", player, 0, 1))[0]
@@ -190,12 +193,12 @@ class PeggingState(pyspiel.State):  # type: ignore[misc]
         return [self.get_game().hands[outcome] for outcome in self.history()[:2]]
 
     def __str__(self) -> str:
-        """The hands, and then the cards played. It is for no player's eyes."""
+        """Return the hands, and then the cards played. It is for no player's eyes."""
         return " ".join([*self._dealt(), *(RANKS[each - PLAY_RANK] for each in self.history()[2:])])
 
 
 class _ViewObserver:
-    """A view has perfect recall, so it is the observation and the information state alike.
+    """An observer of a view, which has perfect recall, and so is the information state too.
 
     The tensor is the `cards` observation, float32[314]. Both are blank until the hands are dealt.
     """
@@ -242,7 +245,7 @@ class _PartObserver:
         return "; ".join([*dealt, *(f"{seat} plays {rank}" for seat, rank in plays)])
 
     def _seen(self, state: PeggingState, player: int) -> tuple[list[tuple[int, str]], ...]:
-        """The hands and the plays that this observer is shown, each with its player."""
+        """Return the hands and the plays that this observer is shown, each with its player."""
         kinds = pyspiel.PrivateInfoType
         seats = {kinds.NONE: (), kinds.SINGLE_PLAYER: (player,), kinds.ALL_PLAYERS: (0, 1)}
         hands = [each for each in enumerate(state._dealt()) if each[0] in seats[self._private]]

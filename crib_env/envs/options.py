@@ -70,7 +70,10 @@ class Options:
 
     @classmethod
     def parse(cls, options: dict[str, Any], others: Iterable[str] = ()) -> "Options":
-        """`others` are the environment's own arguments, which a mistyped name may have meant."""
+        """Return the options from an environment's keyword arguments, refusing unknown names.
+
+        `others` are the environment's own arguments, which a mistyped name may have meant.
+        """
         known = [field.name for field in fields(cls)]
         for name in options:
             if name not in known:
@@ -85,7 +88,7 @@ class Options:
         return cls(**defaults | options)
 
     def opening(self, asked: ResetOptions) -> Opening:
-        """How an episode begins, with what one call of `reset` asks laid over `reset_options`."""
+        """Return how an episode begins: `reset_options`, overridden by what `reset` was asked."""
         for complaint in _unknown_keys(asked):  # PettingZoo's conformance test sends one.
             warnings.warn(f"{complaint} It is ignored.", stacklevel=4)
         merged = {**(self.reset_options or {}), **(asked or {})}
@@ -108,7 +111,7 @@ class Options:
 
 
 def _unknown_keys(asked: ResetOptions) -> list[str]:
-    """A complaint for each."""
+    """Return a message for each reset option that is not known."""
     if not isinstance(asked, Mapping | None):
         raise InputError(f'Reset options are a dict, like {{"scores": (90, 100)}}, not {asked!r}.')
     choices = f" The options are {listed(_RESET_KEYS, 'and')}." if asked else ""

@@ -19,7 +19,9 @@ ByAgent = dict[str, Any]
 
 
 class CribbageParallelEnv(ParallelEnv[str, Any, Any]):
-    """One game. Only the agent on move is heard; the other's mask allows action 0 alone.
+    """One game, in which both agents act at every step.
+
+    Only the agent on move is heard. The other's mask allows action 0 alone.
 
     The game is truncated after `max_cycles` steps.
     """
@@ -68,16 +70,16 @@ class CribbageParallelEnv(ParallelEnv[str, Any, Any]):
         return observations, paid, dict.fromkeys(AGENTS, over), dict.fromkeys(AGENTS, cut), infos
 
     def view(self, agent: str) -> View:
-        """All that `agent` may know."""
+        """Return all that `agent` may know."""
         check_choice("agent", agent, AGENTS)
         return self._episodes.views(AGENTS.index(agent))[0]
 
     def state(self) -> Array:
-        """float32[645]: the whole position, for a privileged critic."""
+        """Return the whole position, float32[645], for a privileged critic."""
         return np.asarray(self._episodes.state()[0])
 
     def render(self) -> Any:
-        """The table as the agent on move sees it."""
+        """Return the table as the agent on move sees it."""
         return self._episodes.render()[0]
 
     def _mover(self) -> str:
@@ -97,5 +99,5 @@ class CribbageParallelEnv(ParallelEnv[str, Any, Any]):
 
 
 def parallel_env(**options: Any) -> CribbageParallelEnv:
-    """The environment, for libraries that take only PettingZoo's parallel interface."""
+    """Return the environment, for libraries that take only PettingZoo's parallel interface."""
     return CribbageParallelEnv(**options)

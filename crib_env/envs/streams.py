@@ -16,7 +16,7 @@ STRIDE = 1 << 32
 
 
 class Streams:
-    """For each place, the keys of a stream and the number of its next game."""
+    """The streams of deals: for each place in a batch, the keys and the next game's number."""
 
     def __init__(self, size: int) -> None:
         self.keys = np.zeros((size, 2), np.uint64)
@@ -49,7 +49,7 @@ class Streams:
         self.set_apart(batch, index)
 
     def set_apart(self, batch: Batch, index: Array) -> None:
-        """Call after dealing at `index`, which may be a mask.
+        """Give the games just dealt at `index`, which may be a mask, ids of their own.
 
         A list may repeat a seed, but no two episodes may share an id.
         """

@@ -12,7 +12,7 @@ LEAST_ROWS = 512  # For fewer, waking a thread takes longer than the work.
 
 
 def in_parts(work: Callable[[slice], Answer], rows: int, threads: int) -> list[Answer]:
-    """What `work` gives for each part of `rows`, in order. The caller's thread takes the first."""
+    """Return what `work` gives for each part of `rows`, in order. The caller does the first."""
     parts = min(threads, rows // LEAST_ROWS)
     if parts < 2:
         return [work(slice(0, rows))]
@@ -27,5 +27,5 @@ def in_parts(work: Callable[[slice], Answer], rows: int, threads: int) -> list[A
 
 @cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """One for each process, since a fork leaves the threads behind."""
+    """Return a pool of threads: one for each process, since a fork leaves the threads behind."""
     return ThreadPoolExecutor(threads)

@@ -19,7 +19,10 @@ __all__ = ["Step", "TwoSeatVectorEnv", "vector_env"]
 
 
 class TwoSeatVectorEnv:
-    """Each step is one move in every game. A finished game restarts in the same step."""
+    """A batch of games in which the caller plays both seats.
+
+    Each step is one move in every game. A finished game restarts in the same step.
+    """
 
     def __init__(
         self, num_envs: int, *, threads: int = 1, copy: bool = True, **options: Any
@@ -40,7 +43,7 @@ class TwoSeatVectorEnv:
             return self._report(np.zeros((self.num_envs, 2)))
 
     def step(self, actions: Any) -> Step:
-        """`actions` is int[n], each for the seat to move."""
+        """Make one move in every game. `actions` is int[n], each for the seat to move."""
         episodes = self._episodes
         with episodes.batch.lock:
             actions = episodes.as_actions(actions)
@@ -56,11 +59,11 @@ class TwoSeatVectorEnv:
             return step
 
     def views(self) -> Views:
-        """The view of the seat to move in each game. Later steps do not change them."""
+        """Return the view of the seat to move in each game. Later steps do not change them."""
         return self._episodes.views()
 
     def final_info(self) -> dict[str, Array]:
-        """How the episodes ended that the last step gave as `done`.
+        """Return the outcomes of the episodes that the last step gave as `done`.
 
         `scores` is int16[n, 2], by seat. `winner` and `skunks` are int64[n], and `forfeit` is
         bool[n]. The other rows hold zeros, with a `winner` of -1.
@@ -71,15 +74,15 @@ class TwoSeatVectorEnv:
         return outcomes_of(games, self._episodes.options.rules)
 
     def state(self) -> Array:
-        """float32[n, 645]: the whole position, for a privileged critic."""
+        """Return each game's whole position, float32[n, 645], for a privileged critic."""
         return self._episodes.state()
 
     def render(self) -> list[Any]:
-        """A frame for each game, from the view of the seat to move."""
+        """Return a frame for each game, from the view of the seat to move."""
         return self._episodes.render()
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release."""
 
     def _blank_step(self) -> Step:
         size = self.num_envs
@@ -100,7 +103,7 @@ class TwoSeatVectorEnv:
 
 
 def vector_env(num_envs: int, **options: Any) -> TwoSeatVectorEnv:
-    """`num_envs` games, stepped together.
+    """Return an environment of `num_envs` games with both seats, stepped together.
 
     `threads` share the work, and the games stay the same. With `copy=False` a step may write over
     the arrays of the last one, which is faster.

@@ -10,7 +10,7 @@ from crib_env.engine.views import legal_cards
 
 @allocating_kernel
 def action_masks(views: Array) -> Array:
-    """int8[n, 28], for VIEW[n]."""
+    """Return the mask of legal actions, int8[n, 28], for each of VIEW[n]."""
     masks = np.zeros((len(views), ACTIONS), np.int8)
     for i, view in enumerate(views):
         write_mask(view, masks[i])
@@ -31,6 +31,6 @@ def write_mask(view: ViewRow, mask: Array) -> None:
 
 
 def allowed(masks: Array, actions: Array) -> Array:
-    """bool[n]: whether each of `actions`, int64[n], is one that its mask allows."""
+    """Return whether its mask allows each of `actions`, int64[n], as bool[n]."""
     exists = (actions >= 0) & (actions < ACTIONS)
     return np.asarray(exists & (masks[np.arange(len(masks)), actions % ACTIONS] == 1))

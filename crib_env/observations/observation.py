@@ -15,10 +15,12 @@ from crib_env.view import Views
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """`fn(views)` gives float32[n, size]. It also meets views off turn, and of ended games.
+    """A named way to turn views into vectors.
 
-    `low` and `high` bound the entries, each as one number or as one for each entry.
-    `version` tells built-in observations of one name apart. A model holds the code of any other.
+    `fn(views)` gives float32[n, size]. It also meets views off turn, and of ended games.
+
+    `low` and `high` bound the entries, each as one number or as one for each entry. `version` tells
+    built-in observations of one name apart. A model holds the code of any other.
     """
 
     name: str
@@ -45,11 +47,11 @@ class Observation:
             raise InputError("An observation's low must be numbers that are at most its high.")
 
     def bounds(self) -> tuple[Array, Array]:
-        """The least and the most of each entry: two of float32[size]."""
+        """Return the least and the most of each entry, each float32[size]."""
         return np.full(self.size, self.low, np.float32), np.full(self.size, self.high, np.float32)
 
     def observe(self, rows: Array) -> tuple[Array, Array]:
-        """For VIEW[n], fresh observations, float32[n, size], and action masks, int8[n, 28]."""
+        """Return fresh observations, float32[n, size], and masks, int8[n, 28], for VIEW[n]."""
         masks, shape = action_masks(rows), (len(rows), self.size)
         if not len(rows):
             return np.zeros(shape, np.float32), masks

@@ -8,7 +8,7 @@ RENDER_MODES = ("ansi", "human", "rgb_array")
 
 
 def render(view: View, mode: str | None) -> str | Array | None:
-    """Text for `ansi`, uint8[height, width, 3] for `rgb_array`; `human` prints the text."""
+    """Return text for `ansi`, or uint8[height, width, 3] for `rgb_array`. `human` prints it."""
     if mode == "rgb_array":
         from crib_env.render.pixels import render_pixels  # Pillow is slow to import.
 

@@ -19,7 +19,7 @@ _CARD_WIDTH, _CARD_HEIGHT, _CARD_STEP = 48, 68, 54
 
 
 def render_pixels(view: View) -> Array:
-    """uint8[480, 640, 3]."""
+    """Return a picture of the view, uint8[480, 640, 3]."""
     image = Image.new("RGB", (WIDTH, HEIGHT), _FELT)
     pen = ImageDraw.Draw(image)
     if in_pegging_game(view):
@@ -31,7 +31,8 @@ def render_pixels(view: View) -> Array:
     played = [card for _, card in view.history]
     earlier = len(played) - len(view.pile)
     _row(pen, 20, 270, "Played", played[:earlier])
-    _row(pen, 20 + _CARD_STEP * earlier + 24 * bool(earlier), 270, f"Count {view.count}", view.pile)
+    gap = 24 if earlier else 0
+    _row(pen, 20 + _CARD_STEP * earlier + gap, 270, f"Count {view.count}", view.pile)
     _row(pen, 20, 370, "You", view.hand)
     _row(pen, 518, 370, "Your discards", view.discards)
     pen.text((20, 452), status(view), _CHALK, _font(16))
@@ -44,7 +45,7 @@ def _font(size: int) -> Any:
 
 
 def _hole(number: int, track: int) -> tuple[float, float]:
-    """Two streets of 60, with hole 0 before the first and hole 121 after the second."""
+    """Return a hole's pixel. There are two streets of 60, with hole 0 before and 121 after."""
     street = int(number > 60)
     along = number - 1 - 60 * street
     return 46 + 8.2 * along + 5 * (along // 5), 56 + 46 * street + 15 * track
@@ -66,7 +67,7 @@ def _board(pen: ImageDraw.ImageDraw, view: View) -> None:
 
 
 def _row(pen: ImageDraw.ImageDraw, x: int, y: int, label: str, cards: Sequence[str | None]) -> None:
-    """A labelled row of cards; None is face down."""
+    """Draw a labelled row of cards. None is face down."""
     if cards:
         pen.text((x, y - 20), label, _CHALK, _font(14))
     for place, card in enumerate(cards):

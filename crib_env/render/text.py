@@ -50,7 +50,10 @@ def _cards(cards: Iterable[str]) -> str:
 
 
 def _board(view: View) -> Iterable[str]:
-    """Two tracks in groups of five holes. `|` stands before the first hole safe from a skunk."""
+    """Yield the board's lines: two tracks in groups of five holes.
+
+    `|` stands before the first hole that is safe from a skunk.
+    """
     yield f"You {view.my_score}, opponent {view.opp_score}, game to {view.target}"
     for first in range(1, max(view.target, 2), _STREET):
         stop = view.target + 1 if first + _STREET >= view.target else first + _STREET

@@ -13,7 +13,10 @@ Info = dict[str, Any]
 
 
 class GymnasiumFace:
-    """It comes before Gymnasium's class among the bases."""
+    """A mixin with the opponent, seeding and observations of both Gymnasium environments.
+
+    It comes before Gymnasium's class among the bases.
+    """
 
     _np_random: np.random.Generator | None
     _np_random_seed: int | None
@@ -24,7 +27,7 @@ class GymnasiumFace:
 
     @property
     def opponent(self) -> object:
-        """Assigning a player, or a name, takes effect from its next move."""
+        """The opponent. Assigning a player, or a name, takes effect from its next move."""
         return self._seat.opponent
 
     @opponent.setter
@@ -33,7 +36,7 @@ class GymnasiumFace:
 
     @property
     def np_random(self) -> np.random.Generator:
-        """Assigning a generator seeds the episodes to come from it."""
+        """The random generator. Assigning one seeds the episodes to come from it."""
         generator: np.random.Generator = super().np_random  # type: ignore[misc]
         return generator
 

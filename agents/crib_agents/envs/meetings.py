@@ -10,7 +10,7 @@ _lists: dict[int, dict[Player, None]] = {}  # A learner may step its games in an
 
 @contextmanager
 def meetings() -> Iterator[dict[Player, None]]:
-    """Give the players that are met inside, in order, as the keys of a dict."""
+    """Collect the players that are met inside the block, in order, as the keys of a dict."""
     met: dict[Player, None] = {}
     _lists[id(met)] = met
     try:

@@ -19,7 +19,7 @@ class OpponentMix:
     seed: int = 0
 
     def seating(self, games: int) -> Seating:
-        """Share the games out by weight. `seed` rounds, so a small share is met now and then."""
+        """Share the games out by weight, rounding by `seed`, so a small share is sometimes met."""
         ends = np.cumsum([*(weight for _, weight in self.weights), self.unseated])
         ends = games * (ends / ends[-1]) + np.random.default_rng(self.seed).uniform(0, 0.999)
         counts = np.diff(ends[:-1].astype(int), prepend=0).tolist()

@@ -22,9 +22,10 @@ GAME_METHODS = "action_masks", "render", "state", "view"
 
 
 class Seat:
-    """After every call, each game waits for seat 0 or is over. `index` is int64[n].
+    """A batch of games that are played from seat 0, with the opponent's moves made for it.
 
-    An environment holds `episodes.batch.lock` through each reset and step.
+    After every call, each game waits for seat 0 or is over. `index` is int64[n]. An environment
+    holds `episodes.batch.lock` through each reset and step.
     """
 
     opponent: object  # A player, a mix, or a tuple with a player for each game.
@@ -72,7 +73,10 @@ class Seat:
             self._let_opponents_move()
 
     def step(self, index: Array, actions: Array) -> tuple[Array, Array]:
-        """Seat 0's rewards, float64[size], and which games are over, bool[size]."""
+        """Take seat 0's actions, and let the opponents reply.
+
+        Return seat 0's rewards, float64[size], and which games are over, bool[size].
+        """
         if self._interrupted:  # Or seat 0 would move for seat 1, and be told of its cards.
             raise InputError("The opponent did not finish its last move. Call reset().")
         note_met(player for player, _, _ in self._seating)
@@ -96,18 +100,18 @@ class Seat:
         return self.episodes.views(0)
 
     def masks(self) -> Array:
-        """int8[size, 28]."""
+        """Return seat 0's action masks, int8[size, 28]."""
         return self.episodes.masks(0)
 
     def outcomes(self) -> dict[str, Array]:
-        """The outcomes, and `is_success`, bool[size]: a win, or with no winner the lead."""
+        """Return the outcomes, with `is_success`, bool[size]: a win, or with no winner the lead."""
         outcomes = self.episodes.outcomes()
         winners, scores = outcomes["winner"], outcomes["scores"]
         ahead = (winners == NONE) & (scores[:, 0] > scores[:, 1])
         return {"is_success": (winners == 0) | ahead} | outcomes
 
     def each_game(self, method: str, /, *args: Any, **kwargs: Any) -> list[Any]:
-        """What a method of the single environment would give, for each game."""
+        """Return what a method of the single environment would give, for each game."""
         if method not in GAME_METHODS:
             offered = listed((f'"{each}"' for each in GAME_METHODS), "and")
             raise AttributeError(f'The games offer {offered}, not "{method}".')
@@ -119,7 +123,7 @@ class Seat:
         return list(methods[method]())
 
     def _remembered(self, index: Array) -> list[tuple[Player, list[int]]]:
-        """Each opponent with memory, and the ids of its episodes among these."""
+        """Return each opponent that has memory, with the ids of its episodes among these."""
         found = []
         for player, first, stop in self._seating if self.episodes.started else ():
             if player.has_memory and len(own := index[(first <= index) & (index < stop)]):
@@ -148,7 +152,7 @@ class Seat:
 
 
 def _runs(opponents: tuple[Player, ...]) -> Iterator[tuple[Player, int, int]]:
-    """Neighbours that face one player are one batch for it."""
+    """Yield each run of neighbouring games that face one player, as (player, first, stop)."""
     first = 0
     for _, run in groupby(opponents, id):
         stop = first + len(list(run))

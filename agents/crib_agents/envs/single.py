@@ -14,7 +14,7 @@ from crib_env.view import View
 
 
 class CribbageEnv(GymnasiumFace, gymnasium.Env[Any, np.int64]):
-    """Seat 0 against `opponent`. The mask is in `info["action_mask"]`."""
+    """One game, played from seat 0 against `opponent`. The mask is in `info["action_mask"]`."""
 
     metadata = METADATA
 
@@ -45,15 +45,15 @@ class CribbageEnv(GymnasiumFace, gymnasium.Env[Any, np.int64]):
         return observation, float(rewards[0]), bool(done[0]), False, info
 
     def view(self) -> View:
-        """All that seat 0 may know."""
+        """Return all that seat 0 may know."""
         return self._seat.views()[0]
 
     def action_masks(self) -> Array:
-        """int8[28]."""
+        """Return the mask of legal actions, int8[28]."""
         return np.asarray(self._seat.masks()[0])
 
     def state(self) -> Array:
-        """float32[645]: the whole position, for a privileged critic."""
+        """Return the whole position, float32[645], for a privileged critic."""
         return np.asarray(self._seat.episodes.state()[0])
 
     def render(self) -> Any:

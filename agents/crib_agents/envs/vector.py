@@ -31,7 +31,7 @@ _METHODS_OF_NAMES = "get_wrapper_attr", "has_wrapper_attr", "set_wrapper_attr"
 
 
 class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
-    """`num_envs` games against `opponent`, who moves in batches too."""
+    """A batch of `num_envs` games against `opponent`, who moves in batches too."""
 
     def __init__(
         self,
@@ -63,7 +63,10 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(self, *, seed: Seed = None, options: Info | None = None) -> tuple[Any, Info]:
-        """`seed` is one for all, or a list. `options["reset_mask"]`, bool[n], picks the games."""
+        """Begin new games: all, or those that `options["reset_mask"]`, bool[n], picks.
+
+        `seed` is one number for all, or a list with one for each game.
+        """
         index = self._seat.everyone
         if isinstance(options, Mapping) and "reset_mask" in options:
             options = dict(options)
@@ -101,15 +104,15 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
         return observations, rewards, terminated, truncated, info
 
     def views(self) -> Views:
-        """Seat 0's view of each game. Later steps do not change them."""
+        """Return seat 0's view of each game. Later steps do not change them."""
         return self._seat.views()
 
     def action_masks(self) -> Array:
-        """int8[n, 28]."""
+        """Return each game's mask of legal actions, int8[n, 28]."""
         return self._seat.masks()
 
     def state(self) -> Array:
-        """float32[n, 645]: the whole position, for a privileged critic."""
+        """Return each game's whole position, float32[n, 645], for a privileged critic."""
         return self._seat.episodes.state()
 
     def render(self) -> tuple[Any, ...]:
@@ -119,7 +122,7 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
         self._seat.close()
 
     def call(self, name: str, /, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """For each game, that attribute of the single environment, or what that method gives.
+        """Return for each game that attribute of the single environment, or that method's result.
 
         As in Gymnasium's own batches, the arguments go to a method, and an attribute ignores them.
         """
@@ -141,7 +144,7 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
         self._seat.face(values)
 
     def _out_of_steps(self) -> Array:
-        """bool[n]."""
+        """Return which games have reached `max_episode_steps`, bool[n]."""
         if self._max_steps is None:
             return np.zeros(self.num_envs, bool)
         return self._steps >= self._max_steps
@@ -193,5 +196,5 @@ class _SingleAttributes:
 
 
 def _present(entries: Info, where: Array) -> Info:
-    """Gymnasium pairs each key with a `_key`, bool[n], that says which games have it."""
+    """Pair each key with Gymnasium's `_key`, bool[n], which says which games have it."""
     return entries | {f"_{key}": where.copy() for key in entries}
