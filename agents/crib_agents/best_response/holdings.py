@@ -20,7 +20,7 @@ _EVERY_HAND = 2000  # A sample of this size has room for each hand that was seen
 
 
 class Holdings(NamedTuple):
-    """Of one seat."""
+    """What one seat may hold as the play begins, and how often."""
 
     views: Array  # VIEW[n]
     weights: Array  # float64[n]: what each counts for
@@ -37,7 +37,7 @@ def every_holding(ranks: str, seed: int) -> list[Holdings]:
 def after_discards(
     player: Player, deals: int, keys: Array, rules: Rules = Rules(), scores: Array | None = None
 ) -> list[Array]:
-    """By role, VIEW[deals], once `player` has discarded for both seats.
+    """Return each role's views, VIEW[deals], once `player` has discarded for both seats.
 
     The deals begin from 0-0, or from `scores`, int[n, role], in turn.
     """
@@ -58,7 +58,10 @@ def after_discards(
 
 
 def sample_holdings(views: Array, size: int) -> Holdings:
-    """About `size` of VIEW[n]. Each hand is sampled as often as it is kept, or at least once."""
+    """Sample about `size` holdings from VIEW[n].
+
+    Each hand is sampled as often as it is kept, or at least once.
+    """
     numbers = _hand_numbers(views, index_order(RANKS))
     order = numbers.argsort(kind="stable")
     counts = np.bincount(numbers, minlength=HANDS[len(RANKS), 4])
@@ -76,7 +79,7 @@ def sample_holdings(views: Array, size: int) -> Holdings:
 
 
 def discard_views(holdings: Array) -> list[Array]:
-    """What these seats saw when they discarded, as one batch; or none, in the pegging game."""
+    """Return what these seats saw as they discarded: one batch, or none in the pegging game."""
     if not holdings["discards"].any():
         return []
     views, heels = holdings.copy(), 2 * (holdings["starter"] // 4 == JACK)

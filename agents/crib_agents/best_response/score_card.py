@@ -19,7 +19,10 @@ VERSION = 1  # Of the JSON.
 
 @dataclass(frozen=True)
 class BenchmarkProtocol:
-    """A released one is never edited, since papers quote it. A change is a new name."""
+    """The opponents, sizes and seed of a score card.
+
+    A released protocol is never edited, since papers quote it. A change takes a new name.
+    """
 
     name: str
     games: dict[str, int]  # By opponent, each of which is frozen.
@@ -37,7 +40,7 @@ PROTOCOL = BenchmarkProtocol(
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ScoreCard(Displayed):
-    """What `benchmark` gives: the protocol's matches, and the player's exploitability."""
+    """A player's matches and exploitability under a protocol, as `benchmark` returns them."""
 
     protocol: str
     player: str
@@ -45,7 +48,7 @@ class ScoreCard(Displayed):
     exploitability: Exploitability
 
     def to_dict(self) -> dict[str, Any]:
-        """What `crib benchmark --json` prints."""
+        """Return what `crib benchmark --json` prints."""
         return {
             "version": VERSION,
             "protocol": self.protocol,
@@ -63,7 +66,9 @@ class ScoreCard(Displayed):
             [name, f"{match['games']:,}", *(with_interval(match, rate) for rate in rates)]
             for name, match in figures["matches"].items()
         ]
-        sampled = f" It only gives moves, so it was sampled {found.samples}×." * bool(found.samples)
+        sampled = ""
+        if found.samples:
+            sampled = f" It only gives moves, so it was sampled {found.samples}×."
         model = f" Its model's SHA-256 begins {found.model_hash:.12}." if found.model_hash else ""
         return [
             f"{self.player} under {self.protocol}, by crib-env {figures['versions']['crib-env']}. "
@@ -82,7 +87,10 @@ def benchmark(
     move_time: float = MOVE_TIME,
     workers: int | None = None,
 ) -> ScoreCard:
-    """The player's score card. No argument changes its figures, so that any two can be compared."""
+    """Measure a player's score card.
+
+    No argument changes its figures, so any two cards can be compared.
+    """
     notices, protocol, matches = logging.getLogger("crib_env"), PROTOCOL, {}
     with closing(load_contestant(player, move_time, copies=1)) as judged:
         notices.info("Finding the best response to %s.", judged.name)

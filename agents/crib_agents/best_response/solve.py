@@ -27,9 +27,9 @@ _FIGURES = ("ranks", "value", "exploitability", "iterations", "decision_points")
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Solution(Displayed):
-    """What `solve` gives.
+    """A solution of the pegging game, as `solve` returns it.
 
-    In net points a deal. `value` is pone's, when `player` plays both seats.
+    Figures are in net points a deal. `value` is pone's, when `player` plays both seats.
     """
 
     ranks: str
@@ -40,7 +40,7 @@ class Solution(Displayed):
     player: Player = field(compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `crib solve --json` prints."""
+        """Return what `crib solve --json` prints."""
         figures = {name: getattr(self, name) for name in _FIGURES}
         return {"version": VERSION, **figures, "versions": versions()}
 
@@ -75,9 +75,8 @@ def solve(
     if path and path.exists() and (figures := _saved(path, ranks))["exploitability"] <= tolerance:
         logging.getLogger("crib_env").info("%s is solved already.", path)
         return Solution(**figures, player=load_player(path))
-    path = path and check_model_output(
-        path, Kind("a solution", lambda _: True)
-    )  # As `_saved` shows.
+    # `_saved` has refused any file there that is not a solution.
+    path = path and check_model_output(path, Kind("a solution", lambda _: True))
     checkpoint = path.with_name(f"{path.name}.checkpoint") if path else None
     strategy, *numbers = find_equilibrium(ranks, tolerance, workers, checkpoint, progress)
     figures = dict(zip(_FIGURES, (ranks, *numbers), strict=True))

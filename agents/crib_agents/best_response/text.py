@@ -41,11 +41,10 @@ def response_lines(found: Json) -> list[str]:
             "unless its moves are random."
         )
     elif samples:
-        lines.append(
-            f"The player only gives moves, so it was sampled, {samples} times in each position."
-            + " The response fits the noise too, so the figure is a little high."
-            * (not found["lower_bound"])
-        )
+        line = f"The player only gives moves, so it was sampled, {samples} times in each position."
+        if not found["lower_bound"]:
+            line += " The response fits the noise too, so the figure is a little high."
+        lines.append(line)
     elif found["exact"]:
         lines.append("These figures are exact.")
     if samples and not found["lower_bound"]:

@@ -24,7 +24,7 @@ _DEALER_LAG, _SPREAD = 6, 7  # About, in points: how the two scores stand before
 def exact_response(
     player: Player, rules: Rules, hands: int, seed: int, time_limit: float | None
 ) -> StrategyPlayer:
-    """It is fitted to `hands` holdings from all along the board.
+    """Return the best response to a player's play, fitted to `hands` holdings along the board.
 
     A champion does the rest: champion-v3 against a blueprint model, and otherwise champion-v2.
     """

@@ -29,7 +29,7 @@ Arguments = ParamSpec("Arguments")
 
 BLUE, ORANGE, GREY = "#0b6aa8", "#d0621b", "#777777"
 _WIDTH = 4.8  # Inches: narrow enough to be read on a phone.
-_LINE = 0.16  # Of text.
+_LINE = 0.16  # Inches for a line of text.
 _STYLE: Any = {
     "text.parse_math": False,  # Names are users' text.
     "svg.fonttype": "none",
@@ -71,26 +71,26 @@ def svg_plot(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
 
 
 def titled(title: str, height: float, width: float = _WIDTH) -> Figure:
-    """The title goes in the picture, which may be saved without its page."""
+    """Return a figure with its title in the picture, which may be saved without its page."""
     figure = Figure((width, height + 0.3))
     figure.suptitle(wrapped(title, 52))
     return figure
 
 
 def wrapped(name: str, width: int) -> str:
-    """A long name takes more lines, and is never cut."""
+    """Wrap a name to `width` characters. A long one takes more lines, and is never cut."""
     return textwrap.fill("".join(each if each.isprintable() else " " for each in name), width)
 
 
 def _labels(names: Iterable[str], width: int) -> tuple[list[str], float]:
-    """The names for an axis, and the inches that the tallest needs."""
+    """Return the names for an axis, and the inches that the tallest needs."""
     labels = [wrapped(name, width) for name in names]
     return labels, _LINE * max(label.count("\n") + 1 for label in labels)
 
 
 @svg_plot
 def intervals(estimates: Mapping[str, Estimate], label: str, level: float) -> Figure:
-    """A row for each name, and a line at `level`."""
+    """Plot each named estimate in a row of its own, with a line at `level`."""
     names, tallest = _labels(estimates, 24)
     title = f"{label[0].upper()}{label[1:]}, with 95% intervals"
     figure = titled(title, 0.8 + (tallest + 0.15) * len(names))
@@ -128,7 +128,7 @@ def heat_map(names: Sequence[str], cells: Mapping[tuple[str, str], Sequence[floa
 
 @svg_plot
 def margins(counts: Mapping[str, Sequence[int]], rules: Rules) -> Figure:
-    """`counts` has each player's games by their margin, from -121."""
+    """Plot the final margins. `counts` has each player's games by their margin, from -121."""
     names, tallest = _labels(counts, 56)
     figure = titled("Games by their final margin", 0.6 + (0.9 + tallest) * len(counts))
     rows = figure.subplots(len(counts), sharex=True, squeeze=False)[:, 0]
@@ -151,7 +151,7 @@ def margins(counts: Mapping[str, Sequence[int]], rules: Rules) -> Figure:
 
 @svg_plot
 def points(players: Mapping[str, PointsPerDeal]) -> Figure:
-    """Each player's points per deal less its opponents', by role and phase."""
+    """Plot each player's points per deal less its opponents', by role and phase."""
     names, tallest = _labels(players, 14)
     figure = titled("Points a deal, less the opponents'", 0.7 + (tallest + 0.2) * len(players))
     gaps: dict[str, list[float]] = {}

@@ -12,7 +12,7 @@ _MOST_CURVES = 10  # As many as there are colours.
 
 
 def news(point: Json) -> str:
-    """A point of a run's curve, in a few words."""
+    """Describe a point of a run's curve in a few words."""
     if "exploitability" in point:
         return f"exploitability {point['exploitability']:.3f}"
     return f"{point['win_rate/heuristic']:.1%} against heuristic"
@@ -111,6 +111,7 @@ def sweep_page(result: Json) -> Page:
         page.plot("Ranking", caption, plots.intervals(means, label, level))
         shown = result["ranking"][:_MOST_CURVES]
         caption = "The mean over seeds at each validation, in a band from the worst to the best."
-        caption += f" Only the best {len(shown)} are shown." * (len(shown) < len(means))
+        if len(shown) < len(means):
+            caption += f" Only the best {len(shown)} are shown."
         page.plot("Learning curves", caption, sweep_curves(shown, measure))
     return page

@@ -19,7 +19,7 @@ _NEGLIGIBLE = np.float32(1e-25)  # Left alone, a regret would fade into the slow
 
 
 class CFR:
-    """`regrets` and `average` are tables, and with `iterations` they are all of its state."""
+    """The solver. Its whole state is `iterations` and the two tables `regrets` and `average`."""
 
     def __init__(self, walker: Walker) -> None:
         self.walker, self.iterations = walker, 0
@@ -42,7 +42,7 @@ class CFR:
         self.walker.walk(seat, regrets, up)
 
     def bounds(self) -> tuple[float, float]:
-        """The least that pone's average strategy is sure of, and the most that the dealer's gives.
+        """Return the least that pone's average strategy earns, and the most the dealer's gives.
 
         Pone's value at equilibrium lies between, and half the gap is the exploitability.
         """

@@ -17,7 +17,7 @@ class Deal(NamedTuple):
 
 
 def deal_of(tree: Tree, shares: Array | None = None) -> Deal:
-    """By default a fair deal. `shares`, float[seat, hands], is how often each seat keeps each."""
+    """Return a fair deal, or one by `shares`, float[seat, hands]: how often each hand is kept."""
     span = len(tree.ranks)
     hands, deck = hands_of(4, span), np.full(span, 4)
     weights = np.tile(orderings(span), (2, 1))

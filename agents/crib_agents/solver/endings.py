@@ -16,7 +16,7 @@ NO_CARD = 13  # The index of an empty hand.
 
 @kernel
 def ending_key(pile: int, count: int) -> int:
-    """Equal for leaves whose last cards score alike.
+    """Return a key that is equal for leaves whose last cards score alike.
 
     Of the pile, only a pair at its end matters, or cards that two more could make into a run.
     """
@@ -35,12 +35,12 @@ def ending_key(pile: int, count: int) -> int:
 
 @kernel
 def _laid(pile: int, age: int) -> int:
-    """The rank + 1 of the card that was laid so many before the last, or 0."""
+    """Return the rank + 1 of the card that was laid so many before the last, or 0."""
     return pile >> 4 * age & 15
 
 
 def ending_points(keys: Array, rank_of: Array) -> Array:
-    """int8[n, whether I played last, their card, my card]: my net points after each key."""
+    """Return my net points after each key, int8[n, whether I played last, their card, my card]."""
     points = np.zeros((len(keys), 2, NO_CARD + 1, LANES), np.int8)
     _fill(keys, rank_of, Batch(1, Rules(), END_OF_PLAY).games, points)
     return points
@@ -60,7 +60,7 @@ def _fill(keys: Array, rank_of: Array, games: Array, points: Array) -> None:
 
 @kernel
 def _play_out(game: GameRow, pile: int, count: int, held: int, theirs: int) -> int:
-    """The net points, for the seat that laid the top card of the pile, of all that follows it."""
+    """Play the last cards, and return their net points for the seat that laid the pile's top."""
     rank = (pile & 15) - 1
     game.pile, game.count, game.plays, game.played_by = pile >> 4, count - pips(rank), 1, 0
     game.hand[0], game.hand[1] = held | 1 << 4 * rank, theirs

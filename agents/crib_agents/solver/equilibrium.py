@@ -49,7 +49,10 @@ def find_equilibrium(
     checkpoint: Path | None = None,
     progress: Callable[[Iteration], None] = lambda step: None,
 ) -> Equilibrium:
-    """Stopped or not, and on any number of `workers`, the result is the same."""
+    """Run CFR until the exploitability is at most `tolerance`.
+
+    The result is the same on any number of `workers`, and whether or not it was stopped.
+    """
     tree = build_tree(ranks)
     with Walker(tree, deal_of(tree), workers) as walker:
         cfr = CFR(walker)
@@ -93,7 +96,7 @@ def _run(
 
 
 def _is_measured(iterations: int) -> bool:
-    """Measuring costs about an iteration, so it is done ever more seldom."""
+    """Whether to measure now. That costs about an iteration, so it is done ever more seldom."""
     return iterations > 0 and iterations % (5 * max(iterations // 100, 1)) == 0
 
 

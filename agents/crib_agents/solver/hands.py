@@ -22,24 +22,24 @@ HANDS = np.array([[comb(span + n - 1, n) if n else 1 for n in range(5)] for span
 
 
 def rank_order(ranks: str) -> Array:
-    """int64[len(ranks)]: the rank of each index."""
+    """Return the rank of each index, int64[len(ranks)]."""
     return np.array(sorted(map(RANKS.index, ranks), reverse=True))
 
 
 def index_order(ranks: str) -> Array:
-    """int64[13]: the index of each rank that is in the deck."""
+    """Return the index of each rank that is in the deck, int64[13]."""
     index_of = np.zeros(len(RANKS), np.int64)
     index_of[rank_order(ranks)] = range(len(ranks))
     return index_of
 
 
 def span_cards(ranks: str) -> Array:
-    """int64[len(ranks) + 1]: for each span, the set of the cards within it."""
+    """Return the set of the cards within each span, int64[len(ranks) + 1]."""
     return np.cumsum([0, *(15 << 4 * rank_order(ranks))])
 
 
 def hands_of(cards: int, span: int) -> Array:
-    """int64[hands, cards]: the indices in each hand, ascending, in the order of their numbers."""
+    """Return each hand's indices, ascending, in the order of their numbers, int64[hands, cards]."""
     hands = sorted(combinations_with_replacement(range(span), cards), key=lambda hand: hand[::-1])
     return np.array(hands, np.int64).reshape(len(hands), cards)
 
@@ -61,7 +61,7 @@ HAND_OF, HAND_OF_START = _hands_before_playing()
 
 
 def orderings(span: int) -> Array:
-    """float64[hands]: in how many orders the ranks of each hand of four can be dealt."""
+    """Return in how many orders the ranks of each hand of four can be dealt, float64[hands]."""
     hands = hands_of(4, span)
     repeats = np.tril(hands[:, :, None] == hands[:, None, :]).sum(axis=2)
     return np.asarray(24 / repeats.prod(axis=1))
@@ -69,7 +69,7 @@ def orderings(span: int) -> Array:
 
 @kernel
 def hand_number(cards: int, index_of: Array) -> int:
-    """The number of a set of real cards. `index_of`, int64[13], gives each rank's index."""
+    """Return the number of a set of real cards. `index_of`, int64[13], has each rank's index."""
     number = 0
     while cards:
         number += PLACE[size(cards) - 1, index_of[lowest_rank(cards)]]
@@ -79,7 +79,7 @@ def hand_number(cards: int, index_of: Array) -> int:
 
 @allocating_kernel
 def ways(left: Array, mine: Array, theirs: Array, weights: Array) -> Array:
-    """float64[m]: for each of my hands, the sum over theirs of weight × the ways to draw both.
+    """Return for each of my hands the sum over theirs of weight × ways to draw both, float64[m].
 
     `left` is how many cards there are of each index. `mine` and `theirs` are as `hands_of` gives.
     """

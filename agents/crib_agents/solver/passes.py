@@ -64,7 +64,7 @@ class Walker:
         self._pool.shutdown(cancel_futures=True)
 
     def walk(self, seat: int, theirs: Array, up: Pass) -> float:
-        """The mean net points of `seat` against the table `theirs`, if it plays as `up` says."""
+        """Return the mean net points of `seat` against the table `theirs`, playing as `up` says."""
         tree, flow = self.tree, self.flow
         flow[tree.root(seat)], flow[tree.root(seat ^ 1)] = 0, self.deal.weights[seat ^ 1]
         is_reached = np.empty(len(tree.nodes), bool)
@@ -80,7 +80,7 @@ class Walker:
         return float(self.deal.weights[seat] @ flow[tree.root(seat)]) / self.deal.total
 
     def value(self, seat: int, mine: Array, theirs: Array) -> float:
-        """What the table `mine` earns in `seat`."""
+        """Return what the table `mine` earns in `seat`."""
 
         def up(nodes: Array, reached: Array) -> None:
             _follow(seat, nodes, reached, mine, self.flow, by_hand(), by_hand())
@@ -88,7 +88,7 @@ class Walker:
         return self.walk(seat, theirs, up)
 
     def best_value(self, seat: int, theirs: Array) -> float:
-        """What a best response earns in `seat`."""
+        """Return what a best response earns in `seat`."""
 
         def up(nodes: Array, reached: Array) -> None:
             take_best(seat, nodes, reached, self.flow, by_hand())
@@ -97,7 +97,7 @@ class Walker:
 
 
 def by_hand() -> Array:
-    """Room for a number for each hand at a node. Kernels are faster if they allocate nothing."""
+    """Return room for a number for each hand at a node, so that kernels need not allocate."""
     return np.empty(HANDS[13, 4], np.float32)
 
 
@@ -193,7 +193,7 @@ def _follow(
 
 @kernel
 def pass_mean_up(node: NodeRow, table: Array, flow: Array, totals: Array, means: Array) -> None:
-    """A hand is worth the mean of its actions, as the table takes them. `means` gets that too."""
+    """Pass up each hand's mean value, with its actions weighted by `table`. Fill `means` too."""
     for hand in hands(node, node.seat):
         totals[hand], means[hand] = _NO_ACTION, ZERO
     for entry in entries(node):
@@ -207,7 +207,7 @@ def pass_mean_up(node: NodeRow, table: Array, flow: Array, totals: Array, means:
 
 @kernel
 def take_best(seat: int, nodes: Array, reached: Array, flow: Array, best: Array) -> None:
-    """A hand is worth its best action."""
+    """Pass up the value of each hand's best action, at each of the seat's reached nodes."""
     for at in reached[::-1]:
         node = nodes[at]
         if node.seat == seat:
@@ -218,7 +218,7 @@ def take_best(seat: int, nodes: Array, reached: Array, flow: Array, best: Array)
 
 @kernel
 def find_best(node: NodeRow, flow: Array, best: Array) -> None:
-    """For each hand, the most that an action is worth; -inf if none of its cards fits."""
+    """Fill `best` with the value of each hand's best action; -inf if none of its cards fits."""
     for hand in hands(node, node.seat):
         best[hand] = -np.inf
     for entry in entries(node):
@@ -245,7 +245,7 @@ def entries(node: NodeRow) -> range:
 
 @kernel
 def hands(node: NodeRow, seat: int) -> range:
-    """The numbers of the hands that a seat may hold at a node, or at a leaf."""
+    """Return the numbers of the hands that a seat may hold at a node, or at a leaf."""
     return range(_U(HANDS[node.span[seat], node.cards[seat]]))
 
 

@@ -18,7 +18,7 @@ _WHOLE = 60  # A probability of one. Coarse steps compress well.
 def solve_blueprint(
     ranks: str, shares: Array, iterations: int, tremble: float, least: float, workers: int
 ) -> tuple[Strategy, float]:
-    """A strategy with a uint8 table, and its exploitability before it was pruned.
+    """Return a pruned strategy with a uint8 table, and its exploitability before pruning.
 
     `shares` is as for `deal_of`, and `tremble` as for `Walker`.
     """
@@ -38,7 +38,10 @@ def solve_blueprint(
 
 
 def prune(walker: Walker, table: Array, least: float) -> Strategy:
-    """Without the nodes that under `least` of the deals reach, or where one seat plays alone."""
+    """Return a table as a strategy, without the nodes that matter little.
+
+    Those are the nodes that under `least` of the deals reach, or where one seat plays alone.
+    """
     nodes = walker.tree.nodes
     reached = nodes["ways"] / walker.deal.total
     for seat in (PONE, DEALER):
@@ -53,7 +56,7 @@ def prune(walker: Walker, table: Array, least: float) -> Strategy:
 
 @kernel
 def _drop_slips(nodes: Array, table: Array, tremble: float, totals: Array) -> None:
-    """The average has the slips in it, which are there to be answered and not to be made."""
+    """Take the slips out of the average. They are there to be answered, and not to be made."""
     for node in nodes:
         sum_weights(node, table, totals)
         for entry in entries(node):
@@ -62,7 +65,10 @@ def _drop_slips(nodes: Array, table: Array, tremble: float, totals: Array) -> No
 
 @kernel
 def _times_reach(seat: int, nodes: Array, flow: Array, reached: Array) -> None:
-    """About: each card that is still held is taken to be one of four."""
+    """Multiply each node's `reached` by the seat's reach there.
+
+    It is approximate: each card that is still held is taken to be one of four.
+    """
     for at, node in enumerate(nodes):
         total = 0.0
         for hand in hands(node, seat):
@@ -72,7 +78,7 @@ def _times_reach(seat: int, nodes: Array, flow: Array, reached: Array) -> None:
 
 @kernel
 def _round_and_pack(nodes: Array, table: Array, small: Array, totals: Array) -> None:
-    """Each node's `start` is moved to its place in `small`."""
+    """Round the nodes' entries into `small`, and move each node's `start` to its place there."""
     start = 0
     for node in nodes:
         sum_weights(node, table, totals)

@@ -26,7 +26,7 @@ from crib_env.cards import RANKS
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import ROLES, Array
 
-# The entry is that of the better play.
+# `entry` is that of the better play.
 _LOSS = np.dtype([("node", "i8"), ("entry", "i8"), ("points", "f8")])
 _LEAST_LOSS = 2e-6  # Points a deal. No smaller one is listed.
 _OUTWEIGHS = np.float32(1e12)
@@ -35,7 +35,10 @@ _ROOM = 1 << 14  # For the losses of one subtree.
 
 @dataclass(frozen=True)
 class Mistake:
-    """Cards are ranks. In `played`, the other seat's are in brackets."""
+    """A decision point at which a table loses points.
+
+    Cards are ranks. In `played`, the other seat's are in brackets.
+    """
 
     role: str
     hand: str
@@ -48,7 +51,7 @@ class Mistake:
 
 
 class Judgement(NamedTuple):
-    """In net points a deal."""
+    """A table's best response, and what the table loses to it, in net points a deal."""
 
     self_play: float  # Pone's.
     responses: tuple[float, float]  # What the response earns as pone, and as dealer.
@@ -58,7 +61,10 @@ class Judgement(NamedTuple):
 
 
 def judge(walker: Walker, table: Array, most_mistakes: int = 10) -> Judgement:
-    """`table` is changed into its own reach, which is the same strategy."""
+    """Find the best response to `table`, and the table's costliest mistakes.
+
+    `table` is changed into its own reach, which is the same strategy.
+    """
     tree = walker.tree
     to_reach(walker, table)
     response, totals = np.zeros(tree.entries, np.uint16), {}
@@ -76,8 +82,11 @@ def judge(walker: Walker, table: Array, most_mistakes: int = 10) -> Judgement:
 
 
 def retry_response(walker: Walker, response: Array, table: Array) -> tuple[float, float, float]:
-    """Against a table that it was not made for: that table's `self_play`, and what the response
-    earns as pone and as dealer. Where the response is left open, it plays as the table does."""
+    """Value a response against a table that it was not made for.
+
+    Return that table's `self_play`, and what the response earns as pone and as dealer. Where the
+    response is left open, it plays as the table does.
+    """
     mine = np.multiply(response, _OUTWEIGHS, dtype=np.float32)
     mine += table
     return (
@@ -96,7 +105,7 @@ def to_reach(walker: Walker, table: Array) -> None:
 def _respond(
     walker: Walker, seat: int, reach: Array, response: Array
 ) -> tuple[float, Array, Array]:
-    """Mark the best entries. Gives their value, the table's loss by card, and its _LOSS[n]."""
+    """Mark the best entries. Return their value, the table's loss by card, and its _LOSS[n]."""
     flow, total, found = walker.flow, walker.deal.total, {}
 
     def up(nodes: Array, reached: Array) -> None:

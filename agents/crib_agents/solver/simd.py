@@ -12,7 +12,7 @@ LANES = 16
 
 
 def _add_row(_typing: Any, sums: Any, row: Any, scale: Any) -> Any:
-    """sums[:LANES] += scale * row[:LANES], for contiguous float32 `sums` and int8 `row`."""
+    """Compile `sums[:LANES] += scale * row[:LANES]`, for contiguous float32 sums and int8 row."""
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def start(place: int, kind: Any) -> Any:

@@ -22,7 +22,10 @@ _MOST_BYTES = 1 << 28  # Of the full deck's table.
 
 
 class Strategy(NamedTuple):
-    """The four arrays have a row for each node with a choice, in the order of their keys."""
+    """A table, with an index of its nodes.
+
+    The four arrays of the index have a row for each node with a choice, in the order of their keys.
+    """
 
     ranks: str
     keys: Array
@@ -37,7 +40,7 @@ class Strategy(NamedTuple):
 
     @classmethod
     def at(cls, ranks: str, nodes: Array, table: Array) -> "Strategy":
-        """For some of a tree's nodes, NODE[n]."""
+        """Return the strategy of `table` at some of a tree's nodes, NODE[n]."""
         seat, rows = nodes["seat"].astype(np.int64), np.arange(len(nodes))
         mine = np.where(seat, nodes["played_by"], ~nodes["played_by"] & (1 << nodes["plays"]) - 1)
         keys = _key(nodes["history"].astype(np.int64), mine.astype(np.int64), seat, nodes["count"])
@@ -47,14 +50,14 @@ class Strategy(NamedTuple):
         return cls(ranks, keys[rows], *shape, table)
 
     def weights(self, views: Array) -> Array:
-        """float64[n, 13], by rank, for VIEW[n]. A row is all zero if the table has no say."""
+        """Return each rank's weight, float64[n, 13], for VIEW[n]; zeros if the table has no say."""
         weights = np.zeros((len(views), 13))
         orders = index_order(self.ranks), span_cards(self.ranks)
         _look_up(views, *self[1:], *orders, weights)
         return weights
 
     def arrays(self, effort: int = 1) -> dict[str, Array]:
-        """For a file. Most of the table is zero. `effort` is zlib's level."""
+        """Return the arrays to store, with the mostly zero table compressed at zlib's `effort`."""
         packed = np.frombuffer(zlib.compress(self.table.data, effort), np.uint8)
         return {name: getattr(self, name) for name in _INDEX} | {"table": packed}
 
@@ -78,14 +81,17 @@ class Strategy(NamedTuple):
 def entry_of(
     start: int, first: int, span: int, hand: int, rank: int, index_of: Array
 ) -> tuple[int, int]:
-    """For playing `rank` from the cards `hand` at a node: where its row starts, and its entry."""
+    """Return the row's start and the entry, for playing `rank` from the cards `hand` at a node."""
     rest = hand ^ 1 << lowest(of_rank(hand, rank))
     row = np.int64(start) + (index_of[rank] - first) * HANDS[span, size(rest)]
     return row, row + hand_number(rest, index_of)
 
 
 def _key(history: Array, mine: Array, dealer: Array, count: Array) -> Array:
-    """The cards and who played them say all that is public, but for a go just now."""
+    """Return each node's key.
+
+    The cards and who played them say all that is public, but for a go just now.
+    """
     return np.asarray(history << 10 | mine << 2 | dealer << 1 | (count == 0))
 
 

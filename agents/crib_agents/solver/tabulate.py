@@ -31,7 +31,7 @@ class Answers(NamedTuple):
 
 
 def pegging_holdings(ranks: str, seat: int, seed: int) -> Array:
-    """VIEW[hands]: each hand of the pegging game, in the order of their numbers."""
+    """Return each hand of the pegging game, in the order of their numbers, VIEW[hands]."""
     hands = rank_order(ranks)[hands_of(4, len(ranks))]
     suits = np.tril(hands[:, :, None] == hands[:, None, :], -1).sum(axis=2)
     views = np.zeros(len(hands), VIEW)
@@ -43,7 +43,10 @@ def pegging_holdings(ranks: str, seat: int, seed: int) -> Array:
 
 
 class Tabulator:
-    """With a `least_reach`, rarer lines are followed only now and then, and count for more."""
+    """Asks a player for its table.
+
+    With a `least_reach`, rarer lines are followed only now and then, and count for more.
+    """
 
     def __init__(self, tree: Tree, least_reach: float = 0.0) -> None:
         self._tree, self._least = tree, least_reach
@@ -55,10 +58,10 @@ class Tabulator:
         self._orders = index_order(tree.ranks), span_cards(tree.ranks)
 
     def ask(self, ask: Ask, holdings: Array, weights: Array, with_past: bool = False) -> Answers:
-        """Each entry's reach, for VIEW[n] of one seat, which are held as often as `weights`."""
+        """Return each entry's reach, for one seat's VIEW[n], each held as often as its weight."""
         rng = np.random.default_rng(holdings["seed"].tolist())
         owners, reach = np.arange(len(holdings)), np.ones(len(holdings))
-        past = [holdings] * with_past
+        past = [holdings] if with_past else []
         rows = np.full(len(holdings), self._tree.root(int(holdings["dealer"][0])).start)
         found, questions = list[tuple[Array, Array]](), 0
         for _ in range(3):  # The seat's first card, its second and its third.
@@ -81,8 +84,10 @@ class Tabulator:
     def _next_views(
         self, holdings: Array, owners: Array, rows: Array
     ) -> tuple[Array, Array, Array]:
-        """Each decision point that follows the `rows` played: which it follows, its view, and its
-        _OPTION[4]."""
+        """Return the decision points that follow the `rows` played.
+
+        Each has the place of the row that it follows, its view, and its _OPTION[4].
+        """
         firsts, stops = (self._blocks.searchsorted(rows, side) for side in ("left", "right"))
         most = int((stops - firsts).sum())
         lines, views = np.empty(most, np.int64), np.empty(most, VIEW)
@@ -98,7 +103,7 @@ _OPTION = np.dtype([("row", "i4"), ("entry", "i4"), ("rank", "i4")])  # A rank o
 
 
 def _shares(ask: Ask, views: Array, past: list[Array], options: Array) -> tuple[Array, int]:
-    """float64[n, 4]: how often each option is taken; and how many views were no forced move."""
+    """Return how often each option is taken, float64[n, 4], and how many views had a choice."""
     shares, choices = np.zeros(options.shape), np.flatnonzero(options["rank"][:, 1] != NONE)
     shares[:, 0] = 1
     for first in range(0, len(choices), _BATCH):

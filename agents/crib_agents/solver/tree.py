@@ -36,7 +36,7 @@ NODE = np.dtype(
         ("history", "u4"),  # Every card so far, written as a pile is.
         ("pile", "u4"),
         *_SHARED,
-        ("ways", "u2"),  # To draw the cards of the history from the deck.
+        ("ways", "u2"),  # How many ways there are to draw the cards of its history.
         ("leaves", "u1"),  # How many are its children.
         ("seat", "u1"),
         ("first", "u1"),  # The first index that fits the count.
@@ -60,7 +60,10 @@ class Subtree(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """The `trunk` is the nodes of the first three cards. Below it, the `subtrees` share nothing."""
+    """The tree of one deck.
+
+    The `trunk` is the nodes of the first three cards. Below it, the `subtrees` share nothing.
+    """
 
     ranks: str
     nodes: Array  # NODE[n], each after its parent
@@ -71,11 +74,11 @@ class Tree:
 
     @cached_property
     def decision_points(self) -> int:
-        """Only hands that can be held count, and only where they have a choice."""
+        """How many decision points there are: hands that can be held, where they have a choice."""
         return _count_decision_points(self.nodes, np.empty(5, np.int64))
 
     def root(self, seat: int) -> slice:
-        """A seat's block before its first card. No node has these entries."""
+        """Return a seat's block before its first card. No node has these entries."""
         hands = HANDS[len(self.ranks), 4]
         return slice(seat * hands, (seat + 1) * hands)
 
@@ -85,7 +88,10 @@ class Tree:
 
 @kernel
 def _count_decision_points(nodes: Array, hands: Array) -> int:
-    """`hands`, int64[5], is room to count them by size, as one index after another is allowed."""
+    """Count the decision points of NODE[n].
+
+    `hands`, int64[5], is room to count hands by size, as one index after another is allowed.
+    """
     points = 0
     for node in nodes:
         cards: Any = np.int64(node.cards[node.seat])

@@ -32,36 +32,40 @@ _DEALS, _CHOICES, _SAMPLING, _REPLAYS = range(len(LUCK_KINDS))
 # It is never changed: another board would be another file. benchmarks/luck_board.py made it.
 BOARD_FILE = Path(__file__).with_name("luck-board-v1.safetensors")
 
-_OTHER_DEALS = 6  # That the players replay for each deal. More gain little for their time.
+_OTHER_DEALS = 6  # How many other deals are replayed for each. More gain little for their time.
 _ROWS = 256  # Deals to replay at a time, to bound memory.
 
 
 @cache
 def luck_board() -> Array:
-    """float32[stinkhole, dealer, own need, opponent's need]: the chance to win before a deal."""
+    """Return the luck adjustment's table of the chance to win before a deal.
+
+    It is float32[stinkhole, dealer, own need, opponent's need].
+    """
     return safetensors.numpy.load_file(BOARD_FILE)["before_deal"]
 
 
 def may_ask(player: Player) -> bool:
-    """Whether to ask it more than its games do: it is fast, and no question can change its play.
+    """Whether a player may be asked more than its games ask of it.
 
-    That leaves out `cmd:` bots, and users' own objects and functions, which may keep state.
+    It must be fast, and no question may change its play. That leaves out `cmd:` bots, and users'
+    own objects and functions, which may keep state.
     """
     return player.threadsafe and not (player.slow or player.has_memory)
 
 
 class Luck:
-    """Watches a batch of paired games."""
+    """A running measure of each kind of luck in a batch of paired games."""
 
     def __init__(self, batch: Batch, players: tuple[Player, Player]) -> None:
         self._batch, self._players = batch, players
         self._luck = np.zeros((len(batch.games), len(LUCK_KINDS)))
         self._dealt: list[tuple[Array, Array]] = []  # The index of games, and their fresh deals.
-        # By seat, None until its first moves show it. Asking a sure player again would waste time.
+        # By seat, whether it samples its moves: None until they show it. If not, it is not asked.
         self._samples: list[bool | None] = [None if may_ask(each) else False for each in players]
 
     def add(self, seat: int, index: Array, moves: Array) -> None:
-        """Call before `seat` makes these moves in the games `index`."""
+        """Add the luck of the moves that `seat` is about to make in the games `index`."""
         games, board, actions = self._batch.games.take(index), luck_board(), as_actions(moves)
         games["until"] = END_OF_DEAL
         fresh = (games["phase"] == DISCARD) & (games["dealer"] != seat)
@@ -78,7 +82,7 @@ class Luck:
             self._samples[seat] = self._samples[seat] or bool(probabilities.max(axis=1).min() < 1)
 
     def by_game(self, stop: Event) -> Array:
-        """float64[games, kinds], once the games are over."""
+        """Return each game's luck, float64[games, kinds], once the games are over."""
         luck, fast = self._luck.copy(), tuple(each.without_search() for each in self._players)
         # Against the heuristic the other kinds see every choice, so replays would add little.
         if all(map(may_ask, fast)) and not any(map(is_heuristic, fast)):
@@ -92,7 +96,7 @@ class Luck:
 
 
 def _luck_of_replays(deals: Array, players: tuple[Player, Player], stop: Event) -> Array:
-    """float64[n]: as `luck_of_deals`, with the deals played out by these players."""
+    """Return the luck of each fresh deal, float64[n], when these players play it out."""
     games = deals.repeat(1 + _OTHER_DEALS)
     _deal_others(games)
     for _ in take_turns(Batch.of(games), players, stop):

@@ -48,7 +48,7 @@ class _Scratch(NamedTuple):
 
 @allocating_kernel
 def luck_of_deals(games: Array, board: Array) -> Array:
-    """float64[n], for GAME[n] in which a deal has just been dealt."""
+    """Return the luck of the cards just dealt in each of GAME[n], float64[n]."""
     scratch, luck = _scratch(board), np.zeros(len(games))
     trial = scratch.trial
     for i, game in enumerate(games):
@@ -63,7 +63,7 @@ def luck_of_deals(games: Array, board: Array) -> Array:
 
 @allocating_kernel
 def luck_of_choices(games: Array, actions: Array, against_heuristic: bool, board: Array) -> Array:
-    """float64[n]: how well the hidden cards suit the actions that are about to be taken.
+    """Return how well the hidden cards suit each action that is about to be taken, float64[n].
 
     The cards that an opponent has played tell of the rest in a way that only its own rule can
     say. So later choices in the play count only against the heuristic.
@@ -78,7 +78,10 @@ def luck_of_choices(games: Array, actions: Array, against_heuristic: bool, board
 
 @allocating_kernel
 def luck_of_sampling(games: Array, actions: Array, probabilities: Array, board: Array) -> Array:
-    """float64[n]: how much better each action is than the mean by `probabilities`, [n, 28]."""
+    """Return how much better each action is than the mean by `probabilities`, float64[n].
+
+    `probabilities` is [n, 28].
+    """
     scratch, luck = _scratch(board), np.zeros(len(games))
     trial = scratch.trial
     for i, game in enumerate(games):
@@ -101,7 +104,7 @@ def deal_another(game: GameRow, other: int) -> None:
 
 @kernel
 def chance_after_deal(game: GameRow, board: Array) -> float:
-    """Seat 0's chance to win, in a game that has stopped at the end of a deal."""
+    """Return seat 0's chance to win, in a game that has stopped at the end of a deal."""
     if game.winner != NONE:
         return 1.0 if game.winner == 0 else 0.0
     mine, theirs = game.target - game.scores[0], game.target - game.scores[1]
@@ -121,7 +124,7 @@ def _key(game: GameRow) -> Key:
 
 @kernel
 def _luck_of_choice(game: GameRow, move: int, key: Key, scratch: _Scratch) -> float:
-    """How much better than usual a move did than the heuristic's, against the hidden cards."""
+    """Return a move's gain over the heuristic's, less its mean gain over other hidden cards."""
     usual = _heuristic(game, scratch)
     if move == usual:
         return 0.0
@@ -150,7 +153,10 @@ def _six(game: GameRow, seat: int) -> int:
 
 @large_kernel
 def _rebuild(game: GameRow, six: int, starter: int, scratch: _Scratch) -> bool:
-    """Make `rebuilt` this position, had the heuristic opposed with `six`. False if it cannot."""
+    """Write into `scratch.rebuilt` this position, had the heuristic opposed with `six`.
+
+    Return False if the heuristic would not have reached it.
+    """
     scratch.rebuilt[0] = game
     twin, me = scratch.rebuilt[0], game.turn
     twin.scores[0] = twin.scores[1] = 0  # So that the replay cannot run out of board.
@@ -189,7 +195,7 @@ def _gain(move: int, usual: int, scratch: _Scratch) -> float:
 
 @large_kernel
 def _worth(game: GameRow, scratch: _Scratch) -> float:
-    """Plays the deal out."""
+    """Let two heuristics play the deal out, and return seat 0's chance to win."""
     while game.phase != OVER:
         _apply(game, _heuristic(game, scratch))
     return chance_after_deal(game, scratch.board)

@@ -13,7 +13,10 @@ _MADE_UP = 0.25
 
 
 class ControlVariates:
-    """Keeps sums of products alone, so its memory does not grow with the sample."""
+    """A running regression of values on controls.
+
+    It keeps only sums of products, so its memory does not grow with the sample.
+    """
 
     def __init__(self) -> None:
         self.size = 0
@@ -21,18 +24,18 @@ class ControlVariates:
         self._products: Array = np.zeros(())
 
     def add(self, values: Array, controls: Array) -> None:
-        """`values` is float64[n], and `controls` is float64[n, k]."""
+        """Add samples: their `values`, float64[n], and their `controls`, float64[n, k]."""
         rows = np.column_stack([np.ones(len(values)), values, controls])
         folds = (rows[(fold - self.size) % _FOLDS :: _FOLDS] for fold in range(_FOLDS))
         self._products = self._products + np.array([fold.T @ fold for fold in folds])
         self.size += len(values)
 
     def weights(self, controls: int) -> Array:
-        """float64[controls], for values that are yet to be added."""
+        """Return the weights fitted so far, float64[controls], for values yet to be added."""
         return _weights(self._products.sum(axis=0)) if self.size else np.zeros(controls)
 
     def fit(self) -> tuple[float, float]:
-        """The mean of value − weights · controls, and its variance as a share of the value's."""
+        """Return the mean of value − weights · controls, and the share of the variance left."""
         whole, total, squares = self._products.sum(axis=0), 0.0, 0.0
         for fold in self._products:
             mix = np.concatenate([[0, 1], -_weights(whole - fold)])
@@ -42,7 +45,10 @@ class ControlVariates:
 
 
 def _weights(products: Array) -> Array:
-    """Ridge regression: with little to go on, or a control that is always 0, a weight is near 0."""
+    """Return the controls' weights, by ridge regression.
+
+    With little to go on, or for a control that is always 0, a weight is near 0.
+    """
     centred = products - np.outer(products[0], products[0]) / max(products[0, 0], 1)
     ridge = _MADE_UP * np.eye(len(products) - 2)
     return np.linalg.solve(centred[2:, 2:] + ridge, centred[2:, 1])

@@ -43,14 +43,14 @@ class Estimate(NamedTuple):
 
 
 def mean_and_variance(values: Array, counts: Array) -> tuple[float, float]:
-    """The mean of a sample with these counts of these values, and the variance of that mean."""
+    """Return the mean of a sample with these counts of these values, and that mean's variance."""
     size = counts.sum()
     mean = float((values * counts).sum() / size)
     return mean, float(((values - mean) ** 2 * counts).sum() / (size - 1) / size)
 
 
 def t_interval(values: Array, counts: Array, made_up: float) -> Estimate:
-    """Student's interval for a mean.
+    """Return a mean with Student's interval.
 
     `made_up` is added to the sum of squared deviations, so that a sample that has not yet varied
     is not reported as certain.
@@ -61,7 +61,7 @@ def t_interval(values: Array, counts: Array, made_up: float) -> Estimate:
 
 
 def rate(shares: Array, counts: Array, games_each: int) -> Estimate:
-    """A rate, from samples of `games_each` games in which it had these `shares`.
+    """Estimate a rate from samples of `games_each` games, in which it had these `shares`.
 
     The interval adds two hits and two misses (Agresti and Coull, 1998), so that a rate
     that was never or always seen is not reported as certain.
@@ -73,40 +73,43 @@ def rate(shares: Array, counts: Array, games_each: int) -> Estimate:
 
 
 def pair_margins(block: Block) -> Array:
-    """float64[pairs]: A's score less B's, as the mean of each pair's two games."""
+    """Return A's score less B's, as the mean of each pair's two games, float64[pairs]."""
     return np.asarray((block.scores[..., 0] - block.scores[..., 1]).mean(axis=1))
 
 
 def mean_margin(margins: Array) -> Estimate:
-    """Of float64[pairs]: margins, or the differences between two players' margins."""
+    """Estimate the mean of margins, or of differences between two players', float64[pairs]."""
     return t_interval(*np.unique(margins, return_counts=True), _MADE_UP_MARGIN**2)
 
 
 def _outcomes(block: Block, rules: Rules) -> Array:
-    """int64[pairs, 2]: each game's outcome for A."""
+    """Return each game's outcome for A, int64[pairs, 2]."""
     skunks = sum(block.scores.min(axis=2) < line for line in rules.skunk_lines)
     return np.where(block.scores[..., 0] > block.scores[..., 1], 3 + skunks, 2 - skunks)
 
 
 def _net_worth(rules: Rules) -> Array:
-    """int64[6]: A's match points less B's, by outcome."""
+    """Return A's match points less B's for each outcome, int64[6]."""
     assert rules.scoring
     worth = np.array(MATCH_SCORING[rules.scoring])
     return np.concatenate([-worth[::-1], worth])
 
 
 def pair_match_points(block: Block, rules: Rules) -> Array:
-    """float64[pairs]: A's match points less B's, as the mean of each pair's two games."""
+    """Return A's match points less B's, as the mean of each pair's two games, float64[pairs]."""
     return np.asarray(_net_worth(rules)[_outcomes(block, rules)].mean(axis=1))
 
 
 def mean_match_points(values: Array, counts: Array, rules: Rules) -> Estimate:
-    """Of pairs. It makes up two more, in each of which one plain game went the other way."""
+    """Estimate the mean net match points, from counts of pairs.
+
+    The interval adds two made-up pairs, in each of which one plain game went the other way.
+    """
     return t_interval(values, counts, 2 * rules.match_points(rules.target - 1) ** 2)
 
 
 def without_luck(plain: Estimate, controls: ControlVariates) -> Estimate:
-    """`plain`, moved and narrowed by the control variates; or as it is, if they do not help."""
+    """Return `plain` moved and narrowed by the control variates, or as it is if they don't help."""
     mean, share = controls.fit()
     if share >= 1:
         return plain
@@ -119,7 +122,7 @@ def _zeros(*shape: int) -> Array:
 
 @dataclass
 class Tally:
-    """All that a match keeps, so its memory does not grow with its games."""
+    """The counts that are all a match keeps, so that its memory does not grow with its games."""
 
     rules: Rules
     # Pairs, by A's outcome when A dealt first, then when B did.
@@ -128,9 +131,8 @@ class Tally:
     margins: Array = field(default_factory=lambda: _zeros(4 * FULL_BOARD + 1))
     # Games, by the seat that dealt first, then by A's margin, from -121.
     margins_by_dealer: Array = field(default_factory=lambda: _zeros(2, 2 * FULL_BOARD + 1))
-    points: Array = field(
-        default_factory=lambda: _zeros(*TOTALS_SHAPE)
-    )  # The games' totals, summed.
+    # The games' totals, summed.
+    points: Array = field(default_factory=lambda: _zeros(*TOTALS_SHAPE))
     controls: ControlVariates = field(default_factory=ControlVariates)
 
     def add(self, block: Block) -> None:
@@ -149,23 +151,23 @@ class Tally:
 
     @property
     def game_margins(self) -> Array:
-        """int64[243]: games, by A's margin, from -121."""
+        """The number of games at each margin for A, from -121, as int64[243]."""
         return np.asarray(self.margins_by_dealer.sum(axis=0))
 
     def rate(self, name: str, first_dealer: int | None = None) -> Estimate:
-        """One of `RATES`, over all games or over those in which one seat dealt first."""
+        """Estimate one of `RATES`, over all games or those in which one seat dealt first."""
         if first_dealer is None:
             return rate(_pair_shares(name), self.outcomes, 2)
         return rate(RATES[name], self.outcomes.sum(axis=1 - first_dealer), 1)
 
     def adjusted(self) -> Estimate | None:
-        """The win rate with the luck taken out, if luck was measured."""
+        """Return the win rate with the luck taken out, if luck was measured."""
         if not self.controls.size:
             return None
         return without_luck(self.rate("win_rate"), self.controls).within(0, 1)
 
     def net_match_points(self) -> Estimate | None:
-        """A's match points less B's, a game, if the rules have a scoring."""
+        """Estimate A's match points less B's, a game, if the rules have a scoring."""
         if not self.rules.scoring:
             return None
         worth = _net_worth(self.rules)
@@ -173,12 +175,12 @@ class Tally:
         return mean.within(worth[0], worth[-1])
 
     def margin(self, first_dealer: int | None = None) -> Estimate:
-        """A's mean margin, over all games or over those in which one seat dealt first."""
+        """Estimate A's mean margin, over all games or those in which one seat dealt first."""
         counts = self.margins if first_dealer is None else self.margins_by_dealer[first_dealer]
         values, target = np.linspace(-FULL_BOARD, FULL_BOARD, len(counts)), self.rules.target
         return t_interval(values, counts, _MADE_UP_MARGIN**2).within(-target, target)
 
 
 def _pair_shares(name: str) -> Array:
-    """float64[6, 6]: the share of a pair's two games that count towards a rate."""
+    """Return the share of a pair's two games that count towards a rate, float64[6, 6]."""
     return np.asarray(np.add.outer(RATES[name] / 2, RATES[name] / 2))

@@ -17,19 +17,21 @@ class Ratings(NamedTuple):
     covariance: Array  # float64[players, players]
 
     def gap(self, a: int, b: int) -> Estimate:
-        """How far `a` is above `b`."""
+        """Return how far `a` is above `b`."""
         variance = self.covariance[a, a] + self.covariance[b, b] - 2 * self.covariance[a, b]
         gap, error = float(self.elo[a] - self.elo[b]), Z * float(np.sqrt(variance))
         return Estimate(gap, gap - error, gap + error)
 
 
 def expected_win_rate(elo: float) -> float:
-    """Of a player who is this far above its opponent."""
+    """Return the win rate of a player who is this many Elo above its opponent."""
     return float(expit(elo / ELO))
 
 
 def fit_ratings(wins: Mapping[tuple[int, int], Array], players: int, anchor: int) -> Ratings:
-    """`wins[a, b]`, int[pairs], is how many games of each pair `a` won against `b`.
+    """Fit a rating to each player, with the `anchor` at 0.
+
+    `wins[a, b]`, int[pairs], is how many games of each pair `a` won against `b`.
 
     Every match is on the same deals, so the sample is a deal number across all matches, and the
     intervals are sandwich estimates. Each match is given one made-up drawn game, which keeps the

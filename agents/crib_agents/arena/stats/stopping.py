@@ -16,7 +16,7 @@ from crib_env.errors import InputError
 
 Bounds = tuple[float, float]
 
-ERROR = 0.05  # Of each kind.
+ERROR = 0.05  # The chance of each kind of wrong verdict.
 _BOUND = log((1 - ERROR) / ERROR)
 _BETWEEN_BOUND = log(1000)  # So strict that this third way to stop adds at most 0.1% of errors.
 _LIKE_ELO = 20  # Nobody tests between two win rates that are both under so many percent.
@@ -43,7 +43,7 @@ class SequentialTest:
 
     @classmethod
     def parse(cls, low: float, high: float) -> "SequentialTest":
-        """From percentages, or from fractions."""
+        """Make a test between two win rates, given as percentages or as fractions."""
         scale = 1 if high < 1 else 100
         if not 0 < low < high < scale:
             raise InputError(
@@ -68,7 +68,7 @@ class SequentialTest:
         return cls(*rates)
 
     def add(self, samples: Array) -> bool:
-        """Look at each pair's win rate, float64[n], in turn. Returns whether it has stopped."""
+        """Add each pair's win rate, float64[n], in turn. Return whether the test has stopped."""
         pairs = self.pairs + np.arange(1, len(samples) + 1)
         sums, squares = self._sum + samples.cumsum(), self._squares + (samples**2).cumsum()
         spread = squares - sums**2 / pairs + _PRIOR_PAIRS * _PRIOR_VARIANCE
@@ -91,7 +91,7 @@ class SequentialTest:
         return bool(stops[at])
 
     def stronger(self) -> str | None:
-        """The side that the verdict favours, if it is of a kind that favours one."""
+        """Return the side that the verdict favours, if it is of a kind that favours one."""
         lean = round(self.low + self.high - 1, 9)
         sides = {"high": "a" if lean >= 0 else None, "low": "b" if lean <= 0 else None}
         return sides.get(self.verdict)
@@ -125,7 +125,7 @@ class Stopping:
             self.test = SequentialTest.from_elo(*_two_numbers("sprt_elo", sprt_elo))
 
     def most_games(self) -> int | None:
-        """The limit on games where the user gave none. None if the match has no rule."""
+        """Return the limit on games where the user gave none, or None if the match has no rule."""
         return _MOST_FOR_SPRT if self.test else _NO_LIMIT if self.precision else None
 
     def add(self, block: Block, tally: Tally) -> bool:
@@ -140,7 +140,7 @@ class Stopping:
         return self.precision is not None and tally.games >= _LEAST_GAMES and self._reached(tally)
 
     def figures(self, tally: Tally) -> dict[str, Any]:
-        """A `Result`'s `sprt` and `precision`."""
+        """Return the `sprt` or the `precision` field of a `Result`."""
         if self.precision is not None:
             return {"precision": {"asked": self.precision / 100, "reached": self._reached(tally)}}
         return {"sprt": self.test and self.test.to_dict()}
