@@ -9,7 +9,7 @@ from crib_env.view import View
 
 @dataclass(frozen=True)
 class Option:
-    """A move: the two `cards` to discard, or the one to play.
+    """A move and its values. `cards` is the two to discard, or the one to play.
 
     `points` is the mean of own points less the opponent's: for a discard, from the own hand,
     the crib and the play; for a card, from the rest of the play. `frequency` is how often the
@@ -25,7 +25,7 @@ class Option:
 
 @dataclass(frozen=True)
 class OpponentHand:
-    """The `ranks` of the cards that the opponent has yet to play."""
+    """A hand that the opponent may hold: the `ranks` that it has yet to play, and how likely."""
 
     ranks: tuple[str, ...]
     probability: float
@@ -40,7 +40,10 @@ def ranked_options(
     rates: Array,
     match_points: Array | None = None,
 ) -> list[Option]:
-    """The arrays are by discard, or by rank. If a card wins on the spot, no other `is_open`."""
+    """Return an option for each legal move, best first.
+
+    The arrays are by discard, or by rank. If a card wins on the spot, no other `is_open`.
+    """
     if view.phase == "discard":
         moves = [(action, view.cards(action)) for action in range(PLAY_RANK)]
     else:

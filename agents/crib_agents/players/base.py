@@ -16,7 +16,7 @@ from crib_env.view import View, Views, pack_views
 
 
 class Player(ABC):
-    """What `load_player` gives. It is never changed: a variant is a copy.
+    """A player, as `load_player` returns it. It is never changed: a variant is a copy.
 
     `name`, `act`, `probabilities`, `discard`, `play`, `forget` and `close` are public.
     """
@@ -37,19 +37,22 @@ class Player(ABC):
 
     @property
     def gives_probabilities(self) -> bool:
-        """False if it only gives moves, which may be random for all that anyone can tell."""
+        """Whether it gives probabilities. If not, nobody can tell whether its moves are random."""
         return type(self).action_probabilities is not Player.action_probabilities
 
     @abstractmethod
     def moves(self, views: Array) -> Array:
-        """int64[n]: a legal move for each of VIEW[n], all of which are on move."""
+        """Return a legal move, int64[n], for each of VIEW[n], all of which are on move."""
 
     def action_probabilities(self, views: Array) -> Array:
-        """float64[n, 28], for VIEW[n]. A player that only gives moves is sure of each."""
+        """Return each action's probability, float64[n, 28], for VIEW[n].
+
+        A player that only gives moves is sure of each.
+        """
         return np.asarray(np.eye(ACTIONS)[as_actions(self.moves(views))])
 
     def act(self, views: Iterable[View]) -> Array:
-        """int64[n]: an action for each view. That of an ended game is 0."""
+        """Return an action for each view, int64[n]. That of an ended game is 0."""
         rows, live = _live_rows(views)
         if live is None:
             return as_actions(self.moves(rows))
@@ -59,7 +62,7 @@ class Player(ABC):
         return actions
 
     def probabilities(self, views: Iterable[View]) -> Array:
-        """float64[n, 28]: how often `act` takes each action."""
+        """Return how often `act` takes each action in each view, float64[n, 28]."""
         rows, live = _live_rows(views)
         if live is None:
             return self.action_probabilities(rows)
@@ -70,11 +73,11 @@ class Player(ABC):
         return probabilities
 
     def discard(self, view: View) -> tuple[str, ...]:
-        """The two cards to lay away."""
+        """Return the two cards to lay away."""
         return self._cards(view, "discard", "discard")
 
     def play(self, view: View) -> str:
-        """The card to play."""
+        """Return the card to play."""
         return self._cards(view, "peg", "play")[0]
 
     def forget(self, episode_ids: Iterable[int] | None = None) -> None:  # noqa: B027 (few remember)
@@ -84,7 +87,7 @@ class Player(ABC):
         """End any processes. They start again if the player is asked again."""
 
     def fingerprint(self) -> str | None:
-        """Text that changes when its play does, for what the files of its name do not show."""
+        """Return text that changes when its play does in a way that its files do not show."""
         return None
 
     def named(self, name: str, bundle: Bundle | None = None) -> Self:
@@ -93,7 +96,7 @@ class Player(ABC):
         return twin
 
     def without_search(self) -> Self:
-        """A variant that is fast enough to train against."""
+        """Return a variant that is fast enough to train against."""
         return self
 
     def _cards(self, view: View, phase: str, verb: str) -> tuple[str, ...]:
@@ -121,7 +124,7 @@ def check_plays(player: Player, ranks: str | None) -> None:
 
 
 def _live_rows(views: Iterable[View]) -> tuple[Array, Array | None]:
-    """The rows of the games that are not over; and unless that is all, which they are, bool[n]."""
+    """Return the rows of the games that are not over, and their mask, bool[n], or None if all."""
     rows = checked_rows(views)
     if len(rows) and rows["on_move"].all() and rows["phase"].max() <= PEG:
         return rows, None

@@ -21,8 +21,10 @@ _SCRIPTS = ".jar", ".jl", ".js", ".lua", ".mjs", ".php", ".pl", ".py", ".r", ".r
 
 @dataclass(frozen=True)
 class Address:
-    """By `kind`, `words` is a baseline's or a level's name; a model's file, and "sample" or
-    nothing; a `py` source, a name and any text; or a `cmd` and its arguments.
+    """Where a player is found, as its name gives it.
+
+    By `kind`, `words` is a baseline's or a level's name; a model's file, and "sample" or nothing; a
+    `py` source, a name and any text; or a `cmd` and its arguments.
     """
 
     kind: str
@@ -30,7 +32,7 @@ class Address:
     consent: Consent = "none"
 
     def files(self) -> dict[int, Path]:
-        """The words that name files of the player's own, by their place."""
+        """Return the words that name files of the player's own, by their place."""
         paths = {} if self.kind == "baseline" else dict(enumerate(map(Path, self.words)))
         if self.kind == "cmd" and not _is_own_program(self.words[0]):
             del paths[0]
@@ -41,7 +43,7 @@ class Address:
         return {place: path for place, path in paths.items() if os.path.isfile(path)}
 
     def argument_files(self) -> dict[int, Path]:
-        """Those of `files` that the player opens for itself, by the paths that it is given."""
+        """Return those of `files` that the player opens itself, by the paths that it is given."""
         first = {"cmd": 0, "py": 2}.get(self.kind, len(self.words))
         return {place: path for place, path in self.files().items() if place >= first}
 
@@ -59,7 +61,7 @@ class Address:
         return sorted(filter(Path.is_file, found))
 
     def identity(self, first: str | None = None) -> str:
-        """A hash that stays when the player's files move, and changes when they do.
+        """Return a hash that stays when the player's files move, and changes when they are edited.
 
         `first` is the SHA-256 of the model or the Python file, as it was read.
         """
@@ -73,13 +75,16 @@ class Address:
 
 
 def _is_own_program(word: str) -> bool:
-    """Like ./bot, and unlike an interpreter, which belongs to its machine."""
+    """Whether a program is the user's, like ./bot, and not the machine's, like an interpreter."""
     return bool(os.path.dirname(word)) and not os.path.isabs(word) and not os.path.islink(word)
 
 
 @dataclass(frozen=True, eq=False)
 class Bundle:
-    """Reading one runs no code. It can be pickled, and later edits to its files do not touch it."""
+    """All that was read of a named player, from which it can be made in any process.
+
+    Reading one runs no code. It can be pickled, and later edits to its files do not touch it.
+    """
 
     name: str
     address: Address
@@ -119,7 +124,7 @@ class Bundle:
 
 @cache
 def _unpacked(files: tuple[tuple[int, str, bytes], ...]) -> TemporaryDirectory[str]:
-    """The folder lasts as long as the process."""
+    """Write the files into a folder that lasts as long as the process."""
     folder = TemporaryDirectory(prefix="crib-env-")
     for place, name, content in files:
         path = Path(folder.name, str(place), name)

@@ -58,5 +58,8 @@ def copy_of(player: Player) -> Player:
 
 
 def _needs_process(bundle: Bundle) -> bool:
-    """A command has processes anyway. A model that was trained here gets modules of its own."""
+    """Whether a bundle's code must be moved to a process of its own.
+
+    A command has processes anyway. A model that was trained here gets modules of its own.
+    """
     return bundle.is_outside_bot and bundle.address.kind != "cmd"

@@ -20,7 +20,7 @@ def learned_game(player: Player) -> str | None:
 
 
 def other_game_line(name: str, learned: str | None, ranks: str | None) -> str | None:
-    """Return a sentence that says so, if a player that learned one game is measured in another."""
+    """Return a sentence of warning if a player that learned one game is measured in another."""
     if learned is None or learned == (ranks or WHOLE_DEALS):
         return None
     return f"{name} learned another game: {_game(learned)}, not {_game(ranks or WHOLE_DEALS)}."

@@ -19,7 +19,10 @@ _WIDEST_GAP = 6.0  # Points. A discard further than this from the best is not co
 
 
 class Level(BlueprintPlayer):
-    """A move's rate falls with the fourth power of its cost: slips are common, blunders rare."""
+    """The champion, with its values blurred.
+
+    A move's rate falls with the fourth power of its cost: slips are common, blunders rare.
+    """
 
     def __init__(self, blur: float) -> None:
         super().__init__(coach().contents)

@@ -13,7 +13,10 @@ _ROWS = 512  # At a time, so that they stay in the cache from layer to layer.
 
 
 class Network:
-    """Layers `NAME.0`, `NAME.1`, ..., each a `weight`, float32[out, in], and a `bias`."""
+    """A network of the layers `NAME.0`, `NAME.1` and so on.
+
+    Each has a `weight`, float32[out, in], and a `bias`.
+    """
 
     def __init__(
         self,
@@ -38,7 +41,7 @@ class Network:
             raise InputError(f"the network {name} does not end in {outputs} outputs")
 
     def __call__(self, inputs: Array) -> Array:
-        """float32[n, outputs] for float32[n, inputs]."""
+        """Return the outputs, float32[n, outputs], for float32[n, inputs]."""
         outputs = np.empty((len(inputs), len(self.layers[-1][1])), np.float32)
         for first in range(0, len(inputs), _ROWS):
             flow = _layer(inputs[first : first + _ROWS], *self.layers[0], False)
@@ -50,7 +53,7 @@ class Network:
 
 @allocating_kernel
 def _layer(inputs: Array, weight: Array, bias: Array, rectify: bool) -> Array:
-    """`inputs @ weight + bias`, after a ReLU if asked.
+    """Return `inputs @ weight + bias`, with a ReLU on the inputs if `rectify`.
 
     Most inputs are zero and are skipped, which BLAS cannot do. And unlike BLAS, a row's last
     bits do not depend on its batch or on the processor, so neither does a near tie.

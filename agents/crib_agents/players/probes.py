@@ -18,7 +18,7 @@ from crib_env.rules import Rules
 
 @cache
 def probe_views(ranks: str | None = None) -> Array:
-    """VIEW[n]: every move of a few games, or with `ranks` of some pegging games."""
+    """Return a view for every move of a few games, or with `ranks` of pegging games, VIEW[n]."""
     size, player, views = 32 if ranks else 2, Baseline("greedy"), []
     batch = Batch(size, Rules(), ranks=ranks)
     batch.start(np.arange(size), stream_keys(0, "search"), np.arange(size), Opening())
@@ -29,7 +29,7 @@ def probe_views(ranks: str | None = None) -> Array:
 
 
 def probe_vectors(observation: Observation, ranks: str | None = None) -> Array:
-    """float32[n, size]: the observation of each of `probe_views`. Any noise in it is seeded."""
+    """Return the observation of each of `probe_views`, float32[n, size], with any noise seeded."""
     views, states = probe_views(ranks).copy(), (random.getstate(), np.random.get_state())
     torch = sys.modules.get("torch")  # An observation that uses it has imported it.
     try:
@@ -45,7 +45,7 @@ def probe_vectors(observation: Observation, ranks: str | None = None) -> Array:
 
 
 def observation_sums(observation: Observation, ranks: str | None = None) -> list[float]:
-    """Return a weighted sum for each probe. Unlike a hash, it allows for another's rounding."""
+    """Return a weighted sum for each probe. Unlike a hash, it allows for a machine's rounding."""
     weights = 1 + np.arange(observation.size) * 0.618034 % 1
     return [float(f"{total:.6g}") for total in probe_vectors(observation, ranks) @ weights]
 

@@ -100,7 +100,10 @@ class StoredCode(BaseModel):
 
 
 def _data_read(sources: Iterable[Sources], held: set[str]) -> dict[str, list[str]]:
-    """Go by a file's name alone, since a model may be played from another folder or machine."""
+    """Return the digests of the data files that were read, by the files' names.
+
+    The name alone counts, since a model may be played from another folder or machine.
+    """
     data: dict[str, set[str]] = {}
     for each in sources:
         for place, digest in each.digests.items():
@@ -144,12 +147,15 @@ def admitted_code(architecture: dict[str, Any], consent: Consent, path: Path) ->
 
 
 def _digests(name: str, text: str | None, modules: Mapping[str, str]) -> list[str]:
-    """Each module is trusted by itself, since a run may come to import more."""
+    """Return a digest of the named code and one of each module.
+
+    Each module is trusted by itself, since a run may come to import more.
+    """
     return [code_digest(name, text), *(text_digest((each,)) for each in modules.items())]
 
 
 def _homes(digest: str) -> dict[str, str]:
-    """By each run that was trained with the code here, where its file was."""
+    """Return where the code's file was, by each run that was trained with it here."""
     try:
         return dict(json.loads(_note(digest).read_bytes()))
     except (OSError, ValueError, TypeError):

@@ -19,7 +19,10 @@ WIN, WORTH, NET = range(3)  # The last axis of every array of values. NET is in 
 
 
 class Payoffs(NamedTuple):
-    """Pone's values, float64[pone's need, the dealer's, 2]. A need of 0 has gone out."""
+    """Pone's values at each stage of a deal.
+
+    Each is float64[pone's need, the dealer's, 2]. A need of 0 has gone out.
+    """
 
     before_deal: Array
     after_deal: Array
@@ -29,7 +32,10 @@ class Payoffs(NamedTuple):
 
 
 def make_payoffs(deal_counts: DealCounts, stinkhole: bool, scoring: str | None) -> Payoffs:
-    """With no deals counted, no score is better than another until the game is won."""
+    """Work out the value of every pair of needs from the counted deals.
+
+    With no deals counted, no score is better than another until the game is won.
+    """
     rules, deals = Rules(scoring=scoring or "games"), deal_counts.totals.sum()
     points = np.array([rules.match_points(FULL_BOARD - need) for need in range(_NEEDS)])
     prizes = np.column_stack([np.ones(_NEEDS), points / points[1]]) / 2
@@ -58,7 +64,10 @@ def make_payoffs(deal_counts: DealCounts, stinkhole: bool, scoring: str | None) 
 
 @kernel
 def _work_back(totals: Array, reached: Array, outs: Array, values: Array) -> None:
-    """`reached`, int64[n, 2], is where `totals` is not zero."""
+    """Fill in pone's `values` before a deal, nearest the end first.
+
+    `reached`, int64[n, 2], is where `totals` is not zero.
+    """
     for both in range(2, 2 * _NEEDS - 1):
         for p in range(max(1, both - _NEEDS + 1), min(both, _NEEDS)):
             d = both - p
@@ -76,7 +85,7 @@ def _work_back(totals: Array, reached: Array, outs: Array, values: Array) -> Non
 
 
 def _moves_by(counts: Array) -> Array:
-    """float64[need before, need after], for a hand with these counts of its points."""
+    """Return how a hand with these counts of points moves a need, float64[before, after]."""
     spread = counts / counts.sum() if counts.any() else np.eye(len(counts))[0]
     needs, moves = np.arange(_NEEDS), np.zeros((_NEEDS, _NEEDS))
     for points, likelihood in enumerate(spread):
@@ -86,5 +95,5 @@ def _moves_by(counts: Array) -> Array:
 
 @kernel
 def pone_and_dealer(dealer: bool, mine: int, theirs: int) -> tuple[int, int]:
-    """Two numbers by role, from the same two by seat. It also turns them back."""
+    """Put two numbers in the order (pone's, the dealer's). It also turns them back."""
     return (theirs, mine) if dealer else (mine, theirs)

@@ -22,7 +22,7 @@ _JACKS = (hands_of(2, 13) == JACK).sum(axis=1)
 
 
 def _crib_points() -> Array:
-    """int8[throw, starter's rank, the other throw]."""
+    """Return the points by rank of every crib, int8[throw, starter's rank, the other throw]."""
     pairs = hands_of(2, 13)
     fours = np.concatenate(np.broadcast_arrays(pairs[:, None], pairs[None]), axis=2)
     rows = PLACE[np.arange(4), np.sort(fours)].sum(axis=2)
@@ -50,7 +50,7 @@ def their_throws(unseen: int, readiness: Array, shares: Array) -> None:
 
 @kernel
 def crib_by_ranks(thrown: int, starter_rank: int, shares: Array, spread: Array) -> None:
-    """Fill float64[COUNTS] with how likely each count is, but for the suits of `thrown`."""
+    """Fill `spread`, float64[COUNTS], with each count's chance, ignoring the suits of `thrown`."""
     spread[:] = 0
     points = _CRIB_POINTS[throw_number(thrown), starter_rank]
     for throw in range(THROWS):

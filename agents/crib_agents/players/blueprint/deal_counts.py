@@ -15,7 +15,7 @@ from crib_env.engine.sets import CLUBS
 
 
 class DealCounts(NamedTuple):
-    """float64 counts of deals. Where a role is an axis, pone comes first."""
+    """Counts of deals, as float64. Where a role is an axis, pone comes first."""
 
     totals: Array  # [96, 96]: by each role's points in the deal
     # [stinkhole, role, 96, 96]: the role would go out with this need, when the other had so many.
@@ -37,14 +37,14 @@ class DealCounts(NamedTuple):
 
 
 def _readiness(counts: Array, sets: Array) -> Array:
-    """By role, how often each kind is seen, over how often it would be by chance."""
+    """Return by role how often each kind is seen, over how often it would be by chance."""
     seen = np.array([role + sets / sets.mean() for role in counts])  # None is ever ruled out.
     shares = np.array([role / role.sum() for role in seen])
     return np.asarray(shares * sets.sum() / np.maximum(sets, 1))
 
 
 def _sets(cards: int) -> Array:
-    """int64[1820]: how many sets of cards have each hand of ranks."""
+    """Return how many sets of cards have each hand of ranks, int64[1820]."""
     held = np.bitwise_count(EVERY_HAND[cards, :, None] >> 4 * np.arange(13) & 15)
     return np.asarray(np.array([1, 4, 6, 4, 1])[held].prod(axis=1))
 

@@ -31,7 +31,7 @@ _STARTERS = 46
 def keep_values(
     views: Array, gaps: Array, pegging_table: Array, habits: Habits, payoffs: Payoffs
 ) -> Array:
-    """float64[n, 15, 3], for VIEW[n].
+    """Return each discard's chance, worth and net points, float64[n, 15, 3], for VIEW[n].
 
     A discard whose hand and crib fall short of the best by more than its view's gap, in points,
     is not worked out, and is worth -inf.
@@ -70,7 +70,7 @@ def _spread_shows(six: int, thrown: int, throws: Array, by_ranks: Array, shows: 
 
 @kernel
 def _mean_points(dealer: bool, shows: Array, totals: Array) -> float:
-    """The own hand, with the crib and the play for or against."""
+    """Return the mean points of the own hand, with the crib and the play for or against."""
     sign, counted, pegged = 1 if dealer else -1, 0.0, 0
     for hand in range(COUNTS):
         for crib in range(COUNTS):
@@ -89,7 +89,8 @@ def _through_the_board(
     needs = view.target - view.my_score, view.target - view.opp_score
     pone, dealer = pone_and_dealer(view.dealer, *needs)
     for heels in range(2):
-        need = dealer - 2 * heels * (not (view.stinkhole and dealer == 1))
+        stuck = view.stinkhole and dealer == 1  # Heels does not count in the stinkhole.
+        need = dealer - 2 if heels and not stuck else dealer
         starters = _total(shows[heels])
         if need <= 0:
             _add(starters * _total(pegging[TOTALS]), payoffs.after_deal[pone, 0], value)
@@ -119,7 +120,10 @@ def _add_pegging_out(
 def _add_pones_shows(
     pone: int, dealer: int, shows: Array, totals: Array, payoffs: Payoffs, sums: Array, value: Array
 ) -> None:
-    """The deals that nobody pegs out of. `sums` gets the spread of each seat's known points."""
+    """Add to `value` the deals that nobody pegs out of, when the viewer is pone.
+
+    `sums` gets the spread of each seat's known points.
+    """
     sums.fill(0)
     for hand, cribs in enumerate(shows):
         starters = _total(cribs)
@@ -136,7 +140,10 @@ def _add_pones_shows(
 def _add_dealers_shows(
     pone: int, dealer: int, shows: Array, totals: Array, payoffs: Payoffs, sums: Array, value: Array
 ) -> None:
-    """Likewise. The dealer's hand and crib come together, after pone has had its count."""
+    """Add to `value` the deals that nobody pegs out of, when the viewer deals.
+
+    The dealer's hand and crib come together, after pone has had its count.
+    """
     sums.fill(0)
     together, starters = sums[-1, : 2 * COUNTS], _total(shows)
     for hand, cribs in enumerate(shows):
@@ -176,7 +183,7 @@ def _add(weight: float, payoff: Array, value: Array) -> None:
 
 @kernel
 def _total(counts: Array) -> float:
-    """numba's own `sum` is slow to compile."""
+    """Return the sum of an array. numba's own `sum` is slow to compile."""
     total = 0.0
     for count in counts.flat:
         total += count

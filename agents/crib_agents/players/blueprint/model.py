@@ -21,7 +21,7 @@ _EFFORT = 6
 
 
 class SearchSettings(BaseModel):
-    """The defaults are for new models only."""
+    """The numbers by which a blueprint model plays. The defaults are for new models only."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -50,7 +50,7 @@ class SearchSettings(BaseModel):
     widest_gap: Annotated[float, Field(ge=0)] = 3.0
 
     def at_every_need(self, setting: _ByNeed) -> Array:
-        """float64[122]"""
+        """Return a setting interpolated at every need, float64[122]."""
         return np.asarray(np.interp(np.arange(FULL_BOARD + 1), self.needs, setting))
 
 
@@ -62,10 +62,9 @@ class Contents(NamedTuple):
 
     @classmethod
     def empty(cls, ranks: str) -> "Contents":
-        """It knows nothing, and still plays: for points, against random cards."""
-        index = (
-            np.zeros(1, kind) for kind in ("i8", "u4", "u1", "u1", "u1")
-        )  # No node's key is 0.
+        """Return contents that know nothing, and still play: for points, against random cards."""
+        # One dummy node, with the key 0, which no real node has.
+        index = (np.zeros(1, kind) for kind in ("i8", "u4", "u1", "u1", "u1"))
         strategy = Strategy(ranks, *index)
         return cls(strategy, empty_pegging_table(), DealCounts.empty(), SearchSettings())
 
@@ -87,7 +86,7 @@ class Contents(NamedTuple):
 
     @classmethod
     def of(cls, model: Model) -> "Contents":
-        """Compiled code trusts the shapes, so they are checked here."""
+        """Read a model's contents. Compiled code trusts the shapes, so they are checked here."""
         about, weights = model.architecture, model.weights
         check_version("its table", about.get("table_version"), TABLE_VERSION)
         ranks = parse_ranks(about.get("ranks"))

@@ -14,7 +14,7 @@ _EXCESS = 0.65, 0.13, 0.05, 0.03
 
 
 def without_optimism(views: Array, chances: Array) -> Array:
-    """float64[n, k], from the same for VIEW[n]. A sure result stays sure.
+    """Return the `chances`, float64[n, k], of VIEW[n] less the excess. A sure result stays sure.
 
     An opponent with one card has no choice left, so there the enumeration stands as it is.
     """

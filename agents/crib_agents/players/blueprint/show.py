@@ -55,7 +55,7 @@ def set_show(view: ViewRow, habits: Habits, show: Show) -> None:
 def value_of_end(
     view: ViewRow, line: Line, holding: ViewRow, payoffs: Payoffs, show: Show
 ) -> tuple[float, float]:
-    """The viewer's chance and worth, if the opponent kept this HOLDING."""
+    """Return the viewer's chance and worth at a line's end, if the opponent kept this HOLDING."""
     plain = 1 - holding.nobs - holding.flush
     win = worth = 0.0
     for likelihood, bonus in ((plain, 0), (holding.nobs, 1), (holding.flush, holding.flush_points)):
@@ -70,7 +70,7 @@ def value_of_end(
 
 @kernel
 def _needs_before_crib(view: ViewRow, line: Line, their_hand: int, show: Show) -> tuple[int, int]:
-    """Pone's and the dealer's. Nothing is counted once a seat is out."""
+    """Return pone's need and the dealer's after both hands. Nothing counts once a seat is out."""
     pone, dealer = pone_and_dealer(view.dealer, line.my_need, line.their_need)
     pone_hand, dealer_hand = pone_and_dealer(view.dealer, show.own[0], their_hand)
     if not is_won(line):

@@ -40,7 +40,7 @@ class Turn(NamedTuple):
 
 @kernel
 def turn_at(blueprint: Blueprint, line: Line, dealer: bool) -> Turn:
-    """For the seat from whose side the line is seen."""
+    """Return the turn of the seat from whose side the line is seen."""
     key = line.history << 10 | line.mine << 2 | dealer << 1 | (line.pips == 0)
     node = int(np.searchsorted(blueprint.keys, key))
     if node == len(blueprint.keys) or blueprint.keys[node] != key:
@@ -50,7 +50,7 @@ def turn_at(blueprint: Blueprint, line: Line, dealer: bool) -> Turn:
 
 @kernel
 def play_rates(blueprint: Blueprint, turn: Turn, hand: int, rates: Array) -> bool:
-    """Fill float64[13] at the ranks of `hand` that fit the count, of which there must be one.
+    """Fill `rates`, float64[13], at the ranks of `hand` that fit the count. One must fit.
 
     A card that wins the game is always played. Where the blueprint has no say, the card that pegs
     most is, or else the highest, and the result is False.
@@ -79,7 +79,7 @@ def play_rates(blueprint: Blueprint, turn: Turn, hand: int, rates: Array) -> boo
 
 @allocating_kernel
 def blueprint_rates(views: Array, blueprint: Blueprint, floor: float) -> tuple[Array, Array]:
-    """Two float64[n, 13] for VIEW[n]: the rates, and the weights that a search starts from."""
+    """Return the rates and a search's first weights, each float64[n, 13], for VIEW[n]."""
     rates, priors = np.zeros((len(views), 13)), np.zeros((len(views), 13))
     for i, view in enumerate(views):
         turn = turn_at(blueprint, line_of(view), view.dealer)

@@ -54,7 +54,7 @@ class CommandPlayer(Player):
 
     @cached_property
     def _fingerprint(self) -> str | None:
-        """A process is started for this one request, so that no copy's games depend on it."""
+        """The bot's fingerprint, asked of a process of its own so that no game depends on it."""
         bot = BotProcess(self._command)
         try:
             [reply] = bot.ask([write_request(_ANY_VIEW)], self.move_time)

@@ -15,6 +15,7 @@ from crib_agents.parallel.executor import cores
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.external.process import end_process
+from crib_agents.players.external.worker import TRAITS
 from crib_agents.support.user_code.program import callers_path
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError
@@ -33,7 +34,7 @@ class BotTraceback(Exception):
 
 
 class IsolatedPlayer(Player):
-    """One thread at a time may ask it, and that may be any thread."""
+    """A player whose bot runs in another process. Any thread may ask it, but one at a time."""
 
     threadsafe = False
     bundle: Bundle
@@ -50,7 +51,7 @@ class IsolatedPlayer(Player):
         except BaseException:
             self.close()
             raise
-        for trait in ("slow", "has_memory", "needs_whole_deal", "only_ranks"):
+        for trait in TRAITS:
             setattr(self, trait, self._traits[trait])
         for name, texts in self._traits["texts"].items():  # Running it may have found more.
             bundle.codes[name].program.texts.update(texts)
@@ -98,7 +99,7 @@ class IsolatedPlayer(Player):
 
 
 class _Process:
-    """It speaks with `worker.main`, in pickles."""
+    """A bot's process, which runs `worker.main` and is spoken to in pickles."""
 
     def __init__(self, bundle: Bundle) -> None:
         self._bundle, self._traits, self._asking = bundle, dict[str, Any](), Lock()
@@ -124,7 +125,7 @@ class _Process:
         self._end()
 
     def load(self) -> None:
-        """Tell it to run the bot's code. Until then it imports only libraries."""
+        """Tell the process to run the bot's code. Until then it imports only libraries."""
         if not self._is_loading:
             self._is_loading = True
             self._send(("load", None))

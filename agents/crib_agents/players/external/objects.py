@@ -20,7 +20,10 @@ WHAT_A_PLAYER_IS = "a Policy, an OpenSpiel policy, or an object with discard(vie
 
 
 class ObjectPlayer(Player):
-    """A bot that has `forget(episode_ids)` has memory. It may have `fingerprint()` too."""
+    """A user's object with `discard(view)` and `play(view)`, as a player.
+
+    A bot that has `forget(episode_ids)` has memory. It may have `fingerprint()` too.
+    """
 
     threadsafe, slow = False, True
 
@@ -50,7 +53,7 @@ class ObjectPlayer(Player):
 
 
 def checked_move(name: str, view: View, cards: Any) -> int:
-    """The engine's move for the cards that an outside player chose."""
+    """Return the engine's move for the cards that an outside player chose."""
     if view.phase == "peg" and isinstance(cards, str) and cards in view.legal:
         return PLAY_CARD + CARD_NUMBER[cards]  # Reading it as people type takes ten times as long.
     try:
@@ -71,7 +74,10 @@ def as_player(thing: object) -> Player | None:
 
 
 def _is_open_spiels(thing: object) -> bool:
-    """OpenSpiel is an extra, and whoever has one of its objects has imported it."""
+    """Whether an object is a policy or a bot of OpenSpiel's.
+
+    OpenSpiel is an extra, and whoever has one of its objects has imported it.
+    """
     classes = ("pyspiel", "Policy"), ("pyspiel", "Bot"), ("open_spiel.python.policy", "Policy")
     return any(isinstance(thing, getattr(sys.modules.get(at), name, ())) for at, name in classes)
 

@@ -25,7 +25,7 @@ class BotFault(Exception):
 
 
 class BotProcess:
-    """A thread serves each pipe, so that a full one never blocks the match."""
+    """A running command. A thread serves each pipe, so that a full one never blocks the match."""
 
     def __init__(self, command: Sequence[str]) -> None:
         pipe = subprocess.PIPE
@@ -44,8 +44,8 @@ class BotProcess:
             Thread(target=work, daemon=True).start()
 
     def ask(self, requests: list[str], move_time: float) -> Iterator[bytes]:
-        """Send them all, and yield a reply for each. Raises `BotFault`."""
-        wait = move_time + START_TIME * (self._asked == 0)
+        """Send all the requests, and yield a reply for each. Raise `BotFault` if the bot fails."""
+        wait = move_time + START_TIME if self._asked == 0 else move_time
         self._asked += len(requests)
         self._requests.put("".join(f"{request}\n" for request in requests).encode())
         for _ in requests:
@@ -66,7 +66,7 @@ class BotProcess:
         return self._stopping.locked()
 
     def stop(self) -> None:
-        """End it, and whatever it has started."""
+        """End the process, and whatever it has started."""
         if not self._stopping.acquire(blocking=False):
             return
         self._requests.put(b"")
@@ -158,7 +158,8 @@ def _stop_own(started: dict[tuple[int, int], BotProcess]) -> None:
 
 def excerpt(line: bytes) -> str:
     text = line.decode(errors="replace").strip()
-    return f"`{_printable(text[:120])}{'...' * (len(text) > 120)}`"
+    more = "..." if len(text) > 120 else ""
+    return f"`{_printable(text[:120])}{more}`"
 
 
 def _printable(text: str) -> str:

@@ -25,7 +25,7 @@ _SLOW_IMPORTS = {
     "^(import|from) torch": "torch",
     "^from crib_agents ": "crib_agents.players.policy.function",
 }
-_TRAITS = "slow", "has_memory", "needs_whole_deal", "only_ranks", "gives_probabilities"
+TRAITS = "slow", "has_memory", "needs_whole_deal", "only_ranks"  # The caller copies these.
 
 
 def main(requests: IO[bytes]) -> None:
@@ -63,7 +63,7 @@ class _Bot:
         self._bundle, self._told = bundle, Sources()
 
     def import_libraries(self) -> None:
-        """Use the wait for another copy on the slow imports that the bot will make."""
+        """While waiting for another copy, make the slow imports that the bot will need."""
         codes = self._bundle.codes.values()
         text = "".join(
             each or "" for code in codes for each in (code.text, *code.modules().values())
@@ -83,7 +83,8 @@ class _Bot:
 
             self.player, codes = open_bundle(self._bundle), {}
         return {
-            **{trait: getattr(self.player, trait) for trait in _TRAITS},
+            **{trait: getattr(self.player, trait) for trait in TRAITS},
+            "gives_probabilities": self.player.gives_probabilities,
             "fingerprint": self.player.fingerprint(),
             "texts": {name: code.program.texts for name, code in codes.items()},
         }

@@ -20,7 +20,10 @@ from crib_env.view import Views
 
 
 def load_observation(observation: Any, find_code: Callable[[str], Code] = read_code) -> Observation:
-    """A `py:` name is that of an `Observation`, or of its function. It becomes the name of both."""
+    """Return the observation that a name means.
+
+    A `py:` name is that of an `Observation`, or of its function. The result takes that name.
+    """
     if not is_code_name(observation):
         return find_observation(observation)
     found = find_code(observation).load()
@@ -35,12 +38,12 @@ def load_observation(observation: Any, find_code: Callable[[str], Code] = read_c
 
 
 def stamp(observation: Observation) -> dict[str, Any]:
-    """What a model's architecture says of its observation."""
+    """Return what a model's architecture says of its observation."""
     return {"observation": observation.name, "observation_version": observation.version}
 
 
 def stamped_observation(architecture: Mapping[str, Any], code: Mapping[str, Code]) -> Observation:
-    """`code` is what the model holds, and may run."""
+    """Return the observation that a model names. `code` is what the model holds, and may run."""
     name = architecture.get("observation")
     if isinstance(name, str) and name in code:
         observation = load_observation(name, code.__getitem__)
@@ -51,7 +54,10 @@ def stamped_observation(architecture: Mapping[str, Any], code: Mapping[str, Code
 
 
 def _check_sums(observation: Observation, stored: StoredCode) -> None:
-    """This finds a change however it came about: by a variable, a library or a file not seen."""
+    """Refuse an observation that gives other numbers on the probes than it did in training.
+
+    This finds a change however it came about: by a variable, a library or a file not seen.
+    """
     if not (then := stored.observation_sums):
         return
     now, rounding = observation_sums(observation, stored.probe_ranks), 1e-4 * np.abs(then).mean()
@@ -71,7 +77,7 @@ def _checked(fn: Callable[[Views], Any], code: Code, views: Views) -> Any:
 
 
 def observation_of_size(size: object) -> Observation:
-    """For a network from elsewhere, which names none."""
+    """Return the built-in observation of this size, for a network that names none."""
     by_size = {each.size: each for each in OBSERVATIONS.values()}
     if not isinstance(size, int) or size not in by_size:
         raise InputError(f"it reads {size} numbers, and an observation has {listed(by_size)}")

@@ -73,7 +73,10 @@ def _checksums(proto: Any) -> dict[str, str]:
 
 
 def onnx_of_layers(network: Network, output: str) -> Any:
-    """An `onnx.ModelProto` from `INPUT`, float32[n, size], to `output`, float32[n, 28]."""
+    """Return a network as an `onnx.ModelProto`.
+
+    It goes from `INPUT`, float32[n, size], to `output`, float32[n, 28].
+    """
     from onnx import TensorProto, helper, numpy_helper
 
     nodes, tensors, flow = [], list[Any](), INPUT
@@ -97,7 +100,7 @@ def onnx_of_layers(network: Network, output: str) -> Any:
 
 
 def onnx_bytes(proto: Any, architecture: dict[str, Any]) -> bytes:
-    """A file of an `onnx.ModelProto`, which says what it reads and gives."""
+    """Return the file of an `onnx.ModelProto`, stamped with what it reads and gives."""
     about = {"version": VERSION, "architecture": architecture, "weights": _checksums(proto)}
     proto.producer_name = KEY
     proto.metadata_props.add(key=KEY, value=json.dumps(about))

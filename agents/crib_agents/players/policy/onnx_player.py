@@ -21,7 +21,10 @@ _TYPES = {"tensor(float)": "float32", "tensor(double)": "float64"}
 
 
 def onnx_player(model: OnnxModel, sample: bool, code: Mapping[str, Code]) -> Player:
-    """It takes observations, and may take masks. It gives 28 scores for each, or an action."""
+    """Return an ONNX model as a player.
+
+    The model takes observations, and may take masks. It gives 28 scores for each, or an action.
+    """
     session, about = _open(model.content), model.architecture
     masks = [each for each in session.get_inputs() if each.shape[1:] == [ACTIONS]][-1:]
     masks = masks if len(session.get_inputs()) > 1 else []
@@ -51,7 +54,10 @@ def onnx_player(model: OnnxModel, sample: bool, code: Mapping[str, Code]) -> Pla
 def _scoring_policy(
     networks: list["_Session"], observation: Observation, sample: bool, model: OnnxModel
 ) -> Policy:
-    """A file does not say what its numbers are, so they are looked at in some positions."""
+    """Return a policy from the output that scores the actions.
+
+    A file does not say what its numbers are, so they are looked at in some positions.
+    """
     vectors, masks = observation.observe(probe_views().copy())
     answers = {each: np.where(masks, each(vectors, masks), -np.inf) for each in networks}
     # An output that only hands the mask back says nothing.
@@ -84,7 +90,10 @@ def _scoring_policy(
 
 
 def _logarithms(network: "_Session", observations: Array, masks: Array) -> Array:
-    """A softmax may round every legal action to 0, and they are then equally likely."""
+    """Return a network's probabilities as logits.
+
+    A softmax may round every legal action to 0, and they are then equally likely.
+    """
     return np.asarray(np.log(np.maximum(network(observations, masks), 1e-300, dtype=np.float64)))
 
 

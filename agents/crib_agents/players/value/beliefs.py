@@ -42,7 +42,7 @@ class Belief(NamedTuple):
 
 
 def keep_rates(keeps: Array, epsilon: float) -> Array:
-    """float64[role, 1820]: how often ranks are kept, for each set of cards that has them."""
+    """Return how often ranks are kept, for each set of cards that has them, float64[role, 1820]."""
     sets = np.zeros(keeps.shape[1])
     for ranks in combinations_with_replacement(range(13), 4):
         sets[PLACE[range(4), ranks].sum()] = prod(comb(4, ranks.count(rank)) for rank in set(ranks))
@@ -53,7 +53,10 @@ def keep_rates(keeps: Array, epsilon: float) -> Array:
 def infer_hands(
     views: Array, rates: Array, value_function: ValueFunction, settings: PlaySettings
 ) -> Belief:
-    """Every hand of up to three cards, weighted by what is kept and by how it was played so far."""
+    """Return each hand of up to three cards that the opponent may hold, with its weight.
+
+    The weight is by how often the hand is kept, and by how it was played so far.
+    """
     hands, owners, weights = _hands(views, rates)
     likely = _likely(owners, weights, settings.belief_pruning)
     hands, owners, weights = hands[likely], owners[likely], weights[likely]
@@ -77,7 +80,7 @@ def _likelihoods(estimates: ActionValues, ranks: Array, settings: PlaySettings) 
 
 
 def _likely(owners: Array, weights: Array, pruning: float) -> Array:
-    """bool[m]: the guesses that are worth their time."""
+    """Return which guesses are likely enough to be worth their time, bool[m]."""
     likely = np.zeros(len(owners), bool)
     for guesses in np.split(np.arange(len(owners)), np.flatnonzero(np.diff(owners)) + 1):
         rising = guesses[weights[guesses].argsort(kind="stable")]
@@ -87,7 +90,7 @@ def _likely(owners: Array, weights: Array, pruning: float) -> Array:
 
 @allocating_kernel
 def _hands(views: Array, rates: Array) -> tuple[Array, Array, Array]:
-    """A hand for each choice of ranks, with suits at random; its view; and its weight."""
+    """Return a hand for each choice of ranks, with suits at random; its view; and its weight."""
     room = len(views) * len(_RANKS)
     hands, owners, weights = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room)
     found = 0
@@ -150,7 +153,10 @@ def _replay_all(
 
 @kernel
 def _begin_play(view: ViewRow, hand: int, game: GameRow) -> None:
-    """From 0-0, so that no replay runs out of board."""
+    """Set `game` to the start of the play, with `hand` as the opponent's unplayed cards.
+
+    It begins from 0-0, so that no replay runs out of board.
+    """
     game.target, game.dealer, game.winner = FULL_BOARD, int(not view.dealer), NONE
     game.until = END_OF_PLAY
     game.player_key = fold_in(view.seed, hand)

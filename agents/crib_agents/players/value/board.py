@@ -22,7 +22,7 @@ _USUAL_CRIB = 4.5
 
 
 class Board(NamedTuple):
-    """Own chances, each float64[stinkhole, dealer, own need, opponent's need].
+    """Tables of the own chance to win, each float64[stinkhole, dealer, own need, opponent's need].
 
     After the play, a need is less the points known to be coming; 0 means out in the show.
     """
@@ -36,7 +36,10 @@ class Board(NamedTuple):
 
 
 def make_board(counts: DealCounts) -> Board:
-    """With no counts, no score is better than another until the game is won."""
+    """Work out the board's tables from the counted deals.
+
+    With no counts, no score is better than another until the game is won.
+    """
     deals = float(counts.totals.sum(dtype=np.float64))
     before = np.full((2, NEEDS, NEEDS), 0.5)
     if deals:
@@ -76,7 +79,7 @@ def _work_backwards(totals: Array, races: Array, chance: Array) -> None:
 
 
 def _scoring(counts: Array) -> Array:
-    """float64[need before, need after], for a count with this spread of points."""
+    """Return how a count with this spread of points moves a need, float64[before, after]."""
     spread = counts / counts.sum(dtype=np.float64) if counts.any() else np.eye(len(counts))[0]
     needs, moves = np.arange(NEEDS), np.zeros((NEEDS, NEEDS))
     for points, likelihood in enumerate(spread):
@@ -100,13 +103,13 @@ def _likely_pegging(counts: Array) -> Array:
 
 @kernel
 def side(view: ViewRow) -> tuple[int, int]:
-    """Which table of a `Board` is this view's."""
+    """Return the index of this view's table in each array of a `Board`."""
     return int(view.stinkhole), int(view.dealer)
 
 
 @kernel
 def crib_bonus(thrown: int) -> float:
-    """How much more than the usual crib these two cards make."""
+    """Return how much more than the usual crib these two cards make."""
     return mean_crib(thrown) - _USUAL_CRIB
 
 
@@ -114,7 +117,7 @@ def crib_bonus(thrown: int) -> float:
 def chance_after_play(
     table: Array, dealer: bool, mine: int, theirs: int, hand: int, bonus: int
 ) -> float:
-    """The chance to win if the play ends at these needs. `table` is of `own_hand_known`."""
+    """Return the chance to win if the play ends at these needs. `table` is of `own_hand_known`."""
     if mine <= 0 or theirs <= 0:
         return 1.0 if mine <= 0 else 0.0
     mine = max(mine - hand, 0)
@@ -131,7 +134,7 @@ def write_board(
 ) -> float:
     """Fill float32[BOARD_INPUTS] with what each further point is worth to each side, in stakes.
 
-    With a `stake` of 0, it is measured here. Returns it.
+    Return the stake. If `stake` is 0, it is measured here.
     """
     mine, theirs = view.target - view.my_score, view.target - view.opp_score
     high = low = chance_after_play(table, view.dealer, mine, theirs, hand, bonus)

@@ -28,7 +28,7 @@ _EVENTS = 32  # Nor is a deal's log this long.
 
 
 class DealCounts(NamedTuple):
-    """float32 counts of deals. Where a role is an index or an axis, pone comes first."""
+    """Counts of deals, as float32. Where a role is an index or an axis, pone comes first."""
 
     totals: Array  # [96, 96]: by each role's points in the deal
     races: Array  # [stinkhole, 96, 96]: both would reach these needs, and pone first
@@ -111,7 +111,10 @@ def _count(games: Array, events: Array, counts: DealCounts) -> None:
 
 @kernel
 def moment_out(events: Array, role: int, need: int, stinkhole: bool) -> int:
-    """The event that takes a seat out. One left in the stinkhole is taken to go out last."""
+    """Return the index of the event that takes a seat out.
+
+    A seat that is left in the stinkhole is taken to go out last.
+    """
     for moment in range(len(events)):
         kind, scorer, points = events[moment]
         if scorer == role and not (stinkhole and need == 1 and kind in (HEELS, LAST_CARD)):

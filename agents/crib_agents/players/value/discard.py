@@ -37,7 +37,7 @@ _POOR, _RICH = -2, 3
 def discard_values(
     views: Array, board: Board, network: Network, point_worth: float
 ) -> ActionValues:
-    """By action: the chance to win, and hand ± crib + own pegging − the opponent's."""
+    """Return each discard's chance to win, and its hand ± crib + own pegging − the opponent's."""
     inputs = np.zeros((len(views), PLAY_RANK, INPUTS), np.float32)
     computed, stakes = np.zeros((len(views), PLAY_RANK, 2)), np.empty(len(views))
     _compute(views, board, inputs, computed, stakes)
@@ -87,7 +87,7 @@ def spread_of_hand(kept: int, six: int, spread: Array) -> None:
 
 @kernel
 def _before_play(table: Array, pegging: Array, view: ViewRow, hand: int, bonus: int) -> float:
-    """The chance to win with this hand and crib, over the usual pegging."""
+    """Return the chance to win with this hand and crib, over the usual pegging."""
     dealer, chance, total = view.dealer, 0.0, 0
     my_need, their_need = view.target - view.my_score, view.target - view.opp_score
     for case in range(len(pegging)):

@@ -75,7 +75,7 @@ class Search(NamedTuple):
 
 
 def _own_moves(views: Array, owners: Array, value_function: ValueFunction) -> Array:
-    """Our own view is the same in every trial that has gone the same way."""
+    """Return seat 0's move in each trial. Trials that have gone the same way share one answer."""
     ranks = (views["played"] // len(SUITS) % 16) @ 16 ** np.arange(8)
     ways = (owners << 8 | views["mine"]) << 32 | ranks
     _, firsts, alike = np.unique(ways, return_index=True, return_inverse=True)
@@ -85,7 +85,7 @@ def _own_moves(views: Array, owners: Array, value_function: ValueFunction) -> Ar
 
 @allocating_kernel
 def _chances(games: Array, tables: Array) -> Array:
-    """float64[n]: seat 0's chance once the play is over, with both hands counted in order."""
+    """Return seat 0's chance after the play, with both hands counted in order, float64[n]."""
     chances, needs = np.empty(len(games)), np.empty(2, np.int64)
     for row, game in enumerate(games):
         if game.winner != NONE:

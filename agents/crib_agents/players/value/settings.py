@@ -13,7 +13,10 @@ _ByCardsHeld = tuple[float, float, float]  # When the opponent has one, two and 
 
 
 class PlaySettings(BaseModel):
-    """The defaults are for new models only. Temperatures and gaps are in points."""
+    """The numbers by which a value model plays.
+
+    The defaults are for new models only. Temperatures and gaps are in points.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -36,7 +39,10 @@ class PlaySettings(BaseModel):
 
 
 def read_settings(stored: object, kind: type[_Settings]) -> _Settings:
-    """No default stands in for a missing number, or an edit to it would change the model."""
+    """Return a model's stored settings, which must be complete.
+
+    No default stands in for a missing number, or an edit to the default would change the model.
+    """
     try:
         settings = kind.model_validate(stored)
     except ValidationError:
