@@ -30,7 +30,7 @@ _CONNECT_TIME, _WORKER_TIME, _LOOK_TIME = 10, 60, 1  # Seconds.
 
 
 class Executor:
-    """`workers` is how many local cores to use. With a `cluster` address, none is."""
+    """Runs work on `workers` local cores, or with a `cluster` address on that cluster alone."""
 
     def __init__(self, workers: int | None = None, cluster: str | None = None) -> None:
         self._workers = cores() if workers is None else whole_number("workers", workers, 1)
@@ -52,7 +52,7 @@ class Executor:
         abandon: Callable[[], None] = lambda: None,
         lanes: int = 1,
     ) -> Generator[Answer, None, None]:
-        """The answers in order, with only a few in memory at once.
+        """Yield what `work` gives for each item, in order, with only a few in memory at once.
 
         `local` is what does the work on this machine. `abandon` must make running work end soon.
         Items are dealt to `lanes` in turn, and no thread serves two lanes. With "one thread a
@@ -76,14 +76,17 @@ class Executor:
 
 
 def cores() -> int:
-    """How many cores this process may use, within any limit of its container."""
+    """Return how many cores this process may use, within any limit of its container."""
     return int(loky.cpu_count())
 
 
 def _in_order(
     submit: Callable[[Any], Any], items: Iterable[Any], ahead: Callable[[], int]
 ) -> Generator[Any, None, None]:
-    """`ahead` is how many may wait behind the first. It is asked anew, since a cluster can grow."""
+    """Submit the items, and yield their results in order.
+
+    `ahead` gives how many may wait behind the first. It is asked anew, since a cluster can grow.
+    """
     running, waiting = deque[Any](), iter(items)
     try:
         while True:
@@ -179,7 +182,7 @@ def _on_cluster(client: Any, work: Any, items: Iterable[Any]) -> Generator[Any, 
 
 
 class _Opaque:
-    """Dask looks inside containers and dataclasses, and rebuilds them."""
+    """A wrapper that keeps Dask from looking inside containers and dataclasses to rebuild them."""
 
     def __init__(self, content: Any) -> None:
         self.content = content

@@ -11,13 +11,15 @@ from crib_env.errors import InputError, check_version
 
 
 class Database:
-    """Each statement is a transaction on a connection of its own, so any thread may call.
+    """An SQLite file that any thread may use.
+
+    Each statement is a transaction on a connection of its own.
 
     `migrations[n]` is the statements that take version n to version n + 1, and a new file is
     version 0. A released step is never edited. The steps are taken together or not at all.
     """
 
-    oldest_sqlite = 3, 8  # That can run a subclass's statements.
+    oldest_sqlite = 3, 8  # The oldest that can run a subclass's statements.
 
     def __init__(self, path: Path, migrations: Sequence[Sequence[str]]) -> None:
         if sqlite3.sqlite_version_info < self.oldest_sqlite:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Table(NamedTuple):
-    """The first column is labels, and the others are figures."""
+    """A table whose first column is labels, and whose others are figures."""
 
     headers: list[str]
     rows: list[list[str]]
@@ -20,11 +20,11 @@ class Table(NamedTuple):
 
 
 class Displayed(ABC):
-    """A subclass that is a dataclass needs `repr=False`."""
+    """A result that shows itself by its `summary`. A dataclass that is one needs `repr=False`."""
 
     @abstractmethod
     def summary(self) -> list[str | Table]:
-        """Sentences and tables, in order."""
+        """Return the sentences and tables that show the result, in order."""
 
     def __repr__(self) -> str:
         parts = self.summary()

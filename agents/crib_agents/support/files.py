@@ -47,7 +47,10 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while anyone has either file open, as a reader or a virus scanner may."""
+    """Move `draft` over `path`, trying again for a few seconds if either is in use.
+
+    Windows refuses while anyone has either file open, as a reader or a virus scanner may.
+    """
     for pause in _PAUSES:
         try:
             return os.replace(draft, path)
@@ -68,7 +71,7 @@ def check_writable(path: Path) -> None:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it is a pipe, a device or a file that the shell opened, which is never replaced."""
+    """Whether a path is a pipe, a device or a file that the shell opened. None is ever replaced."""
     try:
         return _stream(path) is not None
     except OSError as error:
@@ -84,7 +87,10 @@ def clear_drafts(folder: Path) -> None:
 
 @contextmanager
 def _held(draft: Path) -> Iterator[None]:
-    """Raise `BlockingIOError` if another holds it. Windows by itself removes no open file."""
+    """Lock a draft, or raise `BlockingIOError` if another holds it.
+
+    Windows needs no lock, since it removes no open file.
+    """
     if sys.platform == "win32":
         yield
         return
@@ -114,7 +120,7 @@ def _writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
-    """An empty file beside `path`. Each writer has its own, so two at once never mix."""
+    """Make an empty file beside `path`. Each writer has its own, so two at once never mix."""
     draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(6)}.draft")
     draft.touch(exist_ok=False)
     try:
@@ -126,7 +132,7 @@ def _draft(path: Path) -> Iterator[Path]:
 
 
 def _stream(path: Path) -> int | Path | None:
-    """What to write to, unless `path` is a plain file of its own, or is not there yet.
+    """Return the stream to write to, or None if `path` is a plain file or is not there yet.
 
     A file that the shell opened, as in `/dev/stdout >> log`, is reached by its descriptor:
     opened anew, it would be written from its start.
@@ -169,7 +175,7 @@ def make_folder(path: Path) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The system frees the lock when its process ends, however it ends."""
+    """Lock a folder, or raise `Busy`. The lock is freed when its process ends, however it ends."""
     from filelock import FileLock, Timeout  # It imports asyncio, which is slow.
 
     make_folder(folder)
@@ -189,6 +195,6 @@ def locked(folder: Path) -> Iterator[None]:
 
 @cache
 def versions(*more: str) -> dict[str, str]:
-    """The versions of Python and of the packages that a result depends on."""
+    """Return the versions of Python and of the packages that a result depends on."""
     ours = {"python": platform.python_version(), "crib-env": __version__}
     return ours | {name: version(name) for name in ("numpy", "numba", *more)}

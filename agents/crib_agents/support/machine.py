@@ -31,7 +31,7 @@ def check_memory(what: str, needed: float, remedy: str) -> None:
 
 
 def _free_memory() -> int:
-    """In bytes: the machine's, or less if this process or its container has a limit."""
+    """Return the free bytes: the machine's, or fewer if this process or container has a limit."""
     process = psutil.Process()
     # Windows counts swap by performance counters, which may be off, and psutil then raises.
     swap = 0 if sys.platform == "win32" else psutil.swap_memory().free

@@ -32,7 +32,7 @@ class Kind:
 
     name: str
     is_one: Callable[[Path], bool] = lambda path: False
-    is_costly: bool = False  # Then it does so only if the user says.
+    is_costly: bool = False  # If so, one is replaced only when the user says to.
 
 
 def check_output(

@@ -7,5 +7,5 @@ from collections.abc import Sequence
 
 
 def command_line(words: Sequence[str]) -> str:
-    """Quoted for this system's shell: Windows takes a single quote as part of the word."""
+    """Return the words quoted for this system's shell. Windows does not know single quotes."""
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -44,7 +44,10 @@ class _Unnamed(InputError):
 
 
 def import_model(path: Path, observation: str | None = None) -> Model:
-    """`observation` names what the policy read. It is needed if the file does not show that."""
+    """Return the policy in a Stable-Baselines3 zip file as a model.
+
+    `observation` names what the policy read. It is needed if the file does not show that.
+    """
     (data, state), codes = _read(path), {}
     if is_code_name(observation):
         codes[observation] = read_code(observation)
@@ -120,7 +123,10 @@ def _convert(
 
 
 def _observation(data: dict[str, Any], size: int, named: Observation | None) -> Observation:
-    """The file names no wrappers, but it may hold the last observations that the policy saw."""
+    """Return the observation that the policy read, checked against the file.
+
+    The file names no wrappers, but it may hold the last observations that the policy saw.
+    """
     if named and named.size != size:
         raise InputError(f"it reads {size} numbers, and {named.name} has {named.size}")
     if named and named not in OBSERVATIONS.values():
@@ -140,13 +146,19 @@ def _observation(data: dict[str, Any], size: int, named: Observation | None) -> 
 
 
 def _has_bounds(data: dict[str, Any], observation: Observation) -> bool:
-    """The last observations may all be of one phase, and another may differ only in the other."""
+    """Whether the stored observation space has this observation's bounds.
+
+    The last observations may all be of one phase, and another may differ only in the other.
+    """
     space = base64.b64decode(data["observation_space"][":serialized:"])
     return all(bound.tobytes() in space for bound in observation.bounds())
 
 
 def _last_observations(data: dict[str, Any], size: int) -> Array | None:
-    """float32[n, size]. A model that was loaded and saved again has none."""
+    """Return the last observations that the policy saw, float32[n, size], or None.
+
+    A model that was loaded and saved again has none.
+    """
     if not data.get("_last_obs"):
         return None
     steps = [

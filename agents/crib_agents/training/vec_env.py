@@ -17,7 +17,7 @@ from crib_env.view import Views
 
 
 class CribVecEnv(VecEnv):
-    """`num_envs` games against `opponent`. It has masks and episode statistics built in."""
+    """A batch of `num_envs` games against `opponent`, with masks and episode statistics."""
 
     def __init__(
         self, num_envs: int, opponent: object = "heuristic", *, threads: int = 1, **options: Any
@@ -84,22 +84,22 @@ class CribVecEnv(VecEnv):
         return infos
 
     def views(self) -> Views:
-        """Seat 0's view of each game. Later steps do not change them."""
+        """Return seat 0's view of each game. Later steps do not change them."""
         return self._seat.views()
 
     def action_masks(self) -> Array:
-        """int8[n, 28]."""
+        """Return each game's mask of legal actions, int8[n, 28]."""
         return self._seat.masks()
 
     def state(self) -> Array:
-        """float32[n, 645]: the whole position, for a privileged critic."""
+        """Return each game's whole position, float32[n, 645], for a privileged critic."""
         return self._seat.episodes.state()
 
     def get_images(self) -> Sequence[Any]:
         return self._seat.episodes.render(0)
 
     def render(self, mode: str | None = None) -> Any:
-        """The games' pictures, tiled; or their texts, joined."""
+        """Return the games' pictures, tiled; or their texts, joined."""
         if self.render_mode in ("ansi", "human"):
             frames = self._seat.episodes.render(0)
             return "\n\n".join(frames) if self.render_mode == "ansi" else None
@@ -131,5 +131,5 @@ class CribVecEnv(VecEnv):
         return answers if indices is None else [answers[at] for at in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        """It does a Monitor's work, and SB3 asks this before it trusts `info["episode"]`."""
+        """Claim a `Monitor`, whose work it does. SB3 asks before it trusts `info["episode"]`."""
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]

@@ -63,7 +63,7 @@ class Code:
 
 
 class CodeReader:
-    """It reads code by name. Names in one folder share a program, and so its modules.
+    """A reader of code by its name. Names in one folder share a program, and so its modules.
 
     If a named file or module is gone, the folder `copies` may have it.
     """
@@ -124,7 +124,7 @@ def is_code_name(name: object) -> TypeGuard[str]:
 
 
 def split_code_name(name: str) -> tuple[str, ...]:
-    """The module or file, the object's name, and any text after them."""
+    """Return the module or file, the object's name, and any text after them."""
     if not (parts := _NAME.fullmatch(name)):
         raise InputError(f'Write Python code as py:module:name or py:file.py:name, not "{name}".')
     source, *rest = (part for part in parts.groups() if part is not None)

@@ -160,7 +160,10 @@ class Program:
 
     @contextmanager
     def _importing(self, name: str) -> Iterator[None]:
-        """Code may do without a module, and would then play otherwise once the module is there."""
+        """Note a module as missing if its import fails.
+
+        Code may do without a module, and would then play otherwise once the module is there.
+        """
         try:
             yield
         except ModuleNotFoundError:
@@ -197,7 +200,10 @@ class Program:
         return file
 
     def _drop_if_shadowed(self, name: str) -> None:
-        """A module is read before any code runs, and the code may then put another on its path."""
+        """Forget a module's text if its name now leads to another file.
+
+        A module is read before any code runs, and the code may then put another on its path.
+        """
         stem, spec = name.replace(".", "/"), self._spec(name)
         files = [
             file for file in self._origins if file == f"{stem}.py" or file.startswith(f"{stem}/")
@@ -314,7 +320,8 @@ def _path_for(home: Path) -> list[str]:
     The folder of the caller's script comes last, or its `utils.py` would hide the program's own.
     """
     path = [each for each in sys.path if each == str(home) or each not in _added]
-    path += [str(home)] * (str(home) not in path)
+    if str(home) not in path:
+        path.append(str(home))
     script = os.path.dirname(getattr(sys.modules.get("__main__"), "__file__", None) or "")
     for callers in {"", os.getcwd(), os.path.abspath(script)} & set(path):
         path.reverse()

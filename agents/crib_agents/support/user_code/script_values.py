@@ -41,7 +41,7 @@ def callers_values(name: str, path: str) -> Values:
 
 
 def is_callers(module: ModuleType) -> bool:
-    """Whether Python imported it, and no program did."""
+    """Whether a module was imported by Python itself, and not by a `Program`."""
     builtins = vars(module).get("__builtins__")
     return not (isinstance(builtins, dict) and WATCHER in builtins)
 
@@ -58,5 +58,8 @@ def check_values(callers: Values, module: ModuleType) -> None:
 
 
 def _is_builtin(value: object) -> bool:
-    """An enum's members are numbers too, but could not be sent to another process."""
+    """Whether a value has a type of Python's or NumPy's own.
+
+    An enum's members are numbers too, but could not be sent to another process.
+    """
     return type(value).__module__ in ("builtins", "numpy")

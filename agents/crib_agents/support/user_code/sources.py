@@ -17,7 +17,10 @@ _LOCK = Lock()
 
 @dataclass
 class Sources:
-    """A place is the absolute path of a file or of a listed folder, or `$NAME` for a variable."""
+    """What some code has read and written, by place.
+
+    A place is the absolute path of a file or of a listed folder, or `$NAME` for a variable.
+    """
 
     digests: dict[str, str] = field(default_factory=dict)  # By place, as it was first read.
     written: set[str] = field(default_factory=set)
@@ -46,16 +49,16 @@ class Sources:
             return Sources(self.digests.copy(), set(self.written), set(self.reread), self.unseen)
 
     def changed(self) -> list[str]:
-        """The places that are no longer as they were read."""
+        """Return the places that are no longer as they were read."""
         return [place for place, old in self.digests.items() if digest_of(place) != old]
 
     def changed_in_use(self) -> list[str]:
-        """The files that someone else changed between two readings."""
+        """Return the files that someone else changed between two readings."""
         return sorted(self.reread - self.written)
 
 
 def digest_of(place: str) -> str:
-    """The SHA-256 of a file, of the names in a folder, or of a variable's value."""
+    """Return the SHA-256 of a file, of the names in a folder, or of a variable's value."""
     if place.startswith("$"):
         return text_digest(os.environ[place[1:]]) if place[1:] in os.environ else MISSING
     with suppress(OSError, ValueError):

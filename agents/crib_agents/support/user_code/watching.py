@@ -49,7 +49,7 @@ _hook = threading.local()
 
 
 class Watcher:
-    """It notes what code reads in `sources`.
+    """A watcher of one program, which notes in `sources` what its code reads.
 
     For the code of a stored model, `trained_with` has the digests of the files that were read in
     training, by their names. Reading another content under such a name is refused.
@@ -116,7 +116,7 @@ def _file_names(text: str) -> Iterator[str]:
 
 @cache
 def _listen() -> None:
-    """A hook cannot be taken away, so one is added when a user's code is first met."""
+    """Add the audit hook, once. It cannot be removed, so it waits until a user's code is met."""
     sys.addaudithook(_on_event)
 
 
@@ -139,7 +139,10 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _charge(watcher: Watcher, event: str, arguments: tuple[Any, ...], between: set[str]) -> None:
-    """`between` names the modules that lie between the user's code and the event."""
+    """Tell a watcher of an audit event.
+
+    `between` names the modules that lie between the user's code and the event.
+    """
     importing = not between.isdisjoint(("importlib._bootstrap", "_frozen_importlib"))
     if event in _CALLS_OUT:
         # A library may ask the system about itself, which is no input of the user's.

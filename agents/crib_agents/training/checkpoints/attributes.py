@@ -50,7 +50,7 @@ class _Made:
 
     path: str
     thing: Any
-    in_module: bool  # Then it is saved only if it changes, so that an edit to a constant counts.
+    in_module: bool  # If so, it is saved only if it changes, so an edit to a constant counts.
     parts: dict[Any, Any] | None = None  # Its attributes and keys, as they were.
     items: Any = None  # What `mutables.mark` gave for its elements.
     digest: str | None = None  # For an object that cannot be looked into, if it can be pickled.
@@ -58,7 +58,10 @@ class _Made:
 
 
 class Attributes:
-    """Make it as soon as the learner is made. The attributes `skipped` are not saved."""
+    """The saver of all that a learner can reach, except its attributes `skipped`.
+
+    Make it as soon as the learner is made.
+    """
 
     def __init__(self, learner: Any, programs: Iterable[Program], skipped: set[str]) -> None:
         self._learner, self._skipped = learner, skipped
@@ -91,7 +94,7 @@ class Attributes:
         self._stamp = text_digest((repr(task.settings), texts))
 
     def save(self, with_learner: bool) -> dict[str, Any] | None:
-        """Return tensors and plain containers; or None, if there is nothing to save."""
+        """Return the state as tensors and plain containers, or None if there is nothing to save."""
         self.saves += 1
         if self._lazy and with_learner:
             raise self._stop(Unsavable(self._lazy[0], "it is lazy, and was not called in __init__"))
@@ -113,7 +116,7 @@ class Attributes:
         return {"pickles": pickled, "modules": list(self._modules), "stamp": self._stamp}
 
     def restore(self, saved: dict[str, Any]) -> None:
-        """Raise `ValueError` if the code no longer makes what was saved."""
+        """Put back what `save` gave. Raise `ValueError` if the code no longer makes the same."""
         for place, name in saved["modules"]:  # It may have been imported in a later round.
             if place < len(self._programs) and ":" not in name:
                 self._programs[place].run_module(name)

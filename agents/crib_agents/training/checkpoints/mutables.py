@@ -49,7 +49,7 @@ _GENERATORS: dict[type, tuple[str, str]] = {
 
 
 def is_atom(thing: object) -> bool:
-    """Whether it never changes, and holds nothing that does."""
+    """Whether an object never changes, and holds nothing that does."""
     return isinstance(thing, _ATOMS)
 
 
@@ -66,7 +66,7 @@ def transient_in(holder: Any) -> set[str]:
 
 
 def parts_of(thing: Any) -> dict[Any, Any] | None:
-    """Return its attributes, or its keys; or None if it has none to look into."""
+    """Return an object's attributes or keys, or None if it has none to look into."""
     if isinstance(thing, dict):
         return dict(thing) | {
             AttributeName(name): part for name, part in _attributes(thing).items()
@@ -93,7 +93,7 @@ def parts_of(thing: Any) -> dict[Any, Any] | None:
 
 
 def held_by(thing: Any) -> Iterator[tuple[str, Any]]:
-    """Yield all that it holds, each with a label that is the same in another process."""
+    """Yield all that an object holds, each with a label that is the same in another process."""
     for place, (key, part) in enumerate((parts_of(thing) or {}).items()):
         yield label_of(thing, key, place), part
         if not isinstance(key, str | int | tuple):
@@ -134,10 +134,8 @@ def held_by(thing: Any) -> Iterator[tuple[str, Any]]:
         and not isinstance(thing, type)
         and type(thing).__module__ != "builtins"
     ):
-        yield (
-            ".__class__",
-            type(thing),
-        )  # torch makes classes on the fly, which have no name to go by.
+        # torch makes classes on the fly, which have no name to go by.
+        yield ".__class__", type(thing)
 
 
 def label_of(thing: Any, key: Any, place: int = 0) -> str:
@@ -147,7 +145,7 @@ def label_of(thing: Any, key: Any, place: int = 0) -> str:
 
 
 def mark(thing: Any) -> Any:
-    """Return what shows later whether its items have changed; or None, if it has no items."""
+    """Return what shows later whether an object's items have changed, or None if it has none."""
     if isinstance(thing, _SEQUENCES):
         return list(thing)
     if isinstance(thing, np.ndarray):
@@ -260,7 +258,7 @@ FILLERS: dict[str, Callable[[Any, Any], None]] = {
 
 
 def _state_methods(thing: Any) -> tuple[str, ...]:
-    """Return the names of the methods that give and take its state, if it is saved by those."""
+    """Return the names of the methods that get and set an object's state, if it is saved so."""
     for kind, methods in _GENERATORS.items():
         if isinstance(thing, kind) and not isinstance(thing, random.SystemRandom):
             return methods

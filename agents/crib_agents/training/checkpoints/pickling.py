@@ -62,7 +62,7 @@ _PROTOCOL = 4
 
 
 class Unsavable(Exception):
-    """Its arguments are the path of an attribute, and why it cannot be saved."""
+    """A failure to save. Its arguments are the path of an attribute, and the reason."""
 
 
 class AttributeName(str):
@@ -76,8 +76,9 @@ class _Storage(NamedTuple):
 
 
 class Writer(pickle.Pickler):
-    """`paths` has, by id, the objects that a resumed run makes by itself. They go by their paths.
+    """A pickler that refuses whatever a `Reader` would not load.
 
+    `paths` has, by id, the objects that a resumed run makes by itself. They go by their paths.
     Among them, the tensors `in_place` keep their memory, so that new views of it can be made.
     """
 
@@ -184,7 +185,10 @@ class Writer(pickle.Pickler):
 
 
 class Reader(pickle.Unpickler):
-    """It yields what a `Writer` was given, in order. `made` has the objects that go by paths."""
+    """An unpickler that yields what a `Writer` was given, in order.
+
+    `made` has the objects that go by their paths.
+    """
 
     def __init__(self, content: bytes, made: Mapping[str, Any], device: torch.device) -> None:
         super().__init__(buffer := io.BytesIO(content))
@@ -301,7 +305,7 @@ def _method(thing: object, name: str) -> MethodType:
 def _function(
     code: CodeType, names: dict[str, Any], defaults: Any, keywords: Any, cells: Any
 ) -> FunctionType:
-    """A pickle cannot make code, so this is code that the user's files hold."""
+    """Make a function again. A pickle cannot make code, so `code` is from the user's files."""
     function = FunctionType(code, names, None, defaults, cells)
     function.__kwdefaults__ = keywords
     return function

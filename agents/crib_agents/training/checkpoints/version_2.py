@@ -11,7 +11,10 @@ _SEQUENCES: dict[str, Any] = {"list": list, "tuple": tuple, "set": set}
 
 
 def restore_attributes(owner: object, state: dict[str, Any], network: torch.nn.Module) -> None:
-    """A module that `__init__` did not make, such as a past self, starts as a copy of `network`."""
+    """Set the attributes of `owner` from a checkpoint's `state`.
+
+    A module that `__init__` did not make, such as a past self, starts as a copy of `network`.
+    """
     # A subclass's own keys are not such pairs.
     pairs = {
         name: each for name, each in state.items() if isinstance(each, tuple) and len(each) == 2
@@ -24,7 +27,7 @@ def restore_attributes(owner: object, state: dict[str, Any], network: torch.nn.M
 
 
 def _restore(made: Any, saved: tuple[str, Any], network: Any) -> Any:
-    """`made` is what `__init__` left there. Networks and tensors are filled in place."""
+    """Return a saved value. Networks and tensors that `__init__` has `made` are filled in place."""
     kind, content = saved
     if isinstance(content, torch.device):  # The run may have moved to another.
         return made or content

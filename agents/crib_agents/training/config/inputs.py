@@ -30,7 +30,10 @@ class DamagedRecord(InputError):
 
 
 class InputRecord(BaseModel):
-    """Paths are from the run's folder, so that a project can be moved or copied whole."""
+    """A run's record of its inputs.
+
+    Paths are from the run's folder, so that a project can be moved or copied whole.
+    """
 
     version: int = VERSION
     named: dict[str, str]  # By each name in the config, its digest.
@@ -44,7 +47,7 @@ class InputRecord(BaseModel):
 
     @classmethod
     def load(cls, run: Path) -> "InputRecord | None":
-        """Return None if the run has none."""
+        """Return the record in a run's folder, or None if it has none."""
         if not (path := run / RECORD_NAME).exists():
             return None
         try:
@@ -64,7 +67,7 @@ class InputRecord(BaseModel):
         return self.code_read | self.opponents_read
 
     def code_sources(self, run: Path) -> Sources:
-        """Return what the code had read, as far as it is still so."""
+        """Return what the code had read, without whatever has changed since."""
         places = {absolute(name, run): digest for name, digest in self.code_read.items()}
         same = {place: digest for place, digest in places.items() if digest_of(place) == digest}
         return Sources(same, {absolute(name, run) for name in self.written}, unseen=self.unseen)
@@ -99,7 +102,7 @@ def read_from(sources: Sources, run: Path) -> dict[str, str]:
 
 
 def relative(places: Iterable[str], run: Path) -> list[str]:
-    """A variable stays as it is, and so does a file on another drive."""
+    """Return each place as a path from `run`. A variable or a file on another drive stays as is."""
     return [
         Path(os.path.relpath(place, run)).as_posix() if Path(place).anchor == run.anchor else place
         for place in places
@@ -121,7 +124,10 @@ def _by_name(read: dict[str, str]) -> set[tuple[str, str]]:
 
 @dataclass
 class Inputs:
-    """Each is found by its name when it is first asked for, unless it is given here."""
+    """The players, code and files that a config names.
+
+    Each is found by its name when it is first asked for, unless it is given here.
+    """
 
     players: dict[str, Player | Bundle] = field(default_factory=dict)
     codes: dict[str, Code] = field(default_factory=dict)
@@ -132,7 +138,10 @@ class Inputs:
 
     @classmethod
     def only(cls, codes: Mapping[str, Code]) -> "Inputs":
-        """For loading a model, whose settings may name anything: nothing more is looked for."""
+        """Return inputs that are these `codes` and look for nothing more.
+
+        They are for loading a model, whose settings may name anything.
+        """
 
         def refuse(name: str) -> NoReturn:
             raise InputError(f"it needs {name}, which it does not hold")
@@ -161,7 +170,7 @@ class Inputs:
         return list(dict.fromkeys(code.program for code in self.codes.values()))
 
     def digests(self, config: Config) -> dict[str, str]:
-        """By name, text that changes when the input does."""
+        """Return, by each name in the config, text that changes when that input does."""
         digests = {name: self.code(name).digest() for name in config.code()}
         for name in config.players():
             player = self.player(name)
@@ -197,7 +206,10 @@ class Inputs:
         )
 
     def packed(self, config: Config, remote: bool) -> "Inputs":
-        """All that the config names, for another process; if `remote`, for another machine."""
+        """Return all that the config names, packed for another process.
+
+        If `remote`, that process is on another machine.
+        """
         packed = Inputs(codes={name: self.code(name) for name in config.code()})
         for name in config.players():
             bundle = self.player(name).bundle

@@ -11,7 +11,10 @@ _BATCH_SIZE, _LEARNING_RATE = 512, 5e-3
 def imitate(
     network: torch.nn.Module, data: Collection, epochs: int, device: torch.device
 ) -> dict[str, float]:
-    """`network` gives logits. Returns the last epoch's loss, and its share of choices matched."""
+    """Fit a `network` that gives logits to the choices in `data`.
+
+    Return the last epoch's loss, and its share of choices matched.
+    """
     columns = [torch.from_numpy(each) for each in (data.observation, data.action_mask, data.action)]
     rows = len(data.action)
     batches = max(rows // _BATCH_SIZE, 1)

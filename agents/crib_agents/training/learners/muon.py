@@ -31,7 +31,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
-    """The same singular vectors, with singular values near 1, by Newton-Schulz."""
+    """Return a matrix with the same singular vectors and singular values near 1 (Newton-Schulz)."""
     if len(matrix) > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     first, third, fifth = _QUINTIC

@@ -28,7 +28,7 @@ _WEIGHT_HOOKS = BasePruningMethod, SpectralNorm, WeightNorm
 class NetworkPolicy(Policy):
     """A network from observations to a score for each action, as a player."""
 
-    model: Model  # That the network was loaded from.
+    model: Model  # The model that the network was loaded from.
 
     def __init__(self, network: nn.Module, observation: Observation, sample: bool) -> None:
         super().__init__(self._forward, observation, "logits" if sample else "values")
@@ -63,7 +63,7 @@ class NetworkPolicy(Policy):
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """torch's exporter warns, logs and prints of its own insides."""
+    """Silence torch's exporter, which warns, logs and prints of its own insides."""
     level = logging.root.manager.disable
     logging.disable()
     try:
@@ -74,7 +74,7 @@ def _quietly() -> Iterator[None]:
 
 
 def plain_activation(network: nn.Module) -> str | None:
-    """If the network is only linear layers with one activation between them, that one's name."""
+    """Return the activation's name, if the network is only linear layers with it between them."""
     if type(network) is not nn.Sequential or len(network) % 2 == 0:
         return None
     layers = list(network)
@@ -87,7 +87,10 @@ def plain_activation(network: nn.Module) -> str | None:
 
 
 def _has_own_hooks(module: nn.Module) -> bool:
-    """A hook may matter only in rare positions. Those of torch that set a weight are harmless."""
+    """Whether a hook or a replaced `forward` may change what a module gives.
+
+    A hook may matter only in rare positions. Those of torch that set a weight are harmless.
+    """
     hooks = *module._forward_pre_hooks.values(), *module._forward_hooks.values()
     return "forward" in vars(module) or not all(isinstance(hook, _WEIGHT_HOOKS) for hook in hooks)
 
@@ -123,7 +126,7 @@ def gives_same(stored: Array, trained: Array) -> bool:
 
 
 def layer_weights(name: str, network: nn.Module) -> dict[str, Array]:
-    """Copies of the linear layers of `network`, named as a `Network` reads them."""
+    """Return copies of the linear layers of `network`, named as a `Network` reads them."""
     parts = network.named_modules(remove_duplicate=False)  # A layer may be used twice.
     layers = [part for _, part in parts if isinstance(part, nn.Linear)]
     return {
@@ -134,7 +137,7 @@ def layer_weights(name: str, network: nn.Module) -> dict[str, Array]:
 
 
 def arrays_of(network: nn.Module) -> dict[str, Array]:
-    """Copies of its parameters and buffers."""
+    """Return copies of a network's parameters and buffers."""
     return {name: _array(tensor) for name, tensor in network.state_dict().items()}
 
 

@@ -20,7 +20,10 @@ from crib_env.rules import Rules
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """`settings` is the learner's own `Settings`. The rest is from the top of the config."""
+    """What a learner is to learn, and how.
+
+    `settings` is the learner's own `Settings`. The rest is from the top of the config.
+    """
 
     settings: Any
     observation: Observation = FEATURES
@@ -35,8 +38,10 @@ class Task:
 
     @property
     def env_options(self) -> dict[str, Any]:
-        """The config's `rules`, `observation`, `reward`, `episode` and `ranks`, as options for any
-        environment, with `illegal="raise"` and `skip_forced=True`.
+        """The config's options for any environment.
+
+        They are its `rules`, `observation`, `reward`, `episode` and `ranks`, with `illegal="raise"`
+        and `skip_forced=True`.
         """
         return {
             "rules": self.rules,
@@ -64,7 +69,7 @@ class Round:
     opponents: OpponentMix
 
     def env(self, num_envs: int) -> CribbageVectorEnv:
-        """Seeded games against the opponents. One that ends starts again in the same step."""
+        """Return seeded games against the opponents. One that ends restarts in the same step."""
         options = self.task.env_options
         env = CribbageVectorEnv(num_envs, self.opponents, AutoresetMode.SAME_STEP, **options)
         env.reset(seed=self.seed)

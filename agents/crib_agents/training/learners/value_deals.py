@@ -31,7 +31,10 @@ _ENDGAME = 26  # Both seats need no more than this.
 
 
 class Samples(NamedTuple):
-    """Targets are remainders, float32[..., 2]: the chance in stakes, and the points."""
+    """The network's inputs and targets from one batch of deals.
+
+    Targets are remainders, float32[..., 2]: the chance in stakes, and the points.
+    """
 
     play_inputs: Array  # float32[n, inputs]
     play_ranks: Array  # int64[n]
@@ -50,7 +53,7 @@ class _Ply(NamedTuple):
 
 
 class Deals:
-    """Seat 0 is the learner. So is seat 1, in the deals that no opponent has."""
+    """A source of training deals. The learner has seat 0, and seat 1 where no opponent does."""
 
     def __init__(
         self, board: Board, opponents: Seating, rules: Rules, settings: ValueSection
@@ -129,7 +132,7 @@ class Deals:
         return plies
 
     def _returns(self, batch: Batch, plies: list[_Ply]) -> Array:
-        """Q(λ), backwards through each seat's own moves."""
+        """Return the play's targets by Q(λ), working backwards through each seat's own moves."""
         rows = np.arange(len(batch.games))
         ahead = np.empty((len(rows), 2, 2))  # By row and seat: the chance, and the final lead.
         for seat in (0, 1):
@@ -147,7 +150,10 @@ class Deals:
 
 
 def _start_weights(board: Board, rules: Rules, endgame_weight: float) -> Array:
-    """By pone's need and the dealer's, from 1: deals start where points matter most."""
+    """Return the weight of starting a deal at pone's need and the dealer's, each from 1.
+
+    Deals start most often where points matter most.
+    """
     needs = slice(1, rules.target + 1)
     weights = board.stakes[int(rules.stinkhole), 0, needs, needs].copy()
     weights[:_ENDGAME, :_ENDGAME] *= endgame_weight
@@ -156,7 +162,7 @@ def _start_weights(board: Board, rules: Rules, endgame_weight: float) -> Array:
 
 @allocating_kernel
 def _outcomes(before: Array, after: Array, tables: Array) -> Array:
-    """float64[rows, 2]: what seat 0's discard came to, with the luck of the starter taken out."""
+    """Return what seat 0's discard came to, less the luck of the starter, float64[rows, 2]."""
     outcomes = np.zeros((len(after), 2))
     for row, game in enumerate(after):
         start, dealer = before[row], game.dealer == 0
@@ -185,7 +191,7 @@ def _outcomes(before: Array, after: Array, tables: Array) -> Array:
 def _show(
     table: Array, game: GameRow, ranks: tuple[int, int], starter: int, mine: int, theirs: int
 ) -> tuple[float, int]:
-    """Seat 0's chance at these needs, and its hand ± the crib."""
+    """Return seat 0's chance at these needs, and its hand ± the crib."""
     thrown = game.discards[0] | game.discards[1]
     hand = RANK_POINTS[ranks[0], card_rank(starter)] + suit_points(
         game.kept[0], card_suit(starter), False

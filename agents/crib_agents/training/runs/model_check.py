@@ -18,7 +18,10 @@ from crib_env.errors import InputError
 
 
 def check_stored(model: Model, learner: Learner, codes: Mapping[str, Code], anew: bool) -> None:
-    """Raise an `InputError` if it does not. With `anew`, the stored code is run afresh."""
+    """Raise an `InputError` if the stored model would not play as the learner does.
+
+    With `anew`, the stored code is run afresh.
+    """
     about = model.architecture
     if "code" not in about:
         return
@@ -40,7 +43,10 @@ def check_stored(model: Model, learner: Learner, codes: Mapping[str, Code], anew
 
 
 def _plays_alike(stored: Player, learner: Learner) -> bool:
-    """A network that does not agree even with itself cannot be judged, and passes."""
+    """Whether a stored player plays as the learner does.
+
+    A network that does not agree even with itself cannot be judged, and passes.
+    """
     if isinstance(stored, NetworkPolicy):
         networks = stored.network, learner.network, learner.network
         theirs, ours, again = (outputs_of(each, learner._probes) for each in networks)
@@ -54,7 +60,7 @@ def _plays_alike(stored: Player, learner: Learner) -> bool:
 
 
 def _choices(player: Player, learner: Learner) -> Array:
-    """A player that searches may be slow, so it is asked about a few positions."""
+    """Return a player's probabilities in a few positions only, since a search may be slow."""
     try:
         return player.action_probabilities(probe_views(learner.task.ranks)[::8].copy())
     finally:

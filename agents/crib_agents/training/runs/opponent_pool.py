@@ -31,7 +31,10 @@ class OpponentPool:
             self._snapshots.append(model)
 
     def mix(self, seed: int) -> OpponentMix:
-        """With no snapshots, the share of `self` is left for the learner to play both seats."""
+        """Return the opponents for one round.
+
+        With no snapshots, the share of `self` is left for the learner to play both seats.
+        """
         for player, _ in self._named:
             player.forget()  # The last round's games are left unfinished.
         snapshots = self._snapshots

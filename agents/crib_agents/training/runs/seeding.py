@@ -12,7 +12,7 @@ from crib_env.engine.kernel import allocating_kernel
 
 @allocating_kernel
 def seed_compiled_code(seed: int) -> None:
-    """numba has generators of its own, which a user's compiled functions may draw from."""
+    """Seed numba's own generators, which a user's compiled functions may draw from."""
     np.random.seed(seed)
     random.seed(seed)
 

@@ -11,7 +11,10 @@ from crib_env.errors import InputError
 
 
 class MetricsLog:
-    """torch's writer works in a thread of its own, and hangs when the disk is full."""
+    """A writer of TensorBoard's event files.
+
+    torch's own works in a thread of its own, and hangs when the disk is full.
+    """
 
     def __init__(self, folder: Path, first_step: int) -> None:
         make_folder(folder)
