@@ -29,7 +29,7 @@ def import_model(
     observation: Annotated[
         str | None,
         typer.Option(
-            help="What it read, if the file cannot show: cards, features or py:file.py:name."
+            help="What it read, if the file cannot show: an observation's name, or py:file.py:name."
         ),
     ] = None,
     as_json: AsJson = False,
@@ -70,7 +70,7 @@ def collect(
         int, typer.Option(help="How many to play. Each has about 70 choices.")
     ] = 1_000,
     observation: Annotated[
-        str, typer.Option(help="cards, features or py:file.py:name.")
+        str, typer.Option(help="A built-in one, such as cards, or py:file.py:name.")
     ] = "features",
     seed: Seed = None,
     target: Target = FULL_BOARD,

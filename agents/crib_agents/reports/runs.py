@@ -52,7 +52,7 @@ def run_table(result: Json) -> Table:
     rates = ("win_rate", "skunk_rate", "skunked_rate")
     rows = [[name, *(with_interval(match, rate) for rate in rates)] for name, match in matches]
     headers = ["Opponent", "wins", "skunks", "is skunked"]
-    if "net_match_points" in result["evaluation"]["heuristic"]:
+    if "net_match_points" in result["evaluation"]["heuristic"]["intervals"]:
         headers.append("net match points")
         for row, (_, match) in zip(rows, matches, strict=True):
             row.append(

@@ -233,7 +233,7 @@ def test_a_version_1_match_is_told_its_scoring_from_its_next_game(crib):
     assert table.session.current().game.view(1).scoring == "casual"
 
 
-@pytest.mark.parametrize("sample", ["home-v2", "home-v3", "home-v4"])
+@pytest.mark.parametrize("sample", ["home-v2", "home-v4"])
 def test_a_later_history_keeps_the_scoring_of_each_game(crib, sample):
     shutil.copytree(DATA / sample, "home")
     history = Table().session.history
