@@ -1,7 +1,7 @@
 """What each part of the champion adds: it plays copies of itself that each lack one."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -12,6 +12,12 @@ from crib_agents.players.blueprint.player import BlueprintPlayer
 from crib_agents.players.shipped import coach
 from crib_env import Rules
 from crib_env.engine.rows import Array
+from manual import Row, Table, parse, signed, wins
+
+PARTS = Table("champion.md", "parts", ["Part", "Games", "With it, wins against a copy without it"])
+SCORINGS = Table(
+    "champion.md", "scorings", ["Scoring", "Games", "Its match points a game, less the copy's"]
+)
 
 
 class Misinformed(Player):
@@ -44,32 +50,34 @@ def random_throws(contents: Contents) -> Contents:
     )
 
 
+def parts(games: int) -> Iterator[Row]:
+    champion, plain = coach(), coach().without_search()
+    no_board = Misinformed(champion, my_score=0, opp_score=0)
+    # The discard does not depend on the search, so its parts are measured without it.
+    matches = [
+        ("The search", champion, plain, games // 5),
+        ("The board, against a copy that always sees 0–0", champion, no_board, games // 5),
+        ("What each kept hand pegs", plain, changed(all_hands_peg_alike).without_search(), games),
+        ("What opponents really throw", plain, changed(random_throws).without_search(), games),
+    ]
+    for part, whole, lacking, played in matches:
+        yield [part, f"{played:,}", wins(evaluate(whole, lacking, played, 7, adjust=False), 1)]
+
+
+def scorings(games: int) -> Iterator[Row]:
+    for scoring in ("acc", "casual"):
+        untold, rules = Misinformed(coach(), scoring=0), Rules(scoring=scoring)
+        figures = evaluate(coach(), untold, games, 7, rules, adjust=False).to_dict()
+        net = f"{signed(figures['net_match_points'], 3)} ± {figures['match_points_plus_minus']:.3f}"
+        yield [f"`{scoring}`", f"{games:,}", net]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=20_000, help="a fifth of it with the search")
-    games, champion = parser.parse_args().games, coach()
-    plain = champion.without_search()
-    # The discard does not depend on the search, so its parts are measured without it.
-    matches = [
-        ("the search", champion, plain, games // 5),
-        ("the board", champion, Misinformed(champion, my_score=0, opp_score=0), games // 5),
-        ("each hand's pegging", plain, changed(all_hands_peg_alike).without_search(), games),
-        ("real throws", plain, changed(random_throws).without_search(), games),
-    ]
-    print("| Part | Games | With it, wins against a copy without it |\n|---|---|---|")
-    for part, whole, lacking, played in matches:
-        result = evaluate(whole, lacking, played, seed=7, adjust=False)
-        low, high = result.intervals["win_rate"]
-        rate = f"{result.win_rate:.1%} ({low:.1%} to {high:.1%})"
-        print(f"| {part} | {played:,} | {rate} |", flush=True)
-
-    print("\n| Scoring | Games | Net match points a game, against a copy that is not told |")
-    print("|---|---|---|")
-    for scoring in ("acc", "casual"):
-        untold, rules = Misinformed(champion, scoring=0), Rules(scoring=scoring)
-        figures = evaluate(champion, untold, games, 7, rules, adjust=False).to_dict()
-        net = f"{figures['net_match_points']:+.4f} ± {figures['match_points_plus_minus']:.4f}"
-        print(f"| `{scoring}` | {games:,} | {net} |", flush=True)
+    asked = parse(parser)
+    PARTS.publish(parts(asked.games), asked.write)
+    SCORINGS.publish(scorings(asked.games), asked.write)
 
 
 if __name__ == "__main__":

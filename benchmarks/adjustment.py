@@ -1,8 +1,9 @@
-"""What the luck adjustment saves and costs, on one core: adjustment.py A B GAMES [SEED]"""
+"""What the luck adjustment saves and costs, on one core."""
 
-import sys
+import argparse
 import time
 from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,19 @@ from crib_agents.parallel.executor import Executor
 from crib_agents.players.base import Player
 from crib_env import Rules
 from crib_env.engine.rows import TOTALS_SHAPE, Array
+from manual import Row, Table, parse
 
+SAVINGS = Table(
+    "results.md",
+    "adjustment",
+    ["Match", "Games", "Saving over pairs", "A plain game", "An adjusted game"],
+)
+CHECKS = Table("results.md", "adjustment-checks", ["In the first match", "Figure"])
+MATCHES = (
+    ("champion-v2", "champion-v1", 12_000),
+    ("champion-v2", "heuristic", 16_000),
+    ("greedy", "heuristic", 8_000),
+)
 SHORT = 100  # Pairs, in each of the short matches whose coverage is checked.
 DRAWS = 2000
 
@@ -41,11 +54,18 @@ def covers(scores: Array, luck: Array, truth: float) -> bool:
     return adjusted is not None and adjusted.low <= truth <= adjusted.high
 
 
-def main() -> None:
-    if len(sys.argv) not in (4, 5):
-        sys.exit(__doc__)
-    players = load_player(sys.argv[1]), load_player(sys.argv[2])
-    games, seed = int(sys.argv[3]), int((sys.argv[4:] or ["1"])[0])
+class Measured(NamedTuple):
+    savings: Row
+    checks: list[Row]
+
+
+def milliseconds(cost: float) -> str:
+    return f"{cost:.{0 if cost >= 10 else 1 if cost >= 1 else 2}f} ms"
+
+
+def measure(a: str, b: str, games: int, seed: int) -> Measured:
+    """Play one match, and print the figures of it that are too fine for the manual."""
+    players = load_player(a), load_player(b)
     costs = []
     for count, adjust in ((max(games // 4, 4), False), (games, True)):
         play(players, 8, seed, adjust)  # So that compiling is not timed.
@@ -59,23 +79,38 @@ def main() -> None:
 
     again = [saving(rates[i], luck[i]) for i in rng.integers(len(rates), size=(400, len(rates)))]
     low, high = np.quantile(again, [0.025, 0.975])
-    print(f"{games:,} games; A won {rates.mean():.2%}")
-    print(f"saves {whole:.2f} times the games of pairs (bootstrap interval {low:.2f}–{high:.2f})")
-    print(f"ms a game: {costs[0]:.2f} plain, {costs[1]:.2f} adjusted")
+    print(f"{a} won {rates.mean():.2%} of {games:,} games against {b}")
     print(f"saves {whole * costs[0] / costs[1]:.2f} times the time")
     fixed = rates.var() / (rates - luck[:, :2].sum(axis=1)).var()
     print(f"{' and '.join(LUCK_KINDS[:2])} alone, with weights of 1, save {fixed:.2f}")
+    without = {}
     for column, kind in enumerate(LUCK_KINDS):
         mean, error = luck[:, column].mean(), 1.96 * luck[:, column].std() / len(luck) ** 0.5
-        without = saving(rates, np.delete(luck, column, axis=1))
-        print(f"{kind}: mean {mean:+.4f} ± {error:.4f}; without it, saves {without:.2f}")
+        without[kind] = saving(rates, np.delete(luck, column, axis=1))
+        print(f"{kind}: mean {mean:+.4f} ± {error:.4f}; without it, saves {without[kind]:.2f}")
 
     # Short matches are drawn from these pairs, among which the luck is made to have mean zero.
     luck, draws = luck - luck.mean(axis=0), rng.integers(len(rates), size=(DRAWS, SHORT))
     share = np.mean([covers(scores[i], luck[i], rates.mean()) for i in draws])
-    print(
-        f"adjusted intervals of {DRAWS:,} resampled matches of {2 * SHORT} games cover {share:.1%}"
+    saved = f"{whole:.2f}× ({low:.2f}–{high:.2f})"
+    return Measured(
+        [f"`{a}` against `{b}`", f"{games:,}", saved, *map(milliseconds, costs)],
+        [
+            ["The saving without replays", f"{without['replays']:.2f}×"],
+            [f"How often the adjusted interval of {2 * SHORT} games covers", f"{share:.1%}"],
+        ],
     )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--match", nargs=3, metavar=("A", "B", "GAMES"), help="play this alone")
+    parser.add_argument("--seed", type=int, default=1)
+    asked = parse(parser)
+    matches = [asked.match] if asked.match else MATCHES
+    measured = [measure(a, b, int(games), asked.seed) for a, b, games in matches]
+    SAVINGS.publish((each.savings for each in measured), asked.write)
+    CHECKS.publish(measured[0].checks, asked.write)
 
 
 if __name__ == "__main__":

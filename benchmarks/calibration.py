@@ -16,6 +16,13 @@ from crib_env import Rules
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
 from crib_env.engine.rows import DISCARD, PEG, PLAY_RANK, Array
+from manual import Row, Table, parse, signed
+
+CALIBRATION = Table(
+    "champion.md",
+    "calibration",
+    ["Moves", "Number", "Stated", "Less the board after the deal", "Less the share won"],
+)
 
 
 def stated_chances(views: Array, moves: Array) -> Array:
@@ -39,7 +46,7 @@ def board_chances(games: Array, seats: Array) -> Array:
 def mean_error(games: Array, errors: Array) -> str:
     """In points, with a 95% interval. The moves of one game are not independent."""
     half = 1.96 * np.linalg.norm(np.bincount(games, errors - errors.mean())) / len(errors)
-    return f"{100 * errors.mean():+.1f} ± {100 * half:.1f}"
+    return f"{signed(100 * errors.mean(), 1)} ± {100 * half:.1f}"
 
 
 def self_play(count: int, seed: int) -> list[Array]:
@@ -66,17 +73,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=8_000)
     parser.add_argument("--seed", type=int, default=7)
-    asked = parser.parse_args()
+    asked = parse(parser)
     games, needs, stated, *truths = self_play(asked.games, asked.seed)
+
+    def row(name: str, within: Array) -> Row:
+        errors = (mean_error(games[within], (stated - each)[within]) for each in truths)
+        return [name, f"{within.sum():,}", f"{stated[within].mean():.1%}", *errors]
+
     tenths = np.minimum(10 * stated, 9).astype(int)
-    groups = {f"{10 * tenth}–{10 * tenth + 10}%": tenths == tenth for tenth in range(10)}
-    for low, high in pairwise((0, *NEEDS, 121)):
-        groups[f"The leader needs {low + 1} to {high}"] = (low < needs) & (needs <= high)
-    print("| Moves | Number | Stated | Less the board after the deal | Less the share won |")
-    print("|---|---|---|---|---|")
-    for name, within in groups.items():
-        errors = " | ".join(mean_error(games[within], (stated - each)[within]) for each in truths)
-        print(f"| {name} | {within.sum():,} | {stated[within].mean():.1%} | {errors} |")
+    by_chance = [row(f"{10 * tenth}–{10 * tenth + 10}%", tenths == tenth) for tenth in range(10)]
+    nearest, *further = (
+        row(f"The leader needs {low + 1} to {high}", (low < needs) & (needs <= high))
+        for low, high in pairwise((0, *NEEDS, 121))
+    )
+    CALIBRATION.publish([*by_chance, nearest], asked.write)
+    CALIBRATION.publish(further, write=False)  # The manual sums these up in a sentence.
 
 
 if __name__ == "__main__":

@@ -8,9 +8,13 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from manual import Row, Table, parse
+
+FIRST_USE = Table("results.md", "first-use", ["Use", "First", "Second"])
 _STEP = """
 import crib_env
 env = crib_env.env()
@@ -23,6 +27,11 @@ USES = {
     "env": ["-c", _STEP],
     "eval": [*_CRIB, "eval", "champion-v2", "heuristic", "--games", "100"],
     "advise": [*_CRIB, "advise", "5H 5S 6D 7C JH KD", "--dealer"],
+}
+TITLES = {
+    "env": "Make an env and step it",
+    "eval": "`crib eval champion-v2 heuristic --games 100`",
+    "advise": "`crib advise` for a discard",
 }
 
 
@@ -40,17 +49,21 @@ def waits(checkout: Path, arguments: list[str]) -> tuple[float, float]:
         return start(), min(start(), start())
 
 
+def rows(names: list[str], peer: Path | None) -> Iterator[Row]:
+    for name in names:
+        ours = waits(Path(__file__).resolve().parents[1], USES[name])
+        cells = [f"{seconds:.1f} s" for seconds in ours]
+        for at, theirs in enumerate(waits(peer.resolve(), USES[name]) if peer else ()):
+            cells[at] += f", {theirs / ours[at]:.1f}× as fast as the peer's {theirs:.1f} s"
+        yield [TITLES[name], *cells]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", type=Path, nargs="?", help="the folder of another checkout")
     parser.add_argument("--only", choices=USES, help="time this use alone")
-    asked = parser.parse_args()
-    for name in [asked.only] if asked.only else USES:
-        ours = waits(Path(__file__).resolve().parents[1], USES[name])
-        peers = waits(asked.peer.resolve(), USES[name]) if asked.peer else (None, None)
-        for start, seconds, peer in zip(("first", "second"), ours, peers, strict=True):
-            beside = f"  peer {peer:5.1f} s  {peer / seconds:4.1f}× faster" if peer else ""
-            print(f"{name:7}{start:7}{seconds:5.1f} s{beside}", flush=True)
+    asked = parse(parser)
+    FIRST_USE.publish(rows([asked.only] if asked.only else [*USES], asked.peer), asked.write)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
-"""What a named bot's copies prevent: python benchmarks/copies.py [GAMES]
+"""What a named bot's copies prevent: a gain from remembering the other game of a pair.
 
 `Honest` plays as `heuristic` does. `Remembering` does too, until it finds its opponent's cards
 among the hands that it has been dealt itself. It then plays the card that nets most against them.
 """
 
-import sys
+import argparse
 from collections import defaultdict
 
 from crib_agents import compare, evaluate, load_player, tournament
 from crib_env import View
 from crib_env.cards import pips_of
+from manual import Row, Table, parse, signed, wins
+
+COPIES = Table("results.md", "copies", ["Bot", "Given as", "Wins"])
+GAPS = Table("results.md", "copies-gaps", ["Command", "The remembering bot less the honest one"])
 
 # The four cards that were kept, by all that both seats know of a deal as its play begins.
 KEPT: dict[object, set[tuple[str, ...]]] = defaultdict(set)
@@ -58,20 +62,34 @@ def _pegs(pile: tuple[str, ...]) -> int:
     return 2 * (sum(map(pips_of, pile)) in (15, 31)) + alike * (alike - 1) + max(runs, default=0)
 
 
-def main(games: int) -> None:
+def named(games: int, workers: int) -> tuple[list[Row], list[Row]]:
+    """Return the rows of both tables for the two bots, each given by its name."""
     honest, remembering = f"honest=py:{__file__}:Honest", f"remembering=py:{__file__}:Remembering"
-    print(f"As an object, with no copies: {evaluate(Remembering(), 'heuristic', games, 1)}")
-    for workers in (1, 2):
-        print(f"With {workers} of --workers:")
-        for bot in (honest, remembering):
-            print(f"  eval: {evaluate(bot, 'heuristic', games, 1, workers=workers)}")
-        both = compare(remembering, honest, games=games, seed=1, workers=workers)
-        print(f"  compare: a difference of {both.difference:+.2%} ± {both.plus_minus:.2%}")
-        gap = tournament([remembering, honest], games, 1, workers=workers).gap(
-            "remembering", "honest"
-        )
-        print(f"  tournament: a gap of {gap.value:+.1f} ± {gap.plus_minus:.1f} Elo")
+    matches: list[Row] = [
+        [title, "A `py:` name", wins(evaluate(bot, "heuristic", games, 1, workers=workers))]
+        for title, bot in (("Honest", honest), ("Remembering", remembering))
+    ]
+    both = compare(remembering, honest, games=games, seed=1, workers=workers)
+    gap = tournament([remembering, honest], games, 1, workers=workers).gap("remembering", "honest")
+    return matches, [
+        ["`crib compare`", f"{signed(100 * both.difference, 2)}% ± {100 * both.plus_minus:.2f}"],
+        ["`crib tournament`", f"{signed(gap.value, 1)} ± {gap.plus_minus:.1f} Elo"],
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", type=int, nargs="?", default=2_000)
+    asked = parse(parser)
+    as_it_is = wins(evaluate(Remembering(), "heuristic", asked.games, 1))
+    one, two = (named(asked.games, workers) for workers in (1, 2))
+    if one != two:
+        raise SystemExit(f"One worker gives {one}, but two give {two}.")
+    matches, gaps = one
+    matches.append(["Remembering", "An object, which is used as it is", as_it_is])
+    COPIES.publish(matches, asked.write)
+    GAPS.publish(gaps, asked.write)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2_000)
+    main()

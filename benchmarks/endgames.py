@@ -127,7 +127,10 @@ def face_up_chances(view: View, theirs: View) -> dict[str, float]:
 
 
 def interval(values: np.ndarray) -> str:
-    return f"{values.mean():.3f} ± {1.96 * values.std(ddof=1) / len(values) ** 0.5:.3f}"
+    """Return the mean and its 95% interval, with as many places as suit the size of the mean."""
+    mean, half = values.mean(), 1.96 * values.std(ddof=1) / len(values) ** 0.5
+    places = 1 if mean >= 1 else 2 if mean >= 0.05 else 3
+    return f"{mean:.{places}f} ± {half:.{places}f}"
 
 
 def errors(name: str, views: list[View], truths: list[dict[str, float]]) -> np.ndarray:
@@ -142,23 +145,35 @@ def errors(name: str, views: list[View], truths: list[dict[str, float]]) -> np.n
 
 
 def main() -> None:
+    from manual import Row, Table, parse  # The tests load this file without its neighbours.
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--positions", type=int, default=3_000)
-    positions = list(islice(endgames(), parser.parse_args().positions))
+    asked, rows = parse(parser), list[Row]()
+    positions = list(islice(endgames(), asked.positions))
     views, squares = [view for view, _ in positions], []
     real = [face_up_chances(*position) for position in positions]
-    print("| Player | Unseen cards weighted | Its stated chance is off by | Its card gives up |")
-    print("|---|---|---|---|")
     for evenly, how in ((False, "by how they are kept and played"), (True, "evenly")):
         truths = [enumerate_chances(view, evenly) for view in views]
         for name in ("champion-v3", "champion-v2"):
-            cells = map(interval, errors(name, views, truths).T)
-            print(f"| `{name}` | {how} | {' | '.join(cells)} |", flush=True)
+            rows.append([f"`{name}`", how, *map(interval, errors(name, views, truths).T)])
         pairs = zip(truths, real, strict=True)
         squares.append(np.array([np.mean([(x[at] - y[at]) ** 2 for at in x]) for x, y in pairs]))
     weighted, even = squares
-    print(f"\nSquared error against the real cards: weighted {interval(weighted)}")
-    print(f"Even weights add {interval(even - weighted)}")
+    Table(
+        "champion.md",
+        "endgames",
+        [
+            "Player",
+            "The unseen cards are weighted",
+            "Its stated chance is off by",
+            "Its card gives up",
+        ],
+    ).publish(rows, asked.write)
+    beliefs = {"The first weighting": weighted, "What even weights add": even - weighted}
+    Table("champion.md", "beliefs", ["Against the real cards", "Squared error"]).publish(
+        ([name, interval(each)] for name, each in beliefs.items()), asked.write
+    )
 
 
 if __name__ == "__main__":

@@ -1,37 +1,26 @@
-"""The table of every shipped player and config. What it has trained or played, it keeps."""
+"""A tournament of the baselines, the champions and the configs.
+
+Runs and games are kept, so the same command goes on where it was stopped.
+"""
 
 import argparse
-import json
-import subprocess
-import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from crib_agents import evaluate, load_player
-from crib_agents.players.base import Player
-from crib_agents.players.baselines import BASELINES
-from crib_agents.players.shipped import SHIPPED
-from crib_agents.training.config.loading import shipped_configs
+from crib_agents import Player, evaluate, load_player, tournament
 from crib_env.engine.rows import Array
+from manual import Row, Table, parse, signed
+from trained import CONFIGS, trained
 
-
-def crib(*words: object) -> Any:
-    command = [sys.executable, "-m", "crib_agents", *map(str, words), "--json"]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-
-
-def saved(run: Path, name: str, verb: list[str], *settings: object) -> Any:
-    """The file `name` of a run, which is first made or finished if need be."""
-    if not (run / name).exists():
-        crib(*verb, *(["--resume", run] if run.exists() else [*settings, "--out", run]))
-    return json.loads((run / name).read_text(encoding="utf-8"))
+LADDER = Table("results.md", "ladder", ["Player", "Elo", "Wins", "Skunks", "Training", "A move"])
+BUILT_IN = "random", "greedy", "heuristic", "champion-v1", "champion-v2", "champion-v3"
 
 
 class Timed(Player):
-    """Keeps the mean time of a move, in the batches of a match."""
+    """A player that keeps the mean processor time of its moves, in the batches of a match."""
 
     def __init__(self, name: str) -> None:
         self.name, self._player, self._calls = name, load_player(name), list[tuple[float, int]]()
@@ -50,32 +39,27 @@ class Timed(Player):
         return float(1e6 * seconds / moves)
 
 
+def rows(games: int, out: Path) -> Iterator[Row]:
+    runs = {name: trained(name) for name in CONFIGS}
+    players = {name: name for name in BUILT_IN} | {name: str(runs[name].path) for name in runs}
+    for each in tournament(players, games, out=out).standings:
+        run = runs.get(each.name)
+        yield [
+            f"`{each.name}`",
+            f"{signed(each.elo, 0)} ± {each.elo_interval[1] - each.elo:.0f}",
+            f"{each.win_rate:.1%}",
+            f"{each.skunk_rate:.1%}",
+            f"{run.cost.processor_seconds / 60:.1f} min" if run else "-",
+            f"{Timed(players[each.name]).microseconds():.2f} µs",
+        ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path("runs/ladder"))
+    parser.add_argument("--out", type=Path, default=Path("runs/ladder"), help="for the games")
     parser.add_argument("--games", type=int, default=2_000, help="in each match")
-    asked = parser.parse_args()
-    champions = sorted({folder.name for folder in SHIPPED.values()})
-    players = {name: name for name in (*BASELINES, *champions)}
-    seconds = {name: saved(SHIPPED[name], "result.json", [])["seconds"] for name in champions}
-    for name in sorted(
-        shipped_configs().keys() - {"champion", "champion-v3", "exploit", "pegging"}
-    ):
-        players[name] = str(asked.out / name)
-        seconds[name] = saved(asked.out / name, "result.json", ["train"], name)["seconds"]
-    entrants = [f"{name}={player}" for name, player in players.items()]
-    result = crib("tournament", *entrants, "--games", asked.games, "--out", asked.out / "matches")
-    print("| Player | Elo | Wins | Skunks | Training | A move |")
-    print("|---|---|---|---|---|---|")
-    for row in result["standings"]:
-        name, error = row["name"], row["elo_interval"][1] - row["elo"]
-        trained = f"{seconds[name] / 60:.1f} min" if name in seconds else "-"
-        print(
-            f"| `{name}` | {row['elo']:+.0f} ± {error:.0f} | {row['win_rate']:.1%} "
-            f"| {row['skunk_rate']:.1%} | {trained} "
-            f"| {Timed(players[name]).microseconds():.2f} µs |",
-            flush=True,
-        )
+    asked = parse(parser)
+    LADDER.publish(rows(asked.games, asked.out), asked.write)
 
 
 if __name__ == "__main__":

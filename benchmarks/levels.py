@@ -1,10 +1,9 @@
 """The strength and the accuracy of each opponent at the table, against the champion.
 
-With --write, the figures go into the package, where the table reads them.
+With --write, the figures go into the manual, and into the package for the table to read.
 """
 
 import argparse
-import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,9 +13,17 @@ import numpy as np
 from crib_agents import evaluate
 from crib_agents.coach.grades import Marks, find_move, graded_moves
 from crib_agents.players.loading import newest_champion
+from crib_agents.support.files import write_json
 from crib_agents.table.opponents import LINE_UP, MEASURED
 from crib_env.cards import parse_cards
 from crib_env.record_text import load_record
+from manual import Row, Table, parse
+
+OPPONENTS = Table(
+    "table.md",
+    "opponents",
+    ["At the table", "Name", "Wins, %", "Accuracy", "Inaccuracies", "Mistakes", "Blunders"],
+)
 
 
 def marks_of(path: Path) -> Marks:
@@ -48,27 +55,30 @@ def measure(name: str, games: int, graded: int, seed: int) -> dict[str, Any]:
     }
 
 
+def row(name: str, figures: dict[str, Any]) -> Row:
+    wins = (100 * rate for rate in (figures["win_rate"], *figures["win_interval"]))
+    accuracy = figures["accuracy"]["overall"], *figures["accuracy_interval"]
+    grades = figures["grades_a_game"]
+    return [
+        LINE_UP[name][0],
+        f"`{name}`",
+        *("{:.1f} ({:.1f} to {:.1f})".format(*each) for each in (wins, accuracy)),
+        *(f"{grades[grade]:.2f}" for grade in ("inaccuracy", "mistake", "blunder")),
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=700, help="for strength")
     parser.add_argument("--graded", type=int, default=60, help="games for accuracy")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--write", action="store_true")
-    asked, players = parser.parse_args(), {}
-    print("| Player | Wins, % | Accuracy | Discards | Play | Inaccuracies | Mistakes | Blunders |")
-    print("|---" * 8 + "|")
-    for name in LINE_UP:
-        players[name] = row = measure(name, asked.games, asked.graded, asked.seed)
-        wins = (100 * rate for rate in (row["win_rate"], *row["win_interval"]))
-        accuracy = row["accuracy"]["overall"], *row["accuracy_interval"]
-        cells = ["{:.1f} ({:.1f} to {:.1f})".format(*figures) for figures in (wins, accuracy)]
-        cells += [f"{row['accuracy'][phase]:.1f}" for phase in ("discards", "play")]
-        cells += [f"{n:.2f}" for n in list(row["grades_a_game"].values())[2:]]
-        print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+    asked = parse(parser)
+    players = {name: measure(name, asked.games, asked.graded, asked.seed) for name in LINE_UP}
+    OPPONENTS.publish((row(*each) for each in players.items()), asked.write)
     if asked.write:
         terms = {"games": asked.games, "graded": asked.graded, "seed": asked.seed}
         figures = {"version": 1, "against": newest_champion(), **terms, "players": players}
-        MEASURED.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
+        write_json(MEASURED, figures)
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@
 import argparse
 import resource
 import time
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pyspiel
 import torch
 
@@ -13,7 +13,10 @@ import crib_env.envs.open_spiel  # noqa: F401 (it registers the game)
 from crib_agents import Policy, exploitability, solve
 from crib_env.engine.rows import Array
 from crib_env.observations.version_1 import CARDS
+from manual import Row, Table, parse, signed
 
+SOLVER = Table("results.md", "solver", ["On the full deck", "Figure"])
+PARTS = "full_deck", "known_values", "open_spiel"
 KEYS = "self_play", "response_as_pone", "response_as_dealer", "exploitability"
 
 
@@ -27,15 +30,18 @@ def known_values() -> None:
         print(name, *(f"{key} {getattr(found, key):.6f}" for key in KEYS), flush=True)
 
 
-def full_deck() -> None:
-    """The policy is a network of the size that `quick` trains."""
+def full_deck() -> Iterator[Row]:
+    """Time the solver, and then the exploitability of a network of the size of `quick`'s."""
     solve("456")  # So that nothing below pays for compiling.
-    began, times = time.perf_counter(), list[float]()
-    solution = solve(progress=lambda _: times.append(time.perf_counter()))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    iteration = float(np.median(np.diff(times)))
+    began = time.perf_counter()
+    solution = solve()
     seconds = time.perf_counter() - began
-    print(f"{solution!r}\n{seconds:.0f} s, {iteration:.2f} s an iteration, {peak:.2f} GB")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    yield ["The solution's exploitability", f"{solution.exploitability:.4f} points a deal"]
+    yield ["What the pone nets", f"{signed(solution.value, 4)} points a deal"]
+    yield ["Iterations", str(solution.iterations)]
+    yield ["The time to solve", f"{seconds:.0f} s"]
+    yield ["The memory to solve", f"{peak:.1f} GB"]
     del solution
     torch.set_num_threads(1)
     layers = torch.nn.Linear(CARDS.size, 128), torch.nn.ReLU(), torch.nn.Linear(128, 128)
@@ -52,8 +58,8 @@ def full_deck() -> None:
     exploitability(player := Policy(policy, output="logits"), "456")
     began, forward[0] = time.perf_counter(), 0
     exploitability(player, "all")
-    seconds, allowed = time.perf_counter() - began, 1.5 * forward[0] + 10 * iteration
-    print(f"Exploitability: {seconds:.0f} s; its policy {forward[0]:.0f} s; target {allowed:.0f} s")
+    yield ["The time for a network's exploitability", f"{time.perf_counter() - began:.0f} s"]
+    yield ["The network's own share of that time", f"{forward[0]:.0f} s"]
 
 
 def open_spiel(ranks: str = "56T", iterations: int = 40) -> None:
@@ -67,9 +73,19 @@ def open_spiel(ranks: str = "56T", iterations: int = 40) -> None:
     print(f"{ranks}: OpenSpiel's CFR+ has {value:.4f}, exploitable by {gap:.4f}; ours {ours:.4f}")
 
 
-if __name__ == "__main__":
-    parts: dict[str, Any] = {f.__name__: f for f in (full_deck, known_values, open_spiel)}
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"some of {', '.join(parts)}; by default all")
-    for name in parser.parse_args().parts or parts:
-        parts[name]()
+    parser.add_argument("parts", nargs="*", default=PARTS, help=f"some of {', '.join(PARTS)}")
+    asked = parse(parser)
+    if unknown := set(asked.parts) - set(PARTS):
+        parser.error(f"{min(unknown)} is not one of {', '.join(PARTS)}")
+    if "full_deck" in asked.parts:
+        SOLVER.publish(full_deck(), asked.write)
+    if "known_values" in asked.parts:
+        known_values()
+    if "open_spiel" in asked.parts:
+        open_spiel()
+
+
+if __name__ == "__main__":
+    main()

@@ -212,7 +212,7 @@ def waits(games: int = 20) -> dict[str, float]:
                     move = timed(moves, champion.play, view)
                 timed(replies, session.move, table_game, move)
     return {
-        "champion's slowest move": max(moves),
-        "its reply, 99th percentile": float(np.percentile(replies, 99)),
-        "a hint, 99th percentile": float(np.percentile(hints, 99)),
+        "The champion's slowest move": max(moves),
+        "Its reply, at the 99th percentile": float(np.percentile(replies, 99)),
+        "A hint, at the 99th percentile": float(np.percentile(hints, 99)),
     }
