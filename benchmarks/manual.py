@@ -4,10 +4,12 @@ import argparse
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from crib_agents import Result
 from crib_agents.support.files import write_whole
+
+if TYPE_CHECKING:  # It loads numba, whose memory would count in that of each command timed.
+    from crib_agents import Result
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 END = "<!-- end of table -->"
@@ -66,7 +68,7 @@ def percent(rate: float, interval: Sequence[float], places: int = 2) -> str:
     return f"{rate:.{places}%} ({low}–{high})"
 
 
-def wins(match: Result, places: int = 2) -> str:
+def wins(match: "Result", places: int = 2) -> str:
     return percent(match.win_rate, match.intervals["win_rate"], places)
 
 
