@@ -12,7 +12,7 @@ import numpy as np
 
 from crib_agents import evaluate
 from crib_agents.coach.grades import Marks, find_move, graded_moves
-from crib_agents.players.loading import newest_champion
+from crib_agents.players.loading import versioned
 from crib_agents.support.files import write_json
 from crib_agents.table.opponents import LINE_UP, MEASURED
 from crib_env.cards import parse_cards
@@ -77,7 +77,7 @@ def main() -> None:
     OPPONENTS.publish((row(*each) for each in players.items()), asked.write)
     if asked.write:
         terms = {"games": asked.games, "graded": asked.graded, "seed": asked.seed}
-        figures = {"version": 1, "against": newest_champion(), **terms, "players": players}
+        figures = {"version": 1, "against": versioned("champion"), **terms, "players": players}
         write_json(MEASURED, figures)
 
 
