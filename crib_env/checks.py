@@ -14,7 +14,7 @@ from crib_env.view import View, Views, check_fields, in_pegging_game, pack_views
 
 
 def checked_rows(views: Iterable[View]) -> Array:
-    """VIEW[n], from what an environment gave or from a user's own views."""
+    """Return VIEW[n], from what an environment gave or from a user's own views."""
     if isinstance(views, Views):
         return views.rows
     if not isinstance(views, Iterable):
@@ -27,7 +27,7 @@ def checked_rows(views: Iterable[View]) -> Array:
 
 
 def checked_numbers(source: str, answer: Any, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-    """What a user's function gave for a batch of views, as a fresh array of finite numbers."""
+    """Return what a user's function gave for some views, as a fresh array of finite numbers."""
     each = f"a row of {shape[1]} numbers" if shape[1:] else "one number"
     wanted = f"{source} must give {each} for each view, shape {shape}"
     try:
@@ -80,7 +80,7 @@ def _check_position(view: View) -> None:
 
 
 def _check_cards(view: View) -> None:
-    """What holds in every phase."""
+    """Check what holds in every phase."""
     for score in (view.my_score, view.opp_score):
         whole_number("A score", score, 0, view.rules.target)
     played = tuple(card for _, card in view.history)

@@ -28,7 +28,7 @@ _DEAL = ("deal", *_CARDS, "play", "claims")
 
 
 def write_record(record: Record) -> str:
-    """Of a finished game."""
+    """Return the record of a finished game as text."""
     header = {
         _TITLE: VERSION,
         **{seat: _quoted(name) for seat, name in zip(_SEATS, record.names, strict=True)},
@@ -85,7 +85,7 @@ _Section = dict[str, _Line]
 
 
 def load_record(path: str | PathLike[str]) -> Record:
-    """The finished game in a file, in UTF-8 or UTF-16."""
+    """Read the finished game in a file, in UTF-8 or UTF-16."""
     text = read_text(Path(path), MAX_SIZE)
     try:
         return read_record(text)
@@ -94,7 +94,7 @@ def load_record(path: str | PathLike[str]) -> Record:
 
 
 def read_record(text: str) -> Record:
-    """The finished game in `text`. Anything impossible is refused by its line number."""
+    """Read the finished game in `text`. Anything impossible is refused by its line number."""
     if not isinstance(text, str):
         raise InputError(f"read_record takes text, not {text!r:.60}. For a file, use load_record.")
     if len(text) > MAX_SIZE:

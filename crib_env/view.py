@@ -86,7 +86,7 @@ class View:
         return Rules(self.target, self.stinkhole, self.scoring)
 
     def action(self, cards: Cards) -> int:
-        """The number of the action that discards these two cards, or plays this one."""
+        """Return the number of the action that discards these two cards, or plays this one."""
         check_fields(self)
         check_turn(self)
         if self.phase == "discard":
@@ -94,7 +94,7 @@ class View:
         return PLAY_RANK + rank_of(DECK[play_move(self, cards) - PLAY_CARD])
 
     def cards(self, action: int) -> tuple[str, ...]:
-        """The two cards that an action discards, or the one that it plays."""
+        """Return the two cards that an action discards, or the one that it plays."""
         check_fields(self)
         check_turn(self)
         action, plays = action_number(action), [PLAY_RANK + rank_of(card) for card in self.legal]
@@ -103,7 +103,7 @@ class View:
         return cards_moved(self, action)
 
     def info_state(self) -> str:
-        """A string that is equal for two views exactly when their seats know the same things."""
+        """Return a string that two views share exactly when their seats know the same things."""
         check_fields(self)
         parts = {
             "": f"{self.phase} {'dealer' if self.dealer else 'pone'}"
@@ -121,7 +121,7 @@ class View:
 
 
 def in_pegging_game(view: View) -> bool:
-    """Only there does a seat play with no discards made and no starter turned."""
+    """Tell whether a view is of the pegging game, which has no discards and no starter."""
     return not (view.discards or view.starter) and (view.phase == "peg" or bool(view.kept))
 
 
@@ -190,62 +190,62 @@ class Views(Sequence[View]):
 
     @property
     def episode_ids(self) -> Array:
-        """int64[n]: each view's `episode_id`."""
+        """Each view's `episode_id`, int64[n]."""
         return self._numbers("episode_id")
 
     @property
     def phases(self) -> Array:
-        """str[n]."""
+        """Each view's phase, str[n]."""
         return np.asarray(np.take(PHASES, self.rows["phase"]))
 
     @property
     def on_move(self) -> Array:
-        """bool[n]."""
+        """Whether the seat is to move, bool[n]."""
         return self.rows["on_move"].copy()
 
     @property
     def is_dealer(self) -> Array:
-        """bool[n]."""
+        """Whether the seat deals, bool[n]."""
         return self.rows["dealer"].copy()
 
     @property
     def my_scores(self) -> Array:
-        """int64[n]."""
+        """The seat's score, int64[n]."""
         return self._numbers("my_score")
 
     @property
     def opp_scores(self) -> Array:
-        """int64[n]."""
+        """The opponent's score, int64[n]."""
         return self._numbers("opp_score")
 
     @property
     def targets(self) -> Array:
-        """int64[n]."""
+        """The score that ends the game, int64[n]."""
         return self._numbers("target")
 
     @property
     def counts(self) -> Array:
-        """int64[n]."""
+        """The count of the play, int64[n]."""
         return self._numbers("count")
 
     @property
     def hands(self) -> Array:
-        """A set of cards."""
+        """The cards still held, as a set of cards."""
         return _card_grid(self.rows["hand"])
 
     @property
     def kept(self) -> Array:
-        """A set of cards."""
+        """The four cards kept, as a set of cards."""
         return _card_grid(self.rows["kept"])
 
     @property
     def discards(self) -> Array:
-        """A set of cards."""
+        """The seat's two discards, as a set of cards."""
         return _card_grid(self.rows["discards"])
 
     @property
     def starters(self) -> Array:
-        """A set of cards, which is empty until the starter is turned."""
+        """The starter, as a set of cards, which is empty until it is turned."""
         return np.asarray(self.rows["starter"][:, None, None] == _CARD_GRID)
 
     @property
@@ -290,7 +290,7 @@ def _card_grid(sets: Array) -> Array:
 
 
 def unpack_views(rows: Array) -> list[View]:
-    """Views from VIEW[n]."""
+    """Make a `View` of each of VIEW[n]."""
     return [_unpack(*row) for row in rows.tolist()]
 
 
@@ -324,7 +324,7 @@ def _unpack(
 
 
 def pack_views(views: list[View]) -> Array:
-    """VIEW[n] from views. Compiled code trusts them: see `check_view`."""
+    """Make VIEW[n] of views. Compiled code trusts them: see `check_view`."""
     return np.array([_pack(view) for view in views], VIEW)
 
 

@@ -79,7 +79,7 @@ def _tell_of_compiling() -> None:
 
 
 def sources_of(path: Path) -> set[Path]:
-    """A file, and each of ours that it imports, however indirectly."""
+    """Return a file, and each of ours that it imports, however indirectly."""
     found, waiting = set(), {path}
     while waiting:
         found |= waiting
@@ -95,7 +95,7 @@ def _stamp(path: Path) -> str:
 
 @cache
 def _read(path: Path) -> tuple[str, list[Path]]:
-    """Its hash, and the files that it imports. Parsing them would slow every start."""
+    """Return a file's hash, and the files that it imports. Parsing it would slow every start."""
     source, imported = path.read_bytes(), []
     for package, rest, names in _IMPORT.findall(source):
         if top := sys.modules.get(package.decode()):

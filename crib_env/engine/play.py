@@ -229,7 +229,7 @@ def claim(game: GameRow, points: int) -> None:
 
 @kernel
 def count_showing(game: GameRow) -> int:
-    """What the cards of the seat on turn are worth, whatever it claims. Adds that to its totals."""
+    """Count the cards of the seat on turn, whatever it claims, and add that to its totals."""
     crib = game.showing == CRIB
     cards = game.discards[0] | game.discards[1] if crib else game.kept[game.turn]
     points = show_points(cards, game.starter, crib)

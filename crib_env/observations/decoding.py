@@ -13,7 +13,7 @@ from crib_env.view import Play, View
 
 
 def is_genuine(observation: Observation, vectors: Array) -> bool:
-    """Whether each of float32[n, size] is what a built-in observation gives in some position."""
+    """Tell whether each of float32[n, size] is a built-in observation of some position."""
     if not (np.abs(vectors) < 10).all():
         return False
     try:

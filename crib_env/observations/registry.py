@@ -14,7 +14,7 @@ NAMES = tuple(dict.fromkeys(name for name, _ in OBSERVATIONS))
 
 
 def find_observation(observation: object, version: object = 1) -> Observation:
-    """A bare name always means version 1, since programs have networks of that width."""
+    """Return an observation. A bare name means version 1, since programs rely on its width."""
     if isinstance(observation, Observation):
         return observation
     if not isinstance(observation, str) or observation not in NAMES:
@@ -27,5 +27,5 @@ def find_observation(observation: object, version: object = 1) -> Observation:
 
 
 def encode(views: Iterable[View], observation: str | Observation = "cards") -> tuple[Array, Array]:
-    """What an environment would show: observations, float32[n, size], and masks, int8[n, 28]."""
+    """Return what an environment shows: observations, float32[n, size], and masks, int8[n, 28]."""
     return find_observation(observation).observe(checked_rows(views))

@@ -92,12 +92,12 @@ def blank_observations(rows: int, width: int) -> tuple[Array, Array]:
 
 
 def write_observations(rows: Array, vectors: Array, masks: Array) -> None:
-    """The width of `vectors` says which observation is meant."""
+    """Fill `vectors` and `masks` for VIEW[n]. The width says which observation is meant."""
     _observe(rows, vectors, masks, room_for_features(vectors))
 
 
 def room_for_features(vectors: Array) -> Array | None:
-    """float64[15] to work in. For `cards` it is None, so that numba leaves the features out."""
+    """Return float64[15] to work in; or None for `cards`, so that numba leaves features out."""
     return np.empty(PLAY_RANK) if vectors.shape[1] > DISCARD_VALUE else None
 
 
@@ -120,7 +120,7 @@ def clear(row: Array) -> None:
 
 @kernel
 def write_observation(view: ViewRow, vector: Array, mask: Array, values: Array | None) -> None:
-    """`vector` must be clear."""
+    """Write one view's observation and mask. `vector` must be clear."""
     _write_cards(view, vector)
     if values is not None:
         if size(view.hand) == 6:
@@ -171,7 +171,7 @@ def _write_discard_values(view: ViewRow, vector: Array, values: Array) -> None:
 
 @kernel
 def write_play_features(view: ViewRow, vector: Array, at: int) -> None:
-    """The segments from `peg_points` on, each `at` places from where an observation has it."""
+    """Write the segments from `peg_points` on, each moved `at` places from its usual place."""
     count_ranks(view.hand, vector, at + RANKS_HELD)
     count_ranks(view.discards, vector, at + RANKS_DEAD)
     if view.phase != PEG:

@@ -30,8 +30,9 @@ _LEAST_REACH = 0.25  # In a whole game, where the holdings are a sample already.
 
 
 class Interview:
-    """Making one holds a short trial, which shows how the player must be asked and how slow it is.
+    """Asks a player for its moves all over the tree.
 
+    Making one holds a short trial, which shows how the player must be asked and how slow it is.
     `samples` is how often each move is asked for; None if the player gives probabilities.
     """
 
@@ -39,7 +40,7 @@ class Interview:
         self, player: Player, tree: Tree, holdings: list[Holdings], samples: int | None
     ) -> None:
         self._player, self._tree, self.holdings = player, tree, holdings
-        least_reach = _LEAST_REACH * bool(holdings[0].views["discards"].any())
+        least_reach = _LEAST_REACH if holdings[0].views["discards"].any() else 0.0
         self._tabulator, self.questions = Tabulator(tree, least_reach), 0
         # A bot may keep notes by `episode_id` without saying so.
         self._replays = player.has_memory or (player.slow and not player.gives_probabilities)
@@ -59,7 +60,7 @@ class Interview:
         self.seconds = asked * (self.samples or 1) * self.seconds_each
 
     def table(self, workers: int | None, progress: Callable[[int, int], None] | None) -> Array:
-        """How often the player is dealt each hand and plays to each entry."""
+        """Return how often the player is dealt each hand and plays to each entry."""
         table, size = self._tree.table(), max(int(_QUESTIONS / self._each), 1)
         pieces = [
             (each.views[first : first + size], each.weights[first : first + size])
@@ -102,7 +103,7 @@ class Interview:
             return answer
 
     def _trial_questions(self) -> "_Questions":
-        """From all over the tree, at a seat's third card, or as late as it has a choice."""
+        """Draw questions from all over the tree, each as late as its seat has a choice."""
         pool: list[_Questions] = []
         self._rehearse(partial(_evenly, pool), 8, self._replays)
         depth = max(len(each.past) for each in pool)
@@ -112,7 +113,7 @@ class Interview:
         return _Questions(views.take(order), [each.take(order) for each in past])
 
     def _time(self, trial: "_Questions") -> float:
-        """Seconds for a question, in batches that grow until they can be timed."""
+        """Return the seconds for a question, in batches that grow until they can be timed."""
 
         def timed(questions: _Questions) -> float:
             began = time.perf_counter()
@@ -133,7 +134,7 @@ class Interview:
             return True
 
     def _count(self, mixes: bool) -> float:
-        """About how many questions a holding leads to."""
+        """Estimate how many questions a holding leads to."""
         answers = self._rehearse(partial(_evenly, []) if mixes else _lowest, 4, False)
         return max(sum(each.questions for each in answers) / len(answers), 1)
 

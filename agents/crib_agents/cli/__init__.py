@@ -62,7 +62,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """The flags that come before a command."""
+    """Take the flags that come before a command."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -67,18 +67,18 @@ def rule_settings(target: int | None, stinkhole: bool, scoring: str | None = Non
 
 
 def split_config(words: list[str]) -> tuple[str | None, list[str]]:
-    """The config's name, if one is given, and the settings after it."""
+    """Return the config's name, if one is given, and the settings after it."""
     named = bool(words) and ("=" not in words[0] or os.path.isfile(words[0]))
     return words[0] if named else None, words[named:]
 
 
 @contextmanager
 def watching(*again: str) -> Iterator[Callable[["RunProgress"], None]]:
-    """Shows a run's progress. `again` is the words that, with --resume, go on after Ctrl-C."""
+    """Show a run's progress. `again` is the words that, with --resume, go on after Ctrl-C."""
     pressed, before = threading.Event(), signal.getsignal(signal.SIGINT)
 
     def note(*_: object) -> None:
-        """The first Ctrl-C lets the round end and be saved. A second stops at once."""
+        """Note a Ctrl-C, so that the round ends and is saved. A second one stops at once."""
         pressed.set()
         signal.signal(signal.SIGINT, before)
 
@@ -114,9 +114,9 @@ def _suggest(run: "Run") -> None:
         print(f"Next: {command('exploitability', str(run.path), '--ranks', ranks)}")
         return
     rules = match["rules"]
-    flags = ["--target", str(rules["target"])] * (rules["target"] != FULL_BOARD)
-    flags += ["--stinkhole"] * rules["stinkhole"]
-    flags += ["--scoring", rules["scoring"]] if "scoring" in rules else []
+    flags = ["--target", str(rules["target"])] if rules["target"] != FULL_BOARD else []
+    flags += ["--stinkhole"] if rules["stinkhole"] else []
+    flags += ["--scoring", rules["scoring"]] if rules.get("scoring") else []
     print(f"Play it: {command('play', str(run.path), *flags)}")
     print(f"Next: {command('eval', str(run.path), 'champion', '--games', '2000', *flags)}")
 

@@ -68,7 +68,7 @@ def _moves(number: int, views: Array) -> Array:
 
 @allocating_kernel
 def _ties(greedy: bool, views: Array) -> Array:
-    """float64[n, 28]: by action, how many of the moves that it picks among evenly."""
+    """Count by action the moves that a baseline picks among evenly, float64[n, 28]."""
     ties = np.zeros((len(views), ACTIONS))
     for i, view in enumerate(views):
         points, cards = np.full(ACTIONS, -np.inf), legal_cards(view)
@@ -88,7 +88,7 @@ def _ties(greedy: bool, views: Array) -> Array:
 
 @kernel
 def baseline_move(number: int, view: ViewRow, values: Array) -> int:
-    """`values` is room to work in, float64[15]."""
+    """Return the move of the baseline `number`. `values` is room to work in, float64[15]."""
     if number == _HEURISTIC:
         return heuristic_move(view, values)
     if number == _GREEDY:  # The most points in sight, ties at random.
@@ -110,7 +110,7 @@ def _greedy_discard(view: ViewRow) -> int:
 
 @kernel
 def _points_in_sight(view: ViewRow, action: int) -> int:
-    """What a discard leaves in the hand, ± what it makes in the crib, with no starter."""
+    """Return what a discard leaves in the hand, ± what it makes in the crib, with no starter."""
     thrown = thrown_by(view.hand, action)
     kept = view.hand ^ thrown
     low, high = lowest_rank(thrown), lowest_rank(without_lowest(thrown))
@@ -134,7 +134,7 @@ def _greedy_play(view: ViewRow) -> int:
 
 @kernel
 def heuristic_move(view: ViewRow, values: Array) -> int:
-    """The best mean hand ± mean crib; then points now less the mean of the best reply.
+    """Discard for mean hand ± mean crib, and play for points less the mean best reply.
 
     `values` is room to work in, float64[15].
     """
@@ -164,7 +164,7 @@ def _heuristic_play(view: ViewRow) -> int:
 
 @kernel
 def _mean_best_reply(pile: int, count: int, unseen: int, they_hold: int) -> float:
-    """What an opponent with `they_hold` uniform cards of the unseen can expect to peg next."""
+    """Return what an opponent with `they_hold` of the unseen cards can expect to peg next."""
     replies = peg_options(pile, count)
     if count > 21:
         replies &= (1 << 4 * (31 - count)) - 1
@@ -181,7 +181,7 @@ def _mean_best_reply(pile: int, count: int, unseen: int, they_hold: int) -> floa
 
 @kernel
 def _best_replies(replies: int) -> tuple[int, int]:
-    """The most points among `peg_options`, and the set of the cards that peg them."""
+    """Return the most points among `peg_options`, and the set of the cards that peg them."""
     most = cards = 0
     while replies:
         rank = lowest_rank(replies)

@@ -25,7 +25,7 @@ KEY = "crib-env"
 
 
 def migrate_architecture(architecture: dict[str, Any], version: int) -> dict[str, Any]:
-    """A model's architecture as the newest format writes it."""
+    """Return a model's architecture as the newest format writes it."""
     if version == 1:
         return dict(_VERSION_1.get(str(architecture.get("kind")), {}) | architecture)
     return architecture
@@ -57,7 +57,7 @@ def check_model_output(place: Place, kind: Kind = MODEL) -> Path:
 
 
 def read_model(path: Path) -> tuple[Model, str]:
-    """The model in a file, and the file's SHA-256."""
+    """Return the model in a file, and the file's SHA-256."""
     try:
         with path.open("rb") as file:
             about = _description(file.read(8 + MAX_HEADER), path)

@@ -27,16 +27,14 @@ _TELLING = Lock()  # Threads that miss a cache together would each give its warn
 
 
 class BoardLimits(NamedTuple):
-    """For a partner that is a champion."""
+    """Where a partner that is a champion plays in place of the table."""
 
     endgame: int  # It makes every play once either side needs no more than this.
-    most_cost: (
-        float  # Or, for a value model, if the table's card costs more on the board, in points.
-    )
+    most_cost: float  # Or, for a value model, if the table's card costs more points on the board.
 
 
 class StrategyPlayer(Player):
-    """It samples its cards from the table. `partner` discards, and plays where the table is open.
+    """Samples its cards from a table. `partner` discards, and plays where the table is open.
 
     The table knows nothing of the board. With a `board`, the partner also plays near the end.
     """
@@ -73,7 +71,7 @@ class StrategyPlayer(Player):
         return probabilities
 
     def _others(self, views: Array, own: Array) -> list[tuple[Player, Array]]:
-        """Who makes the moves that the table does not, and which those are, bool[n]."""
+        """Return who makes the moves that the table does not, and which those are, bool[n]."""
         partner, discards = self.partner, views["phase"] == DISCARD
         # One that may keep notes cannot take over in the middle of a deal that it has not seen.
         can_join = partner.gives_probabilities and not partner.has_memory
@@ -84,7 +82,7 @@ class StrategyPlayer(Player):
         return [(player, rows) for player, rows in shares if rows.any()]
 
     def _weights(self, views: Array) -> tuple[Array, Array]:
-        """float64[n, 13], and whether the table makes each move, bool[n]."""
+        """Return the ranks' weights, float64[n, 13], and where the table moves, bool[n]."""
         if (views["hand"] & ~span_cards(self.strategy.ranks)[-1]).any():
             with _TELLING:
                 _tell_of_other_ranks(self.name, self.strategy.ranks, self.partner.name)
@@ -95,7 +93,7 @@ class StrategyPlayer(Player):
         return weights, own
 
     def _suits_the_board(self, views: Array, ranks: Array) -> Array:
-        """bool[n]: whether to play these `ranks`, where the partner would play others."""
+        """Return bool[n]: whether to play these `ranks`, where the partner would play others."""
         assert self.board
         needs = views["target"] - np.maximum(views["my_score"], views["opp_score"])
         if not isinstance(self.partner, ValuePlayer):
@@ -114,7 +112,7 @@ class StrategyPlayer(Player):
         self.partner.close()
 
     def to_model(self, origin: dict[str, Any], *, has_discarded: bool = True) -> Model:
-        """A file can name only a frozen player. For any other partner it has the heuristic."""
+        """Make its model. That can name only a frozen partner, so any other becomes heuristic."""
         partner = _frozen_name(self.partner)
         if partner is None and has_discarded:
             logging.getLogger("crib_env").warning(

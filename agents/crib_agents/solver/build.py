@@ -29,7 +29,7 @@ def check_room(ranks: str) -> None:
 
 
 def build_tree(ranks: str) -> Tree:
-    """`ranks` is a string such as "456T"."""
+    """Build the tree of the play for a deck of `ranks`, such as "456T"."""
     check_room(ranks)
     rank_of, span = rank_order(ranks), len(ranks)
     # Pages that are never written take no memory.
@@ -156,7 +156,7 @@ def _open_root(root: Array, used: Array) -> None:
 
 @kernel
 def _is_possible(node: NodeRow) -> bool:
-    """Whether enough cards are left for both seats to hold what their gos allow."""
+    """Tell whether enough cards are left for both seats to hold what their gos allow."""
     for seat in range(2):
         wanted = node.cards[seat] + node.cards[seat ^ 1] * (node.span[seat ^ 1] <= node.span[seat])
         for index in range(node.span[seat]):

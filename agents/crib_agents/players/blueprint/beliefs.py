@@ -54,7 +54,7 @@ class Habits(NamedTuple):
 
 
 def _every_hand() -> Array:
-    """int64[5, 1820]: by number of cards, each hand of ranks, in its lowest suits."""
+    """List by number of cards each hand of ranks, in its lowest suits, int64[5, 1820]."""
     sets = np.zeros((5, MOST_HANDS), np.int64)
     for cards in range(1, 5):
         ranks = hands_of(cards, 13)
@@ -90,7 +90,7 @@ def find_range(
 def _weigh(
     view: ViewRow, shown: int, possible: int, keeps: Array, floor: float, holding: ViewRow
 ) -> bool:
-    """By the ways to hold it and how readily it is kept. False if it cannot be held."""
+    """Weigh a hand by the ways to hold it and how readily it is kept. False if it has none."""
     ways, cards = ways_to_hold(holding.cards, possible), holding.cards
     if not ways:
         return False
@@ -115,7 +115,7 @@ def _weigh(
 
 @kernel
 def ways_to_hold(cards: int, possible: int) -> int:
-    """How many sets of the `possible` cards have the ranks of `cards`, in their lowest suits."""
+    """Count the sets of `possible` cards with the ranks of `cards`, which has the lowest suits."""
     ways = 1
     while cards:
         same = card_suit(lowest(cards))  # So many of this rank are drawn already.
@@ -126,7 +126,7 @@ def ways_to_hold(cards: int, possible: int) -> int:
 
 @kernel
 def _with_ranks(hand: int, cards: int) -> int:
-    """With one more card of the rank of each of `cards`, in any suit that is free."""
+    """Return the hand with one more card of the rank of each of `cards`, in any free suit."""
     while cards:
         hand |= 1 << lowest(of_rank(~hand, lowest_rank(cards)))
         cards = without_lowest(cards)
@@ -137,7 +137,7 @@ def _with_ranks(hand: int, cards: int) -> int:
 def _weigh_by_play(
     view: ViewRow, blueprint: Blueprint, epsilon: float, holdings: Array, rates: Array
 ) -> None:
-    """By how likely each hand was to play the cards that the opponent did."""
+    """Weigh each hand by how likely it was to play the cards that the opponent did."""
     if len(holdings) == 1:
         return
     line = Line(0, 0, 0, 0, 0, FAR, FAR)
@@ -164,7 +164,7 @@ def _weigh_by_play(
 
 @kernel
 def _card_at(view: ViewRow, place: int) -> tuple[int, bool]:
-    """Its rank, and whether it was the viewer's."""
+    """Return a played card's rank, and whether it was the viewer's."""
     return card_rank(view.played[place]), view.mine >> place & 1 == 1
 
 

@@ -38,7 +38,7 @@ def empty_pegging_table() -> Array:
 def sample_pegging_table(
     blueprint: Blueprint, keeps: Array, plays: int, key: Key, each: Callable[..., Iterable[Any]]
 ) -> Array:
-    """Each hand `plays` times in each role. `keeps` is of `Habits`, and `each` is a `map`."""
+    """Play each hand `plays` times in each role. `keeps` is of `Habits`; `each` is a `map`."""
     pegging_table = np.zeros(PEGGING_TABLE_SHAPE, np.uint16)
 
     def sample(role: int) -> None:

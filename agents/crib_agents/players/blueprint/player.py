@@ -24,7 +24,7 @@ from crib_env.view import View, in_pegging_game, pack_views
 
 
 class BlueprintPlayer(Player):
-    """It mixes its cards where the blueprint does. With `sample` it mixes more, discards too."""
+    """A player that mixes where its blueprint does. With `sample` it mixes more, discards too."""
 
     needs_whole_deal = True
 
@@ -65,7 +65,7 @@ class BlueprintPlayer(Player):
         return probabilities
 
     def advise(self, view: View) -> list[Option]:
-        """Every legal move with its values, and how often it is made. The best is first."""
+        """Return every legal move with its values and how often it is made, best first."""
         views = self._asked(view)
         rates = self.action_probabilities(views)[0]
         if view.phase == "discard":
@@ -83,7 +83,7 @@ class BlueprintPlayer(Player):
         return ranked_options(view, is_open, self.utilities(values), *figures)
 
     def opponent_hands(self, view: View) -> list[OpponentHand]:
-        """In the play, every hand of ranks that the opponent may still hold, likeliest first."""
+        """Return each hand of ranks that the opponent may hold in the play, likeliest first."""
         check_phase(view.phase, "peg", "read the opponent's play")
         holdings = np.empty(MOST_HANDS, HOLDING)
         found = find_range(
@@ -101,12 +101,12 @@ class BlueprintPlayer(Player):
         return self._payoffs[rules]
 
     def discard_values(self, views: Array, gaps: Array) -> Array:
-        """float64[n, 15, 3], for VIEW[n] that share their rules."""
+        """Return each discard's values, float64[n, 15, 3], for VIEW[n] that share their rules."""
         pegging_table = self.contents.pegging_table
         return keep_values(views, gaps, pegging_table, self.habits, self._payoffs_for(views))
 
     def play_values(self, views: Array, least_weight: float = 0.0) -> Array:
-        """float64[n, 13, 3], likewise."""
+        """Return each rank's values, float64[n, 13, 3], for VIEW[n] that share their rules."""
         payoffs, point_worth = self._payoffs_for(views), self.settings.point_worth
         return search_values(views, self.blueprint, self.habits, payoffs, point_worth, least_weight)
 
@@ -146,5 +146,5 @@ class BlueprintPlayer(Player):
 
 
 def _needs(views: Array) -> Array:
-    """int[n]: what the leader needs to win."""
+    """Return what the leader needs to win, int[n]."""
     return np.asarray(views["target"] - np.maximum(views["my_score"], views["opp_score"]))

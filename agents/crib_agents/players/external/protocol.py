@@ -58,7 +58,7 @@ class _Request(BaseModel):
 
 
 def read_request(line: bytes) -> View:
-    """The view in a request. A `seed` that is left out is a hash of the line."""
+    """Read the view in a request. A `seed` that is left out is a hash of the line."""
     if len(line) > MAX_LINE:
         raise InputError(f"A line may be at most {MAX_LINE:,} bytes.")
     try:
@@ -108,7 +108,7 @@ def _reply(player: Player, views: list[View], replies: TextIO) -> None:
 
 
 def arriving_lines(stream: BufferedIOBase) -> Iterator[list[bytes]]:
-    """The whole lines that each read brings. A line past `MAX_LINE` is given up unfinished."""
+    """Yield the whole lines that each read brings. One past `MAX_LINE` comes unfinished."""
     rest = b""
     while chunk := stream.read1(1 << 20):
         *lines, rest = (rest + chunk).split(b"\n")

@@ -29,7 +29,7 @@ class Memory:
         self._kept: dict[int, Array] = {}
 
     def recall(self, episode_ids: Array) -> Array:
-        """[n, ...]: a fresh array."""
+        """Return these episodes' memories, as a fresh array with a row for each."""
         return np.stack([self._kept.get(each, self._start) for each in episode_ids.tolist()])
 
     def keep(self, episode_ids: Array, memory: Array) -> None:
@@ -96,7 +96,7 @@ class Policy(Player):
         return self._fingerprint
 
     def _scores(self, views: Array, remember: bool) -> tuple[Array, Array]:
-        """What to choose by, float64[n, 28], and the masks."""
+        """Return the scores to choose by, float64[n, 28], and the masks."""
         if self._memory is None:
             vectors, masks = self._observation.observe(views)
             return self._read(self._fn(vectors, masks.copy()), views, masks), masks

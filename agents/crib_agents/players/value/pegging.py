@@ -33,7 +33,7 @@ OUTPUTS = 13 * 2
 
 
 def play_values(views: Array, board: Board, network: Network, point_worth: float) -> ActionValues:
-    """By rank: the chance to win, and own pegging less the opponent's for the rest of the deal."""
+    """Value each rank by the chance to win, and by the net pegging in the rest of the deal."""
     inputs, legal = np.zeros((len(views), INPUTS), np.float32), np.zeros((len(views), 13), np.int8)
     computed, stakes = np.zeros((len(views), 13, 2)), np.empty(len(views))
     _compute(views, board.own_hand_known, inputs, legal, computed, stakes)

@@ -47,13 +47,13 @@ class BlueprintLearner(Learner):
         return torch.nn.Module()
 
     def begin(self) -> None:
-        """The first count is against random throws, and the second against those of the first."""
+        """Count deals twice: against random throws, and then against those of the first count."""
         for _ in range(2):
             self._count(self.task.seed, int(self.round_steps * _FIRST_DEALS) + 1)
         self._solve()
 
     def learn(self, round: Round) -> dict[str, float]:
-        """The solve comes last: one for slightly other hands gives away several times as much."""
+        """Count deals, and then solve. A solve for slightly other hands gives far more away."""
         before = self._contents
         habits, key = BlueprintPlayer(before).habits, stream_keys(round.seed, "training")[1]
         keeps = habits.keeps + habits.keep_floors[-1]
@@ -67,7 +67,7 @@ class BlueprintLearner(Learner):
         return {"train/exploitability": self._solve(), "train/changed_discards": changed}
 
     def _solve(self) -> float:
-        """For the hands of the last count. Gives the solution's exploitability."""
+        """Solve the play for the hands of the last count, and return its exploitability."""
         settings = self.settings
         strategy, exploitability = solve_blueprint(
             self._contents.strategy.ranks,
@@ -81,7 +81,7 @@ class BlueprintLearner(Learner):
         return exploitability
 
     def _shares(self) -> Array:
-        """float64[role, hands]: how often each hand of the solver's deck is kept."""
+        """Return how often each hand of the solver's deck is kept, float64[role, hands]."""
         ranks = self._contents.strategy.ranks
         rows = PLACE[np.arange(4), np.sort(rank_order(ranks)[hands_of(4, len(ranks))])].sum(axis=1)
         kept, fair = self._contents.deal_counts.keeps.sum(axis=1)[:, rows], orderings(len(ranks))
@@ -99,7 +99,7 @@ class BlueprintLearner(Learner):
         self._contents = self._contents._replace(deal_counts=deal_counts)
 
     def _changed_discards(self, before: Contents, seed: int) -> float:
-        """The share of discards that the last solve changed."""
+        """Return the share of discards that the last solve changed."""
         batch, index = Batch(_BATCH // 4, Rules()), np.arange(_BATCH // 4)
         batch.start(index, stream_keys(seed, "training"), index, Opening(dealer=1))
         views = batch.views(index)

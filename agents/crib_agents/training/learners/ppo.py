@@ -51,7 +51,7 @@ class Trunk(BaseFeaturesExtractor):
 
 
 def _columns(task: Task, start: Model | None) -> Array:
-    """int64[n]: the entries of the observation that are read."""
+    """Return the entries of the observation that are read, int64[n]."""
     entries = np.arange(task.observation.size)
     skipped = np.zeros(len(entries), bool)
     if task.observation is FEATURES and not task.settings.network:
@@ -66,7 +66,7 @@ def _columns(task: Task, start: Model | None) -> Array:
 
 
 def _own_network(task: Task) -> tuple[nn.Module, int]:
-    """The network, and how many features it gives."""
+    """Return the user's network, and how many features it gives."""
     name, size = task.settings.network, task.observation.size
     maker = task.inputs.code(name).load()
     network = maker(size) if callable(maker) and not isinstance(maker, nn.Module) else None
@@ -107,7 +107,7 @@ def start_model(task: Task) -> Model | None:
 
 
 def policy_shape(settings: PPOSection, start: Model | None) -> tuple[list[int], str]:
-    """The widths of the policy's layers, and their activation."""
+    """Return the widths of the policy's layers, and their activation."""
     if start is None or settings.network:
         return settings.policy_layers, "relu"
     hidden = range(len(start.weights) // 2 - 1)
@@ -116,7 +116,7 @@ def policy_shape(settings: PPOSection, start: Model | None) -> tuple[list[int], 
 
 
 def copy_start(start: Model, network: Any) -> None:
-    """`network` is a trunk, then linear layers with activations between them."""
+    """Copy the starting model into `network`: a trunk, then linear layers and activations."""
     weights = {name: torch.tensor(array) for name, array in start.weights.items()}
     if start.architecture["kind"] == "policy":
         columns = network[0].columns.cpu()
@@ -181,7 +181,7 @@ class PPOLearner(Learner):
 
     @classmethod
     def make_network(cls, task: Task) -> nn.Module:
-        """The part of the policy that plays, as `__init__` finds it inside MaskablePPO."""
+        """Make the part of the policy that plays, as `__init__` finds it inside MaskablePPO."""
         network = nn.Sequential(trunk := Trunk(task))
         inputs = trunk.features_dim
         for width in task.settings.policy_layers:

@@ -217,7 +217,7 @@ def _row(settings: str, by_seed: Mapping[int, Run], measure: str) -> dict[str, A
 
 
 def _across_seeds(measure: str, figures: list[float]) -> dict[str, float | None]:
-    """The mean, and half the width of its 95% interval."""
+    """Return the mean, and half the width of its 95% interval."""
     error = None
     if freedom := len(figures) - 1:
         error = float(stdtrit(freedom, 0.975)) * stdev(figures) / len(figures) ** 0.5
