@@ -3,79 +3,90 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from helpers import BRIEF
 
-# torch is imported once, and each attempt is a fork of that, so that 20 kills take seconds.
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+
+RUNS = {
+    "ppo": ["smoke", "ppo.envs=32"],
+    "value": ["selfplay", "value.deals=256", "value.pegging_layers=[16]", "value.search=false"],
+}
+# torch is imported once, and each attempt is a fork of that, so that the kills take seconds.
 KILLER = """
-import json, os, random, signal, sys, time
+import itertools, json, os, random, signal, sys
 from pathlib import Path
 import crib_agents.training.runs.trainer, torch._dynamo
 from crib_agents.cli import main
-from crib_agents.training.config.loading import find_config
-from crib_agents.training.config.loading import load_config
 
-words, chance = sys.argv[1:], random.Random(0)
-try:
-    main(["train", *words, "--out", "whole"])
-except SystemExit as end:
-    assert end.code == 0
-round_time = json.loads(Path("whole/result.json").read_text())["seconds"] / 40
+ROUNDS = 14  # More than the doomed attempts can finish, at two writes a round.
+
+
+def train(*words):
+    try:
+        main(["train", *words])
+    except SystemExit as end:
+        return end.code
 
 
 def die(*_):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def attempt(doomed):
-    if child := os.fork():
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    syncs, sync = iter(range(chance.randrange(4), -1, -1)), os.fsync
+def doom(write, delay):
+    # It dies in the middle of that write, or if there is a delay, so long after it.
+    writes, sync = itertools.count(), os.fsync
 
     def fatal_sync(file):
-        if next(syncs, 1) == 0:
-            if doomed % 2:  # In the middle of a write.
-                os.ftruncate(file, 99)
-                die()
+        number = next(writes)
+        if number == write and not delay:
+            os.ftruncate(file, 99)
+            die()
+        if number == write:
             signal.signal(signal.SIGALRM, die)
-            signal.setitimer(signal.ITIMER_REAL, chance.uniform(1e-4, round_time / 2))
+            signal.setitimer(signal.ITIMER_REAL, delay)
+        if number == write + 2:  # A late alarm must not let it finish.
+            die()
         sync(file)
 
-    if doomed:
-        os.fsync = fatal_sync
+    os.fsync = fatal_sync
+
+
+def attempt(words, *fate):
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if fate:
+        doom(*fate)
     begun = Path("broken/config.yaml").exists()
-    try:
-        main(["train", "--resume", "broken"] if begun else ["train", *words, "--out", "broken"])
-    except SystemExit as end:
-        os._exit(end.code)
+    os._exit(train("--resume", "broken") if begun else train(*words, "--out", "broken"))
 
 
-statuses = []
-for doomed in [*range(1, 21), 0, 0]:
-    chance.seed(doomed)
-    statuses.append(attempt(doomed))
-print(json.dumps(statuses))
+for folder, words in json.loads(sys.argv[1]).items():
+    os.chdir(folder)
+    words.append(f"steps={512 * ROUNDS}")
+    assert train(*words, "--out", "whole") == 0
+    round_time = json.loads(Path("whole/result.json").read_text())["seconds"] / ROUNDS
+    chance = random.Random(0)
+    fates = [(write, 0) for write in (0, 1, 2, 3, 0, 1)]
+    fates += [(write, chance.uniform(1e-4, round_time / 2)) for write in range(4)]
+    statuses = [attempt(words, *fate) for fate in [*fates, (), ()]]
+    Path("statuses.json").write_text(json.dumps(statuses))
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
-@pytest.mark.parametrize(
-    "words",
-    [
-        ("smoke", "ppo.envs=32"),
-        ("selfplay", "value.deals=256", "value.pegging_layers=[16]", "value.search=false"),
-    ],
-)
-def test_twenty_kills_lose_nothing(tmp_path, words):
-    command = [sys.executable, "-c", KILLER, *words, *BRIEF, "steps=20480"]
-    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+def test_kills_during_and_between_writes_lose_nothing(tmp_path_factory):
+    runs = {str(tmp_path_factory.mktemp(name)): [*RUNS[name], *BRIEF] for name in RUNS}
+    command = [sys.executable, "-c", KILLER, json.dumps(runs)]
+    ran = subprocess.run(command, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
-    assert json.loads(ran.stdout.splitlines()[-1]) == [-9] * 20 + [0, 0]
-    assert ran.stderr.count("finished already") == 1
-    whole, broken = (
-        (tmp_path / run / "model.safetensors").read_bytes() for run in ("whole", "broken")
-    )
-    assert whole == broken
-    assert not list(tmp_path.rglob("*.draft"))
+    assert ran.stderr.count("finished already") == len(runs)
+    for folder in map(Path, runs):
+        assert json.loads((folder / "statuses.json").read_text()) == [-9] * 10 + [0, 0]
+        whole, broken = (
+            (folder / run / "model.safetensors").read_bytes() for run in ("whole", "broken")
+        )
+        assert whole == broken
+        assert not list(folder.rglob("*.draft"))
