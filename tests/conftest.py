@@ -1,16 +1,23 @@
+import gc
 import json
 import os
+import pickle
 import signal
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
 from crib_agents.cli import main
+from crib_agents.parallel.executor import Executor
 from crib_agents.players.shipped import SHIPPED, shipped_player
 
 # The tests run on every core already, and torch's idle threads would spin.
 os.environ["OMP_NUM_THREADS"] = "1"
+
+STARTUP = str(Path(__file__).with_name("startup"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [STARTUP, os.environ.get("PYTHONPATH")]))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,12 +26,17 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These begin first, or one process would be left with a long file while the other is idle.
-SLOW_FILES = "kills cluster browser learner docs exploit sweep value exploitability"
+SLOW_FILES = "browser cluster model kills reuse own_code routes explanations sweep full_deck value"
 
 
 def pytest_collection_modifyitems(items):
     places = {f"test_{name}.py": place for place, name in enumerate(SLOW_FILES.split())}
     items.sort(key=lambda item: places.get(item.path.name, len(places)))
+
+
+def pytest_collection_finish():
+    """All that is imported by now stays, so no search for garbage need go through it."""
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -66,6 +78,19 @@ def crown(monkeypatch):
 
     yield patch
     shipped_player.cache_clear()
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Trains a sweep's runs here. A worker's process would take seconds to import torch."""
+
+    def map_here(executor, work, items, local, *more, **named):
+        if local != "processes" or executor.remote:
+            return real(executor, work, items, local, *more, **named)
+        return (work(pickle.loads(pickle.dumps(each))) for each in items)
+
+    real = Executor.map
+    monkeypatch.setattr(Executor, "map", map_here)
 
 
 @pytest.fixture

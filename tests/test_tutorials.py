@@ -73,6 +73,7 @@ def test_the_first_bot_is_trained_measured_and_played(crib, capsys, monkeypatch)
     assert re.search(r"and throws \('\w\w', '\w\w'\)", capsys.readouterr().out)
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_the_own_algorithm_learns_and_its_best_response_wins_what_was_computed(crib):
     def shortened(name, words):
         if name == "sweep":

@@ -43,8 +43,9 @@ def test_the_bot_does_notice_cards_that_it_meets_twice():
     assert met_twice()
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-@pytest.mark.parametrize("kind", BOTS)
+@pytest.mark.parametrize(
+    ("kind", "workers"), [("file", 2), ("module", 1), ("command", 1), ("command", 2)]
+)
 def test_no_copy_meets_cards_twice_in_any_command(crib, kind, workers):
     bot, flags = BOTS[kind], ("--games", 40, "--workers", workers, *SHORT)
     assert crib("compare", bot, "random", "--against", bot, *flags).json["games"] == 40

@@ -146,7 +146,7 @@ def test_results_are_the_same_on_a_cluster_that_loses_a_worker(crib, cluster):
     assert len(far["standings"]) == 3
 
 
-def test_a_sweep_ranks_the_same_runs_here_and_on_a_cluster(crib, cluster):
+def test_a_sweep_ranks_the_same_runs_here_and_on_a_cluster(crib, cluster, in_this_process):
     shutil.copytree(DATA / "run-v1", "rival")
     words = *SWEEP, "opponents=rival", "ppo.policy_layers=[8,8],[4]", "--seeds", 2, "--json"
     here = crib(*words, "--out", "here", "--workers", 1).json

@@ -1,7 +1,6 @@
 """What is stored is what was trained, and saved runs are reused only for the same inputs."""
 
 import json
-import pickle
 import shutil
 import sys
 from pathlib import Path
@@ -12,7 +11,6 @@ import torch
 from safetensors.numpy import save_file
 
 from crib_agents import InputError, collect, evaluate, export, load_player, sweep, train
-from crib_agents.parallel.executor import Executor
 from crib_agents.players.model_file import read_model
 from crib_agents.players.probes import probe_vectors, probe_views
 from crib_env.observations.version_1 import FEATURES
@@ -64,19 +62,6 @@ def choices(name):
 def parts():
     write("parts.py", PARTS)
     write("tools/scale.py", "SIGN = 1")
-
-
-@pytest.fixture
-def in_this_process(monkeypatch):
-    """A worker's process would take seconds to import torch."""
-
-    def here(_, work, items, *__, **___):
-        return (work(pickle.loads(pickle.dumps(each))) for each in items)
-
-    real = Executor.map
-    monkeypatch.setattr(
-        Executor, "map", lambda *a, **k: (here if a[3] == "processes" else real)(*a, **k)
-    )
 
 
 @pytest.mark.parametrize("source", ["parts", "parts.py"])

@@ -164,7 +164,8 @@ def test_a_python_bot_on_a_clock_is_timed_move_by_move(crib):
     )
     bot = load_player("cmd:" + shlex.join([*CRIB, "bot", "py:slow.py:Bot"]), move_time=1)
     views = pack_views([game.view(game.turn) for game in map(Game, range(20))])
-    assert [bot.moves(views).tolist() for _ in range(2)] == [[0] * 20] * 2
+    bot.moves(views[:1])  # The first reply has longer.
+    assert bot.moves(views).tolist() == [0] * 20
 
 
 def test_a_program_in_this_folder_is_pointed_to(crib):

@@ -1,10 +1,16 @@
 import pytest
 
+from crib_agents import evaluate, train
+
 
 @pytest.mark.parametrize("optimizer", ["adamw", "muon"])
 def test_the_value_learner_learns(crib, optimizer):
-    settings = "steps=40960", "value.deals=512", "value.batch_size=256", "round_steps=4096"
-    settings += (f"value.optimizer={optimizer}",)
-    matches = "validations=1", "validation_games=4000", "evaluation_games=4", "value.search=false"
-    first, last = crib("train", "selfplay", *settings, *matches, "--json").json["curve"]
-    assert last["win_rate/heuristic"] > first["win_rate/heuristic"] + 0.02
+    value = {"deals": 512, "batch_size": 256, "optimizer": optimizer, "search": False}
+    value |= {"pegging_layers": [32, 32], "discard_layers": [16, 16]}
+    matches = {"validations": 1, "validation_games": 4, "evaluation_games": 4}
+    run = train("selfplay", {"steps": 40_960, "round_steps": 4096, "value": value} | matches)
+    first, last = (
+        evaluate(path, "heuristic", 6000, adjust=False).win_rate
+        for path in sorted(run.path.glob("checkpoints/step-*"))
+    )
+    assert last > first + 0.02

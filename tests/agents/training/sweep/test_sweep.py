@@ -25,6 +25,7 @@ print(done, [run.path.name for run in done.runs], done.runs[0].player)
 """
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_plain_script_sweeps_an_own_learner_and_one_crash_spoils_no_other_run(crib):
     shutil.copy(EXAMPLES / "learner.py", ".")
     Path("script.py").write_text(SCRIPT)
@@ -93,6 +94,7 @@ def test_a_sweep_checks_every_config_before_it_starts(crib):
     assert not Path("runs").exists()
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_the_later_runs_of_a_sweep_meet_the_champion_that_its_first_met(crib, crown):
     words = *SWEEP, "opponents=champion", "--workers", 1, "--out", "s"
     for seeds, champion in enumerate(("champion-v2", "champion-v1"), 1):
