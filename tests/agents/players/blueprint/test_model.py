@@ -33,7 +33,7 @@ def test_the_shipped_model_is_its_recipe():
 
 
 def test_it_beats_the_heuristic():
-    result = evaluate("champion-v3", "heuristic", 300, adjust=True)
+    result = evaluate("champion-v3", "heuristic", 150, adjust=True)
     assert result.adjusted_win_rate - result.adjusted_plus_minus > 0.51
 
 

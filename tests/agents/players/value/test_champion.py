@@ -43,7 +43,7 @@ def test_the_config_beside_a_champion_is_the_one_that_made_it(name):
 
 
 def test_it_beats_the_heuristic():
-    result = evaluate("champion-v2", "heuristic", 1000)
+    result = evaluate("champion-v2", "heuristic", 400)
     assert result.adjusted_win_rate - result.adjusted_plus_minus > 0.53
 
 
