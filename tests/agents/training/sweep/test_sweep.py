@@ -23,6 +23,11 @@ config = {TINY_RUN | {"algorithm": "py:learner.py:DeepMonteCarlo", "validations"
 done = sweep(config, {{"learner.envs": [16, 0]}}, seeds=[4, 7], out="sweep", workers=1)
 print(done, [run.path.name for run in done.runs], done.runs[0].player)
 """
+CALLER = """
+import os, time
+from crib_agents.parallel.executor import Executor
+list(Executor(1).map(lambda _: os.mkdir("busy") or time.sleep(60), [0], "processes"))
+"""
 
 
 @pytest.mark.usefixtures("in_this_process")
@@ -61,18 +66,28 @@ def is_gone(process):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_a_sweep_that_is_stopped_leaves_no_worker_and_can_be_moved(crib, name):
+def test_a_sweep_that_is_stopped_leaves_no_worker_and_can_be_moved(crib):
     words = *SWEEP[:-2], "ppo.envs=32", "steps=1e9", "--seeds", "1", "--workers", "1", "--out", "s"
     options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     with subprocess.Popen([*CRIB, *words], **options) as caller:
         wait_until(Path("s/seed=0/model.safetensors").exists)
         workers = psutil.Process(caller.pid).children(recursive=True)
-        (os.killpg if name == "SIGINT" else os.kill)(caller.pid, getattr(signal, name))
+        os.killpg(caller.pid, signal.SIGINT)
         assert workers
         wait_until(lambda: all(map(is_gone, workers)), seconds=30)
         assert "Traceback" not in caller.stderr.read()
     assert "/" not in Path("s/seed=0/run.json").read_text()
+
+
+def test_a_busy_worker_ends_when_its_caller_is_killed(crib):
+    Path("caller.py").write_text(CALLER)
+    with subprocess.Popen([sys.executable, "caller.py"], stderr=subprocess.PIPE) as caller:
+        wait_until(Path("busy").exists)
+        workers = psutil.Process(caller.pid).children(recursive=True)
+        caller.kill()
+        assert workers
+        wait_until(lambda: all(map(is_gone, workers)), seconds=30)
+        assert b"Traceback" not in caller.stderr.read()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
