@@ -22,7 +22,7 @@ from pathlib import Path
 import crib_agents.training.runs.trainer, torch._dynamo
 from crib_agents.cli import main
 
-ROUNDS = 14  # More than the doomed attempts can finish, at two writes a round.
+ROUNDS = 10  # The doomed attempts can finish 8 at most.
 
 
 def train(*words):
@@ -70,7 +70,7 @@ for folder, words in json.loads(sys.argv[1]).items():
     assert train(*words, "--out", "whole") == 0
     round_time = json.loads(Path("whole/result.json").read_text())["seconds"] / ROUNDS
     chance = random.Random(0)
-    fates = [(write, 0) for write in (0, 1, 2, 3, 0, 1)]
+    fates = [(write, 0) for write in (0, 1, 1, 2, 3, 0, 1)]
     fates += [(write, chance.uniform(1e-4, round_time / 2)) for write in range(4)]
     statuses = [attempt(words, *fate) for fate in [*fates, (), ()]]
     Path("statuses.json").write_text(json.dumps(statuses))
@@ -84,7 +84,7 @@ def test_kills_during_and_between_writes_lose_nothing(tmp_path_factory):
     assert ran.returncode == 0, ran.stderr
     assert ran.stderr.count("finished already") == len(runs)
     for folder in map(Path, runs):
-        assert json.loads((folder / "statuses.json").read_text()) == [-9] * 10 + [0, 0]
+        assert json.loads((folder / "statuses.json").read_text()) == [-9] * 11 + [0, 0]
         whole, broken = (
             (folder / run / "model.safetensors").read_bytes() for run in ("whole", "broken")
         )
