@@ -14,7 +14,7 @@ def store_game(seed, moves=999, opponent="greedy", hints=(), folder=None, **term
     """The person makes `moves` thoughtless ones, and asks for a hint before those in `hints`."""
     session = Session(Opponents("greedy", Path("runs")), History(folder or home()))
     setup = Setup(opponent=opponent, **terms)
-    table_game = session.begin(Saved(setup=setup, opponent_name=opponent, seed=seed))
+    table_game = session.begin(Saved.new(setup, opponent).model_copy(update={"seed": seed}))
     for made in range(moves):
         if table_game.over:
             break

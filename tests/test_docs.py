@@ -72,8 +72,8 @@ def test_the_observation_table_is_true():
 
 
 def test_every_setting_is_documented():
-    for config in ALGORITHMS.values():
-        for key in setting_keys(config):
+    for algorithm in ALGORITHMS.values():
+        for key in setting_keys(algorithm.config):
             assert re.search(rf"`{key}[`.]", read("docs/settings.md")), key
 
 

@@ -17,7 +17,7 @@ def test_eval_prints_json_and_tables(crib):
     result = crib("eval", "Greedy", "random", "--games", 100, "--target", 61, "--json").json
     assert result.keys() >= {"games", "win_rate", "plus_minus", "skunk_rate", "skunked_rate"}
     assert result.keys() >= {"mean_margin", "seed", "versions", "model_hashes"}
-    assert result["rules"] == {"target": 61, "stinkhole": False}
+    assert result["rules"] == {"target": 61, "stinkhole": False, "scoring": None}
     text = crib("eval", "greedy", "random", "--games", 100, "--target", 61).out
     assert f"greedy won {result['win_rate']:.2%} of 100 games" in text
     assert "B as dealer" in text
@@ -131,7 +131,7 @@ def test_rows_follow_what_a_log_holds_and_an_ascii_terminal_gets_ascii(tmp_path)
     before, header, *rest = log.read_text(encoding="utf-8").splitlines()
     assert (before, header[:4], [row[:2] for row in rest[:4]]) == ("before", "a,b,", ["é,"] * 4)
     assert rest[4].startswith("\\xe9 won")
-    assert any("100.00% (" in line and "-100.00)" in line for line in rest)
+    assert any("100.00% (" in line and "\\u2013100.00)" in line for line in rest)
 
 
 @needs_devices

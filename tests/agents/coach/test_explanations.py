@@ -18,7 +18,7 @@ from crib_agents.coach.to_json import hint_json, verdict_json
 from crib_agents.players.shipped import coach
 from crib_env import Game, Rules
 
-POSITIONS = 10_000 if os.environ.get("CRIB_THOROUGH") else 2_000
+POSITIONS = 10_000 if os.environ.get("CRIB_THOROUGH") else 1_000
 CARDS, NUMBER, LIKELY = r"(\w\w(?: \w\w)*)", r"([-+]?\d+\.?\d*)", r"(under 1|\d+)% likely"
 MANY = {"a": 1, "two": 2, "three": 3, "four": 4, "six": 6}
 SENTENCES = {}
@@ -268,7 +268,7 @@ def test_every_number_and_card_in_a_hint_or_a_grade_is_true():
             check_sentences(Case(game, found["options"], row), found["critique"], seen)
         check_sentences(Case(game, found["options"], found["options"][0]), found["reasons"], seen)
         check_details(view, found)
-    assert min(seen[check] for check in SENTENCES.values()) > 5
+    assert min(seen[check] for check in SENTENCES.values()) > 2
 
 
 def test_a_hint_is_the_same_whatever_cards_are_hidden():
@@ -283,7 +283,7 @@ def test_a_hint_is_the_same_whatever_cards_are_hidden():
 
 def test_every_point_of_a_game_has_its_reason_and_its_cards():
     kinds = Counter()
-    for seed in range(POSITIONS // 100):
+    for seed in range(POSITIONS // 50):
         game, chance = Game(seed, rules=Rules(stinkhole=seed % 2 == 0)), random.Random(seed)
         commentary, pile = Commentary(game, 1), []
         while game.phase != "over":

@@ -7,7 +7,7 @@ import pytest
 from crib_agents import load_player
 from crib_agents.coach.grades import graded_moves, is_choice
 from crib_agents.players.levels import LEVELS
-from crib_agents.players.loading import newest_champion
+from crib_agents.players.loading import versioned
 from crib_agents.table.opponents import LINE_UP, measured
 from crib_env import Game
 from helpers import DATA
@@ -45,7 +45,7 @@ def test_a_level_slips_often_and_seldom_blunders(expected, name):
 
 def test_the_line_up_is_in_order_of_measured_strength_and_accuracy():
     rows = [measured()["players"][name] for name in LINE_UP]
-    assert measured()["against"] == newest_champion()
+    assert measured()["against"] == versioned("champion")
     for a, b in pairwise(rows):
         assert a["win_rate"] < b["win_rate"]
         assert a["accuracy"]["overall"] < b["accuracy"]["overall"]

@@ -14,7 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 
 import browsers
 from crib_agents import tournament, write_report
-from crib_agents.coach.verdicts import explained_hint
+from crib_agents.coach.analysis import hint
+from crib_agents.coach.to_json import hint_json
 from crib_agents.table.history import History
 from crib_agents.table.home import home
 from crib_env import score_hand
@@ -55,7 +56,7 @@ def visit(crib, browser):
 
 def check_hint(person):
     view = History(home()).load(1).game.view(0)
-    best = explained_hint(view)["best"]
+    best = hint_json(hint(view))["best"]
     person.press("#hint")
     person.reads("#coach h2", "Throw" if view.phase == "discard" else "Play")
     marked = best[0] if view.phase == "discard" else [card for [card] in best]
@@ -193,7 +194,7 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     person.reads("#coach", "from one of your games")
     person.look("puzzle")
     [(move,)] = History(home()).run("SELECT move FROM puzzles ORDER BY cost DESC LIMIT 1")
-    best = explained_hint(History(home()).load(1).record().game(move).view(0))["best"][0]
+    best = hint(History(home()).load(1).record().game(move).view(0)).moves[0].cards
     for card in best:
         person.press(f"#hand [data-card='{card}']")
     if len(best) == 2:

@@ -8,6 +8,7 @@ round_steps: 512
 rules:
   target: 121
   stinkhole: false
+  scoring: null
 opponents:
   greedy: 1.0
 snapshots: 4

@@ -3,6 +3,7 @@
 Tables are indexed by needs, the points still to go, so they serve every target.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,13 @@ def make_board(counts: DealCounts) -> Board:
 
     With no counts, no score is better than another until the game is won.
     """
+    # A learner makes several players from the same counts in each round.
+    return _board_of(tuple((part.tobytes(), part.shape) for part in counts))
+
+
+@lru_cache(4)
+def _board_of(parts: tuple[tuple[bytes, tuple[int, ...]], ...]) -> Board:
+    counts = DealCounts(*(np.frombuffer(data, np.float32).reshape(shape) for data, shape in parts))
     deals = float(counts.totals.sum(dtype=np.float64))
     before = np.full((2, NEEDS, NEEDS), 0.5)
     if deals:

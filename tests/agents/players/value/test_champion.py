@@ -28,8 +28,8 @@ def endgames(count):
                 yield game
 
 
-def test_the_config_named_champion_is_the_recipe_of_v2():
-    recipe = load_config(find_config("champion"))
+def test_the_config_champion_v2_is_the_recipe_of_that_model():
+    recipe = load_config(find_config("champion-v2"))
     assert recipe == load_config(SHIPPED["champion-v2"] / "config.yaml")
     assert recipe.opponents == {"self": 1}
 

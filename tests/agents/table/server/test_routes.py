@@ -27,7 +27,7 @@ def table(crib):
 
 @pytest.mark.parametrize("muggins", [False, True])
 def test_no_response_holds_a_card_or_the_seed_before_its_time(table, muggins):
-    game, told, checked = table.start("champion", muggins=muggins).json(), [], 0
+    game, told, checked = table.start("champion", target=61, muggins=muggins).json(), [], 0
     while game["phase"] != "over":
         truth = table.session.current()
         view, theirs = truth.game.view(0), truth.game.view(1)
@@ -58,7 +58,7 @@ def test_no_response_holds_a_card_or_the_seed_before_its_time(table, muggins):
         assert truth.saved.salt not in text
         checked += bool(set(theirs.hand) - known)
         game = table.move(game).json()
-    assert checked > 15
+    assert checked > 8
     assert sealed(game["revealed"]["salt"], int(game["revealed"]["seed"])) == game["hash"]
     check_deals(read_record(table.get(f"/api/games/{game['id']}/record").text))
 

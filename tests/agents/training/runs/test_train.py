@@ -122,7 +122,7 @@ def test_a_run_in_the_pegging_game_learns_against_its_exact_exploitability(crib)
     )
 
 
-def test_a_run_plays_and_is_judged_by_its_scoring_and_stores_none_unasked(crib):
+def test_a_run_plays_and_is_judged_by_its_scoring_and_has_none_unasked(crib):
     Path("spy.py").write_text(SCORING_SPY)
     words = "train", *BRIEF, "steps=512", "ppo.envs=32", "opponents=py:spy.py:Spy"
     ran = crib(*words, "--scoring", "acc", "--out", "scored")
@@ -130,10 +130,10 @@ def test_a_run_plays_and_is_judged_by_its_scoring_and_stores_none_unasked(crib):
     assert ("net match points" in ran.out, ran.out.count("--scoring acc")) == (True, 2)
     assert "net_match_points/greedy" in train(resume="scored").result["curve"][-1]
     plain = train(None, TINY_PPO | {"rules": Rules()})
-    for name in ("config.yaml", "run.json", "result.json", "model.safetensors"):
-        assert b"scoring" not in (plain.path / name).read_bytes()
+    assert plain.result["evaluation"]["greedy"]["net_match_points"] is None
+    assert "match points" not in repr(plain)
     config = plain.path / "config.yaml"
-    config.write_text(config.read_text().replace("rules:\n", "rules:\n  scoring: games\n"))
+    config.write_text(config.read_text().replace("scoring: null", "scoring: games"))
     resumed = crib("train", "--resume", plain.path, "steps=1536")
     assert 'rules.scoring has changed from null to "games"' in resumed.err
     assert "no scoring" in crib("train", "pegging", "--scoring", "acc").refusal
