@@ -66,7 +66,6 @@ def trends(entries: list[Entry]) -> Json:
 
 def _form(games: list[Entry]) -> Json:
     return {
-        "game": games[-1].number,
         "accuracy": Marks.total(game.marks for game in games if game.marks).accuracy(),
         "points_per_deal": {
             role: {

@@ -37,12 +37,7 @@ def dotted(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def as_word(key: str, value: Any) -> str:
     plain = _plain(key, value)
-    if is_plain_text(plain):
-        return f"{key}={plain}"
-    text = dump_yaml(plain, one_line=True)
-    if isinstance(plain, float) and "." not in text:  # Sweeps have folders that are named so.
-        text = text.replace("e", ".0e")
-    return f"{key}={text}"
+    return f"{key}={plain if is_plain_text(plain) else dump_yaml(plain, one_line=True)}"
 
 
 def _plain(key: str, value: Any) -> Any:

@@ -238,6 +238,11 @@ class Trainer:
         model, algorithm = self._learner.model(), self.config.algorithm
         about, needed = dict(model.architecture), [model.architecture.get("observation")]
         if about["kind"] == "learner":
+            if not (algorithm == "ppo" or is_code_name(algorithm)):
+                raise InputError(
+                    f"A shipped learner's model must play without torch. Give {algorithm} a "
+                    "network of plain layers, or a `model` method, as CONTRIBUTING.md says."
+                )
             about["learner"] = PPO_LEARNER if algorithm == "ppo" else algorithm
             asked_for = [name for name in self.inputs.codes if name in about["settings"].values()]
             needed += [about["learner"], *asked_for]

@@ -2,7 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +13,11 @@ import numpy as np
 
 from crib_agents.players.loading import versioned
 from crib_agents.support.shell import command_line
-from crib_agents.support.user_code.naming import CodeReader
+from crib_agents.support.user_code.naming import Code, CodeReader
 from crib_agents.training.config.loading import FindCode, load_config
 from crib_agents.training.config.overrides import Overrides, as_word, as_words, dotted
 from crib_agents.training.config.schema import Config
-from crib_agents.training.runs.folder import RunFolder
+from crib_agents.training.runs.folder import CONFIG_NAME, RunFolder
 from crib_env.errors import InputError, whole_number
 
 MAX_RUNS = 1000
@@ -59,10 +61,15 @@ def plan(
         by_seed = [f"seed={first + more}" for more in range(count)]
     if not (by_seed := axes.pop("seed", by_seed)):
         raise InputError("A sweep needs at least one seed.")
+    runs_in = cache(lambda algorithm: list(_runs_in(out, algorithm, find_code)))
     for *chosen, seed in product(*axes.values(), by_seed):
         varied = [word for word, axis in zip(chosen, axes.values(), strict=True) if len(axis) > 1]
         config = load_config(path, words := [*base, *chosen, seed], find_code)
         folder = out / _folder_name([*varied, f"seed={config.seed}"])
+        if not folder.exists():  # The same settings may have been spelled otherwise before.
+            begun = runs_in(config.algorithm)
+            same = (run for run, each in begun if each == config and run not in trials)
+            folder = next(same, folder)
         if folder in trials:
             raise InputError(f"Two runs of this sweep would both be {folder}.")
         _check_room(RunFolder(folder), config, find_code)
@@ -75,6 +82,19 @@ def plan(
     if len({bool(trial.config.pegging_ranks()) for trial in trials.values()}) > 1:
         raise InputError("Runs of the pegging game cannot be ranked with others. Sweep them apart.")
     return _with_champions(list(trials.values()))
+
+
+def _runs_in(out: Path, algorithm: str, find_code: FindCode) -> Iterator[tuple[Path, Config]]:
+    """Yield the folder and the config of each run in `out` that needs no other code."""
+
+    def asked_for(name: str) -> Code:
+        if name != algorithm:  # Reading its config would run its code.
+            raise InputError(f"The sweep has no {name}.")
+        return find_code(name)
+
+    for path in sorted(out.glob(f"*/{CONFIG_NAME}")):
+        with suppress(InputError):
+            yield path.parent, RunFolder(path.parent).config((), asked_for)
 
 
 def _with_champions(trials: list[Trial]) -> list[Trial]:

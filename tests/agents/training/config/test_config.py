@@ -71,7 +71,7 @@ def test_a_switch_may_be_a_word(load, word, meant):
     assert load(f"rules:\n  stinkhole: {word}").rules.stinkhole is meant
 
 
-@pytest.mark.parametrize("name", ["7", "2026-01-31", "no"])
+@pytest.mark.parametrize("name", ["007", "2026-01-31", "2026-13-45", "1e-3", "20260131_1200", "no"])
 def test_a_run_may_have_a_name_that_looks_like_no_text(load, name):
     assert load(f"opponents:\n  {name}: 1").opponents == {name: 1}
 
@@ -98,6 +98,12 @@ def test_overrides_reach_into_sections(load):
         ("version: 2", "format version 2"),
         ("seed: [1", "not valid YAML"),
         ("seed:1", "space after the colon"),
+        ("seed: !!int ''", "line 1 has a tag"),
+        ("%YAML 1.1\n---\nseed: 010", "YAML 1.2"),
+        ("ppo:\n  <<: {epochs: 2}", 'unknown key "<<"'),
+        ("opponents: {7: 1, '7': 2}", "repeated"),
+        ('device: "\\UFFFFFFFF"', "not YAML"),
+        pytest.param("seed: 0x" + "f" * 5000, '"seed" should be a valid integer', id="long"),
         ("a: &a [1]\nb: *a", "alias"),
         pytest.param("[" * 5000, "nested", id="deep"),
         pytest.param("#" * 100_000, "too large", id="large"),

@@ -118,3 +118,11 @@ def test_the_later_runs_of_a_sweep_meet_the_champion_that_its_first_met(crib, cr
     met = read_model(Path("s/seed=1/model.safetensors"))[0].origin["inputs"]["champion"]
     assert met.endswith(shipped_player("champion-v2").sha256)
     assert json.loads(Path("s/seed=1/run.json").read_text())["champion"] == "champion-v2"
+
+
+@pytest.mark.usefixtures("in_this_process")
+def test_a_run_is_kept_however_its_settings_are_spelled(crib):
+    first = crib(*SWEEP, "ppo.entropy=1.0e-05,0", "--seeds", 1, "--out", "s", "--json").json
+    again = crib(*SWEEP, "ppo.entropy=1e-5,0.0", "--seeds", 1, "--out", "s", "--json").json
+    assert [row["runs"] for row in again["ranking"]] == [row["runs"] for row in first["ranking"]]
+    assert len(list(Path("s").glob("*/config.yaml"))) == 2
