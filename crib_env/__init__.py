@@ -14,7 +14,7 @@ from crib_env.version import __version__ as __version__
 if TYPE_CHECKING:
     from crib_env.envs.aec import env, raw_env
     from crib_env.envs.parallel import parallel_env
-    from crib_env.envs.two_seat import vector_env
+    from crib_env.envs.two_seat import from_views, vector_env
     from crib_env.game import Game
     from crib_env.observations.observation import Observation
     from crib_env.observations.registry import encode
@@ -32,6 +32,7 @@ __all__ = [
     "Views",
     "encode",
     "env",
+    "from_views",
     "load_record",
     "parallel_env",
     "parse_cards",
@@ -47,7 +48,7 @@ __getattr__, _, _ = lazy_loader.attach(
     submod_attrs={
         "envs.aec": ["env", "raw_env"],
         "envs.parallel": ["parallel_env"],
-        "envs.two_seat": ["vector_env"],
+        "envs.two_seat": ["from_views", "vector_env"],
         "game": ["Game"],
         "observations.observation": ["Observation"],
         "observations.registry": ["encode"],

@@ -10,9 +10,9 @@ from crib_env.cards import Cards
 from crib_env.engine import play
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
+from crib_env.engine.guesses import determinize
 from crib_env.engine.kernel import kernel
 from crib_env.engine.rows import ACTIONS, GAME, NONE, PHASES, Array
-from crib_env.engine.views import determinize
 from crib_env.errors import IllegalMove, InputError, whole_number
 from crib_env.events import Event, cards_shown, move_events, opening_events
 from crib_env.rules import Rules

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from crib_agents.arena.compare import compare
     from crib_agents.arena.evaluate import evaluate
     from crib_agents.arena.results import Result
+    from crib_agents.arena.rollout import rollout
     from crib_agents.arena.tournament.round_robin import tournament
     from crib_agents.best_response.exploitability import exploitability
     from crib_agents.best_response.score_card import benchmark
@@ -39,6 +40,7 @@ __all__ = [
     "exploitability",
     "export",
     "load_player",
+    "rollout",
     "solve",
     "sweep",
     "tournament",
@@ -55,6 +57,7 @@ __getattr__, _, _ = lazy_loader.attach(
         "arena.compare": ["compare"],
         "arena.evaluate": ["evaluate"],
         "arena.results": ["Result"],
+        "arena.rollout": ["rollout"],
         "arena.tournament.round_robin": ["tournament"],
         "best_response.exploitability": ["exploitability"],
         "best_response.score_card": ["benchmark"],

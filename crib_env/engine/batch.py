@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from crib_env.cards import CARD_NUMBER, RANKS, Cards, card_set, listed_cards, parse_cards
-from crib_env.engine.chance import fold_in
+from crib_env.engine.chance import fold_in, game_id
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.pegging_game import deal_fours, hand_out_fours
 from crib_env.engine.play import forced_action, hand_out, make_move, start
@@ -98,6 +98,17 @@ class Batch:
         batch.games = games
         return batch
 
+    def take(self, index: Array) -> "Batch":
+        """Return a batch of copies of these games. Each copy has an id of its own."""
+        with self.lock:
+            copies = Batch.of(self.games.take(index))
+            copies._pegging = self._pegging
+            if self._stacks:
+                stacks = enumerate(map(self._stacks.get, index.tolist()))
+                copies._stacks = {place: stack for place, stack in stacks if stack}
+        _renumber(copies.games)
+        return copies
+
     def start(self, index: Array, keys: Array, numbers: Array, opening: Opening) -> None:
         """Begin the games `numbers`, int64[n]. `keys` is uint64[2], or [n, 2] for n streams."""
         _start(self.games, index, keys.reshape(-1, 2), numbers, opening.dealer, *opening.scores)
@@ -170,6 +181,12 @@ def start_numbered(
     # Each dealer has its own seeds, or the two games of a pair would share their luck.
     start(game, fold_in(keys[0], number), fold_in(fold_in(keys[1], number), dealer + 1), dealer)
     game.scores[0], game.scores[1] = first, second
+
+
+@kernel
+def _renumber(games: Array) -> None:
+    for place, game in enumerate(games):
+        game.id = game_id(fold_in(game.id, place))
 
 
 @kernel

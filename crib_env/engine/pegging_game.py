@@ -13,11 +13,18 @@ from crib_env.engine.views import draw
 
 
 @kernel
+def deck_of(ranks: int) -> int:
+    """Return the cards of the ranks that have their bit set."""
+    deck = 0
+    for rank in range(13):
+        deck |= 15 * (ranks >> rank & 1) << 4 * rank
+    return deck
+
+
+@kernel
 def deal_fours(game: GameRow) -> None:
     """Make a game that has just been started a pegging game, with the ranks in its row."""
-    deck, key = 0, fold_in(game.deal_key, 0)
-    for rank in range(13):
-        deck |= 15 * (game.ranks >> rank & 1) << 4 * rank
+    deck, key = deck_of(game.ranks), fold_in(game.deal_key, 0)
     pone_four = draw(fold_in(key, 0), deck, 4)
     hand_out_fours(game, pone_four, draw(fold_in(key, 1), deck ^ pone_four, 4))
 

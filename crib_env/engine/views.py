@@ -4,9 +4,8 @@ import numpy as np
 
 from crib_env.engine.chance import Key, fold_in, pick, view_seed
 from crib_env.engine.kernel import kernel
-from crib_env.engine.play import hand_out, start
-from crib_env.engine.rows import DISCARD, NONE, OVER, PEG, GameRow, ViewRow
-from crib_env.engine.sets import FULL_DECK, PLAYABLE, card_rank, pips, size
+from crib_env.engine.rows import NONE, OVER, PEG, GameRow, ViewRow
+from crib_env.engine.sets import FULL_DECK, PLAYABLE, card_rank, pips
 
 
 @kernel
@@ -80,35 +79,3 @@ def draw(key: Key, cards: int, wanted: int) -> int:
     for index in range(wanted):
         drawn |= 1 << pick(fold_in(key, index), cards ^ drawn)
     return drawn
-
-
-@kernel
-def determinize(view: ViewRow, deal_key: Key, player_key: Key, game: GameRow) -> bool:
-    """Fill `game` so that seat 0 sees `view`, drawing the unseen cards. False if none fit."""
-    game.target, game.stinkhole, game.scoring = view.target, view.stinkhole, view.scoring
-    start(game, deal_key, player_key, 0 if view.dealer else 1)
-    key, unseen, shown = fold_in(deal_key, 0), unseen_cards(view), their_played(view)
-    possible, wanted = they_may_hold(view), 4 - size(shown)
-    # An opponent who is to play has not said go, and so holds a card that fits.
-    needed = PLAYABLE[view.count] if view.phase == PEG and not view.on_move else 0
-    if size(possible) < wanted or (needed and not possible & needed):
-        return False
-    held, attempt = draw(fold_in(key, 0), possible, wanted), 3
-    while needed and not held & needed:
-        held, attempt = draw(fold_in(key, attempt), possible, wanted), attempt + 1
-    thrown = draw(fold_in(key, 1), unseen ^ held, 2)
-    starter = pick(fold_in(key, 2), unseen ^ held ^ thrown)
-
-    hand_out(game, 0, 0, starter if view.phase == DISCARD else view.starter)
-    game.hand[0], game.kept[0], game.discards[0] = view.hand, view.kept, view.discards
-    if view.phase == PEG or (view.dealer and view.on_move):
-        game.hand[1], game.kept[1], game.discards[1] = held, held | shown, thrown
-    else:
-        game.hand[1] = held | thrown
-    game.scores[0], game.scores[1] = view.my_score, view.opp_score
-    game.phase, game.starter, game.turn = view.phase, view.starter, 0 if view.on_move else 1
-    game.pile, game.count, game.plays = view.pile, view.count, view.plays
-    game.played_by = ~view.mine & (1 << view.plays) - 1
-    for place in range(view.plays):
-        game.played[place] = view.played[place]
-    return True

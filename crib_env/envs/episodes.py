@@ -60,6 +60,11 @@ class Episodes:
         self.prizes = prizes(self.reward, options.rules)
         self._warned = False
 
+    def resume(self, batch: Batch) -> None:
+        """Take over games that are under way, in place of a first reset."""
+        batch.games["until"] = EPISODES[self.options.episode]
+        self.batch, self.started = batch, True
+
     def reset(self, seed: Seed, options: ResetOptions, index: Array | None = None) -> None:
         """Begin new games; by default, everywhere. With no seed, the streams go on."""
         index = self.everyone if index is None else index
@@ -104,7 +109,7 @@ class Episodes:
 
     def checked(self, index: Array, actions: Array) -> Array:
         """Return the actions, with NONE for each that forfeits, or raise `IllegalMove`."""
-        self._check_started()
+        self.check_started()
         games = self.batch.games
         found = self.in_parts(lambda part: first_illegal(games, index[part], actions[part]), index)
         if max(found) == NONE:
@@ -151,7 +156,7 @@ class Episodes:
 
     def views(self, seat: int = NONE, index: Array | None = None) -> Views:
         """Return the views of `seat`, or else of whoever is to move; by default, in every game."""
-        self._check_started()
+        self.check_started()
         return Views(self.batch.views(self.everyone if index is None else index, seat))
 
     def observe(
@@ -161,7 +166,7 @@ class Episodes:
 
         A built-in observation is written into `out`, which is from `blank_observations`.
         """
-        self._check_started()
+        self.check_started()
         if (self._threads == 1 and not out) or not isinstance(self.observation, BuiltIn):
             return self.observation.observe(self.batch.views(index, seat))
         vectors, masks = out or blank_observations(len(index), self.observation.size)
@@ -202,6 +207,6 @@ class Episodes:
         if self.options.render_mode == "human":
             self.render(seat)
 
-    def _check_started(self) -> None:
+    def check_started(self) -> None:
         if not self.started:
             raise InputError("Call reset() first.")

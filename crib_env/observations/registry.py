@@ -6,10 +6,12 @@ from crib_env.checks import checked_rows
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError, check_version, listed
 from crib_env.observations import version_1
+from crib_env.observations.choices import CHOICES
 from crib_env.observations.observation import Observation
 from crib_env.view import View
 
-OBSERVATIONS = {(each.name, each.version): each for each in (version_1.CARDS, version_1.FEATURES)}
+_BUILT_IN = version_1.CARDS, version_1.FEATURES, CHOICES
+OBSERVATIONS = {(each.name, each.version): each for each in _BUILT_IN}
 NAMES = tuple(dict.fromkeys(name for name, _ in OBSERVATIONS))
 
 

@@ -9,15 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from crib_agents.arena.luck.adjustment import Luck
-from crib_agents.arena.turns import advance, forgetting, take_turns
+from crib_agents.arena.turns import forgetting, play_out, take_turns
 from crib_agents.players.base import Player
-from crib_agents.players.baselines import Baseline, baseline_move
 from crib_agents.players.copies import is_outside_bot
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import Stream, stream_keys
-from crib_env.engine.kernel import kernel
-from crib_env.engine.rows import END_OF_GAME, OVER, PLAY_RANK, SEED_BITS, TOTALS_SHAPE, VIEW, Array
-from crib_env.engine.views import write_view
+from crib_env.engine.rows import END_OF_GAME, SEED_BITS, TOTALS_SHAPE, Array
 from crib_env.errors import whole_number
 from crib_env.rules import Rules, check_rules, pegging_ranks
 
@@ -97,9 +94,8 @@ def play_games(
     games = batch.games
     made: list[list[int]] | None = [[] for _ in games] if conditions.keep_moves else None
     luck = Luck(batch, players) if conditions.adjust else None
-    bots = tuple(player.number for player in players if isinstance(player, Baseline))
-    if len(bots) == 2 and luck is None and made is None:
-        _play_baselines(games, bots, np.zeros(1, VIEW), np.empty(PLAY_RANK))
+    if luck is None and made is None:
+        play_out(batch, players, stop)
     else:
         with forgetting(batch, players):
             for seat, index, moves in take_turns(batch, players, stop):
@@ -125,16 +121,3 @@ def _start(conditions: Conditions, numbers: Array, dealers: tuple[int, ...]) -> 
         rows = np.arange(first, len(batch.games), len(dealers))
         batch.start(rows, keys, numbers, Opening(dealer))
     return batch
-
-
-@kernel
-def _play_baselines(games: Array, bots: tuple[int, ...], views: Array, values: Array) -> None:
-    """Play each game to its end: the same games as the batched loop, in a third less time.
-
-    `views`, VIEW[1], and `values`, float64[15], are room to work in.
-    """
-    view = views[0]
-    for game in games:
-        while game.phase != OVER:
-            write_view(game, game.turn, view)
-            advance(game, baseline_move(bots[game.turn], view, values))

@@ -1,6 +1,7 @@
 """Two players take turns in a batch of games."""
 
 import traceback
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -10,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from crib_agents.players.base import Player
+from crib_agents.players.baselines import Baseline, baseline_move
 from crib_agents.players.external.isolated import BotTraceback
 from crib_env.engine.batch import Batch
 from crib_env.engine.kernel import kernel
-from crib_env.engine.play import forced_action, make_move
-from crib_env.engine.rows import NONE, Array, GameRow
+from crib_env.engine.play import forced_action, make_move, skip_play
+from crib_env.engine.rows import NONE, OVER, PLAY_RANK, VIEW, Array, GameRow
+from crib_env.engine.views import write_view
 from crib_env.errors import InputError
 
 
@@ -38,6 +41,16 @@ def own_errors(wanted: bool) -> Iterator[None]:
         raise failure.__cause__ from failure.__cause__.__cause__
 
 
+def play_out(batch: Batch, players: tuple[Player, Player], stop: Event) -> None:
+    """Play every game to its end."""
+    bots = tuple(player.number for player in players if isinstance(player, Baseline))
+    if len(bots) == 2 and not batch.stacked:
+        _play_baselines(batch.games, bots, np.zeros(1, VIEW), np.empty(PLAY_RANK))
+    else:
+        with forgetting(batch, players):
+            deque(take_turns(batch, players, stop), maxlen=0)
+
+
 def take_turns(
     batch: Batch, players: tuple[Player, Player], stop: Event
 ) -> Iterator[tuple[int, Array, Array]]:
@@ -55,7 +68,8 @@ def take_turns(
                 with blamed(player, seat):
                     moves, moved = player.moves(batch.views(index)), True
                 yield seat, index, moves
-                _move(batch.games, index, moves)
+                advance_all(batch.games, index, moves)
+                batch.restack()
 
 
 @contextmanager
@@ -64,10 +78,10 @@ def forgetting(batch: Batch, players: tuple[Player, Player]) -> Iterator[None]:
     try:
         yield
     finally:
-        ids = np.sort(batch.games["id"])
         for seat, player in enumerate(players):
-            with blamed(player, seat):
-                player.forget((ids + np.uint64(seat)).tolist())
+            if type(player).forget is not Player.forget:  # Listing the ids would slow a rollout.
+                with blamed(player, seat):
+                    player.forget((np.sort(batch.games["id"]) + np.uint64(seat)).tolist())
 
 
 @contextmanager
@@ -87,7 +101,7 @@ def blamed(player: Player, seat: int) -> Iterator[None]:
 
 
 @kernel
-def _move(games: Array, index: Array, moves: Array) -> None:
+def advance_all(games: Array, index: Array, moves: Array) -> None:
     for i, place in enumerate(index):
         advance(games[place], moves[i])
 
@@ -97,4 +111,18 @@ def advance(game: GameRow, move: int) -> None:
     """Make a move, and the forced ones after it."""
     while move != NONE:
         make_move(game, move)
+        skip_play(game)
         move = forced_action(game)
+
+
+@kernel
+def _play_baselines(games: Array, bots: tuple[int, ...], views: Array, values: Array) -> None:
+    """Play each game to its end: the same games as the batched loop, in a third less time.
+
+    `views`, VIEW[1], and `values`, float64[15], are room to work in.
+    """
+    view = views[0]
+    for game in games:
+        while game.phase != OVER:
+            write_view(game, game.turn, view)
+            advance(game, baseline_move(bots[game.turn], view, values))

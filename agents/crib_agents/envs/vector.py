@@ -1,6 +1,5 @@
 """The native Gymnasium vector environment."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -13,8 +12,9 @@ from crib_agents.envs.gymnasium_base import GymnasiumFace, Info
 from crib_agents.envs.seat import GAME_METHODS, Seat, check_settable
 from crib_env.engine.rows import ACTIONS, Array
 from crib_env.envs.options import METADATA, Options, state_space
-from crib_env.envs.streams import Seed
-from crib_env.errors import IllegalMove, InputError, check_choice, whole_number
+from crib_env.envs.streams import Seed, picked_by_reset_mask
+from crib_env.envs.two_seat import TwoSeatVectorEnv, branches_of
+from crib_env.errors import IllegalMove, check_choice, whole_number
 from crib_env.observations.version_1 import blank_observations
 from crib_env.view import Views
 
@@ -67,15 +67,10 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
 
         `seed` is one number for all, or a list with one for each game.
         """
-        index = self._seat.everyone
-        if isinstance(options, Mapping) and "reset_mask" in options:
-            options = dict(options)
-            mask = np.asarray(options.pop("reset_mask"))
-            if mask.shape != (self.num_envs,) or mask.dtype != bool:
-                raise InputError(f"reset_mask must be a bool array of shape ({self.num_envs},).")
-            index = np.flatnonzero(mask)
+        others, picked = picked_by_reset_mask(options, self.num_envs)
+        index = self._seat.everyone if picked is None else picked
         with self._seat.episodes.batch.lock:
-            self._seat.reset(seed, options, index)
+            self._seat.reset(seed, others, index)
             self._steps[index] = 0
             # Gymnasium's own generator takes one seed.
             super().reset(seed=next((int(s) for s in np.ravel([seed]) if s is not None), None))
@@ -106,6 +101,10 @@ class CribbageVectorEnv(GymnasiumFace, VectorEnv[Any, Array, Array]):
     def views(self) -> Views:
         """Return seat 0's view of each game. Later steps do not change them."""
         return self._seat.views()
+
+    def take(self, rows: Any, *, cuts: Any = None, **options: Any) -> TwoSeatVectorEnv:
+        """Return copies of these games, with both seats, as the two-seat environment does."""
+        return branches_of(self._seat.episodes, rows, cuts, options)
 
     def action_masks(self) -> Array:
         """Return each game's mask of legal actions, int8[n, 28]."""

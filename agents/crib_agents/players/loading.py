@@ -24,6 +24,7 @@ from crib_agents.players.external.command import CommandPlayer
 from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, python_player
 from crib_agents.players.levels import LEVELS, level_player
 from crib_agents.players.model_file import MODEL_NAME, Model, read_model
+from crib_agents.players.policy import two_networks
 from crib_agents.players.policy.model import PolicyModel, check_can_sample
 from crib_agents.players.policy.observation import stamped_observation
 from crib_agents.players.policy.onnx_file import read_onnx
@@ -206,8 +207,10 @@ def model_player(
     check_choice(
         "The kind of model",
         about.get("kind", ""),
-        ("policy", "value", "learner", "strategy", "blueprint"),
+        ("policy", "value", "learner", "strategy", "blueprint", two_networks.KIND),
     )
+    if about["kind"] == two_networks.KIND:
+        return two_networks.StoredTwoNetworks(model, sample)
     if about["kind"] == "strategy":
         return strategy_player(model)
     if about["kind"] == "blueprint":

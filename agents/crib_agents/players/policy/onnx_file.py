@@ -5,9 +5,12 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from crib_agents.players.model_file import KEY
 from crib_agents.players.network import Network
 from crib_agents.support.extras import need_extra
+from crib_env.engine.rows import ACTIONS, PLAY_RANK, Array
 from crib_env.errors import InputError, check_version
 
 VERSION = 2
@@ -73,30 +76,63 @@ def _checksums(proto: Any) -> dict[str, str]:
 
 
 def onnx_of_layers(network: Network, output: str) -> Any:
-    """Return a network as an `onnx.ModelProto`.
+    """Return a network as an `onnx.ModelProto`, from `INPUT` to `output`, float32[n, 28]."""
+    graph = _Graph()
+    return graph.model(len(network.layers[0][0]), graph.layers(network, INPUT), output)
 
-    It goes from `INPUT`, float32[n, size], to `output`, float32[n, 28].
-    """
-    from onnx import TensorProto, helper, numpy_helper
 
-    nodes, tensors, flow = [], list[Any](), INPUT
-    for depth, (weight, bias) in enumerate(network.layers):
-        if depth:
-            nodes.append(helper.make_node(network.activation.title(), [flow], [f"input.{depth}"]))
-            flow = f"input.{depth}"
-        names = f"weight.{depth}", f"bias.{depth}"
-        tensors += map(numpy_helper.from_array, (weight, bias), names)
-        result = output if depth + 1 == len(network.layers) else f"output.{depth}"
-        nodes.append(helper.make_node("Gemm", [flow, *names], [result]))
-        flow = result
-    first, last = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["n", size])]
-        for name, size in ((INPUT, len(network.layers[0][0])), (output, len(bias)))
-    )
-    graph, opset = helper.make_graph(nodes, "policy", first, last, tensors), ("", _OPSET)
-    return helper.make_model(
-        graph, opset_imports=[helper.make_opsetid(*opset)], ir_version=_IR_VERSION
-    )
+def onnx_of_two_networks(discard: Network, play: Network, scale: float, output: str) -> Any:
+    """Return the networks of the observation `choices` as one, with its values times `scale`."""
+    graph, play_size, discard_size = _Graph(), len(play.layers[0][0]), len(discard.layers[0][0])
+    size = play_size + PLAY_RANK * discard_size
+
+    def columns(first: int, stop: int) -> str:
+        return graph.add("Slice", INPUT, *(np.array([each]) for each in (first, stop, 1)))
+
+    each_discard = graph.add("Reshape", columns(play_size, size), np.array([-1, discard_size]))
+    discards = graph.add("Reshape", graph.layers(discard, each_discard), np.array([-1, PLAY_RANK]))
+    values = graph.add("Concat", discards, graph.layers(play, columns(0, play_size)), axis=1)
+    return graph.model(size, graph.add("Mul", values, np.array(scale, np.float32)), output)
+
+
+class _Graph:
+    """An ONNX graph that is being built. Its values are known by their names."""
+
+    def __init__(self) -> None:
+        self._nodes, self._tensors = list[Any](), list[Any]()
+
+    def add(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
+        """Add a node whose inputs are names or constants, and return the name of its output."""
+        from onnx import helper, numpy_helper
+
+        names = []
+        for each in inputs:
+            if not isinstance(each, str):
+                self._tensors.append(numpy_helper.from_array(each, f"tensor.{len(self._tensors)}"))
+            names.append(each if isinstance(each, str) else self._tensors[-1].name)
+        output = f"{operator}.{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def layers(self, network: Network, flow: str) -> str:
+        for depth, (weight, bias) in enumerate(network.layers):
+            flow = self.add(network.activation.title(), flow) if depth else flow
+            flow = self.add("Gemm", flow, weight, bias)
+        return flow
+
+    def model(self, inputs: int, last: str, output: str) -> Any:
+        """Return the model, in which the value `last` is renamed `output`."""
+        from onnx import TensorProto, helper
+
+        [node] = (node for node in self._nodes if node.output[0] == last)
+        node.output[0] = output
+        ends = (
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["n", size])]
+            for name, size in ((INPUT, inputs), (output, ACTIONS))
+        )
+        graph = helper.make_graph(self._nodes, "policy", next(ends), next(ends), self._tensors)
+        opsets = [helper.make_opsetid("", _OPSET)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
 
 
 def onnx_bytes(proto: Any, architecture: dict[str, Any]) -> bytes:

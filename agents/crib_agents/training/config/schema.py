@@ -286,6 +286,38 @@ class BlueprintConfig(Config):
         return self
 
 
+class RolloutsSection(Section):
+    games: Size = 2_048
+    tries: Annotated[Count, Field(ge=2, le=15)] = 4
+    starters: Annotated[Count, Field(le=64)] = 8
+    discard_share: Annotated[Positive, Field(le=1)] = 1.0
+    discard_batch: Count = 256
+    play_batch: Count = 1_024
+    learning_rate: Positive = 0.01
+    weight_decay: Weight = 0.01
+    points_weight: Weight = 0.015
+    explore_discards: Weight = 1.0
+    explore_plays: Weight = 0.15
+    discard_layers: Layers = [128, 128]
+    play_layers: Layers = [192, 192]
+    start: str | None = None
+
+
+class RolloutsConfig(Config):
+    algorithm: Annotated[Literal["rollouts"], AnyCase] = "rollouts"
+    steps: Count = 2_000_000
+    round_steps: Count = 262_144
+    opponents: Mix = {SELF: 1.0}
+    snapshots: Annotated[Whole, Field(ge=0, le=MAX_COUNT)] = 0
+    rollouts: RolloutsSection = RolloutsSection()
+
+    def settings(self) -> dict[str, Any]:
+        return self.rollouts.model_dump()
+
+    def players(self) -> list[str]:
+        return [*super().players(), *filter(None, [self.rollouts.start])]
+
+
 class Algorithm(NamedTuple):
     """A shipped learner. With a `config` here, its settings are checked without torch."""
 
@@ -295,6 +327,7 @@ class Algorithm(NamedTuple):
 
 ALGORITHMS = {
     "ppo": Algorithm("ppo:PPOLearner", PPOConfig),
+    "rollouts": Algorithm("rollouts:RolloutLearner", RolloutsConfig),
     "value": Algorithm("value:ValueLearner", ValueConfig),
     "blueprint": Algorithm("blueprint:BlueprintLearner", BlueprintConfig),
 }

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from io import StringIO
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,28 @@ def _quietly() -> Iterator[None]:
             yield
     finally:
         logging.disable(level)
+
+
+def mlp(sizes: list[int]) -> nn.Sequential:
+    """Make linear layers of these sizes, with ReLUs between them. At first it gives zeros."""
+    network = nn.Sequential()
+    for before, after in pairwise(sizes[:-1]):
+        network.extend([nn.Linear(before, after), nn.ReLU(inplace=True)])
+    last = nn.Linear(sizes[-2], sizes[-1])
+    nn.init.zeros_(last.weight)
+    nn.init.zeros_(last.bias)
+    return network.append(last)
+
+
+def network_of(weights: dict[str, Array], name: str) -> nn.Sequential:
+    """Make an `mlp` of the stored layers `NAME.0`, `NAME.1` and so on."""
+    depths = range(sum(key.startswith(f"{name}.") for key in weights) // 2)
+    shapes = [weights[f"{name}.{depth}.weight"].shape for depth in depths]
+    network = mlp([shapes[0][1], *(outputs for outputs, _ in shapes)])
+    for depth in depths:
+        for kind, tensor in network[2 * depth].named_parameters():
+            tensor.data = torch.tensor(weights[f"{name}.{depth}.{kind}"])
+    return network
 
 
 def plain_activation(network: nn.Module) -> str | None:

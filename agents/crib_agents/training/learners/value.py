@@ -3,7 +3,6 @@
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from crib_agents.support.machine import check_memory
 from crib_agents.training.config.schema import SELF, ValueSection
 from crib_agents.training.learners.base import Learner
 from crib_agents.training.learners.muon import Muon
-from crib_agents.training.learners.networks import layer_weights
+from crib_agents.training.learners.networks import layer_weights, mlp, network_of
 from crib_agents.training.learners.task import Round, Task
 from crib_agents.training.learners.value_deals import Deals, Samples
 from crib_env.engine.chance import stream_keys
@@ -59,7 +58,7 @@ class ValueLearner(Learner):
         }
         return torch.nn.ModuleDict(
             {
-                name: _copy(start.weights, name) if start else _network(sizes)
+                name: network_of(start.weights, name) if start else mlp(sizes)
                 for name, sizes in layers.items()
             }
         )
@@ -181,24 +180,3 @@ def _start(task: Task) -> ValuePlayer | None:
     raise InputError(
         f"value.start must be a model of the value learner, such as champion-v2, and {name} is not."
     )
-
-
-def _network(sizes: list[int]) -> torch.nn.Sequential:
-    """Make a network that gives zeros, so that play starts from what is computed."""
-    network = torch.nn.Sequential()
-    for before, after in pairwise(sizes[:-1]):
-        network.extend([torch.nn.Linear(before, after), torch.nn.ReLU(inplace=True)])
-    last = torch.nn.Linear(sizes[-2], sizes[-1])
-    torch.nn.init.zeros_(last.weight)
-    torch.nn.init.zeros_(last.bias)
-    return network.append(last)
-
-
-def _copy(weights: dict[str, Array], name: str) -> torch.nn.Sequential:
-    depths = range(sum(key.startswith(f"{name}.") for key in weights) // 2)
-    shapes = [weights[f"{name}.{depth}.weight"].shape for depth in depths]
-    network = _network([shapes[0][1], *(outputs for outputs, _ in shapes)])
-    for depth in depths:
-        for kind, tensor in network[2 * depth].named_parameters():
-            tensor.data = torch.tensor(weights[f"{name}.{depth}.{kind}"])
-    return network

@@ -1,0 +1,142 @@
+"""What the rollout learner learns from: several moves, each played out on the same cards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crib_agents.arena.rollout import Ends, rollout
+from crib_agents.players.base import Player
+from crib_agents.players.policy.two_networks import TwoNetworks
+from crib_agents.players.value.board import Board, side
+from crib_agents.training.config.schema import RolloutsSection
+from crib_env.engine.kernel import allocating_kernel
+from crib_env.engine.rows import DISCARD, PEG, PLAY_RANK, Array
+from crib_env.envs.two_seat import TwoSeatVectorEnv, vector_env
+from crib_env.observations.choices import discard_inputs, play_inputs
+from crib_env.rules import Rules
+
+_LEAST_STAKE = 0.01  # In a game that is all but decided, a point is not taken to be worth less.
+_MOVES_A_POINT = 0.5  # About, in a game.
+
+
+class Samples(NamedTuple):
+    """Positions for one network, each with k moves."""
+
+    inputs: Array  # float32[n, k, size] for discards, and float32[n, size] for plays
+    worths: Array  # float32[n, k]: what each move's rollout was worth
+    tried: Array  # float32[n, k]: 1 for a move that was played out, and 0 for the others
+
+
+class Games:
+    """Games in which the learner has seat 0, and seat 1 too if there is no `opponent`."""
+
+    def __init__(
+        self,
+        size: int,
+        opponent: Player | None,
+        rules: Rules,
+        board: Board,
+        settings: RolloutsSection,
+        rng: np.random.Generator,
+        threads: int,
+    ) -> None:
+        self._env = vector_env(size, rules=rules, skip_forced=True, illegal="raise")
+        self._now = self._env.reset(seed=int(rng.integers(2**62)))
+        self._opponent, self._settings, self._rng, self._threads = opponent, settings, rng, threads
+        self._rules, self._board = rules, board
+        self.deals = 0.0  # That have been learned from.
+
+    def spread_out(self, learner: TwoNetworks) -> None:
+        """Begin the games at different times, so that a batch has every part of the board."""
+        moves = max(round(_MOVES_A_POINT * self._rules.target), 8)
+        beginnings = self._rng.integers(moves, size=self._env.num_envs)
+        for move in range(moves):
+            self._advance(learner.moves(self._env.views().rows))
+            self._now = self._env.reset(options={"reset_mask": beginnings == move})
+
+    def step(self, learner: TwoNetworks) -> dict[str, Samples]:
+        """Try several moves wherever the learner is to move, and then make one in every game."""
+        views, settings = self._env.views().rows, self._settings
+        values = np.where(self._now.action_mask, learner.values(views), -np.inf)
+        is_own = (self._now.seat == 0) | (self._opponent is None)
+        discarding, samples = is_own & (views["phase"] == DISCARD), {}
+        self.deals += discarding.sum() / (1 if self._opponent else 2)
+        chosen = discarding & (self._rng.random(len(views)) < settings.discard_share)
+        if len(rows := np.flatnonzero(chosen)):
+            samples["discard"] = self._try_discards(learner, rows, views.take(rows), values[rows])
+        if len(rows := np.flatnonzero(is_own & (views["phase"] == PEG))):
+            samples["play"] = self._try_plays(learner, rows, views.take(rows))
+        noise = settings.explore_plays * self._rng.gumbel(size=values.shape)
+        self._advance(np.where(discarding[:, None], values, values + noise).argmax(axis=1))
+        return samples
+
+    def _advance(self, actions: Array) -> None:
+        if self._opponent and (theirs := self._now.seat == 1).any():
+            actions[theirs] = self._opponent.act(self._env.views()[theirs])
+        self._now = self._env.step(actions)
+
+    def _try_plays(self, learner: TwoNetworks, rows: Array, views: Array) -> Samples:
+        """Play out every legal rank."""
+        legal = self._now.action_mask[rows, PLAY_RANK:]
+        at, ranks = np.nonzero(legal)
+        worths = np.zeros(legal.shape, np.float32)
+        branches = self._env.take(rows[at])
+        worths[at, ranks] = self._worths(
+            learner, branches, rows[at], views.take(at), PLAY_RANK + ranks
+        )
+        return Samples(play_inputs(views), worths, legal.astype(np.float32))
+
+    def _try_discards(
+        self, learner: TwoNetworks, rows: Array, views: Array, values: Array
+    ) -> Samples:
+        """Play out the best discard, and some others that are drawn by their values."""
+        settings, values = self._settings, values[:, :PLAY_RANK]
+        noisy = values + settings.explore_discards * self._rng.gumbel(size=values.shape)
+        noisy[np.arange(len(rows)), values.argmax(axis=1)] = np.inf
+        tries = np.argsort(-noisy, axis=1)[:, : settings.tries]
+        at, first = np.arange(len(rows)).repeat(settings.tries), tries.ravel()
+        worths = self._worths(learner, self._env.take(rows[at]), rows[at], views.take(at), first)
+        if (starters := settings.starters) > 1:
+            # Most of the luck is the starter's, and a deal with no play is cheap. So such deals
+            # show how much better the true starter was than some others, and that is taken off.
+            at, cuts = at.repeat(starters), np.tile(np.arange(starters), len(at))
+            branches = self._env.take(rows[at], cuts=cuts, episode="discard", reward="points")
+            shows = self._worths(
+                learner, branches, rows[at], views.take(at), first.repeat(starters)
+            )
+            shows = shows.reshape(-1, starters)
+            worths -= shows[:, 0] - shows.mean(axis=1)
+        inputs = np.take_along_axis(discard_inputs(views), tries[..., None], axis=1)
+        return Samples(inputs, worths.reshape(tries.shape), np.ones(tries.shape, np.float32))
+
+    def _worths(
+        self,
+        learner: TwoNetworks,
+        branches: TwoSeatVectorEnv,
+        rows: Array,
+        views: Array,
+        first: Array,
+    ) -> Array:
+        players = learner, self._opponent or learner
+        ends = rollout(branches, players, first, threads=self._threads)
+        return worths_of(
+            ends, self._now.seat[rows], views, self._board, self._settings.points_weight
+        )
+
+
+@allocating_kernel
+def worths_of(ends: Ends, seats: Array, views: Array, board: Board, points_weight: float) -> Array:
+    """Return what the end of each deal is worth to the seat that had the view, float32[n].
+
+    That is its chance to win and a little for each net point, over what a point is worth there.
+    """
+    worths = np.empty(len(views), np.float32)
+    for i, view in enumerate(views):
+        mine, theirs = ends.scores[i, seats[i]], ends.scores[i, 1 - seats[i]]
+        stinkhole, dealer = side(view)
+        chance = board.before_deal[stinkhole, 1 - dealer, view.target - mine, view.target - theirs]
+        net = mine - view.my_score - (theirs - view.opp_score)
+        needs = view.target - view.my_score, view.target - view.opp_score
+        stake = board.stakes[stinkhole, dealer, needs[0], needs[1]]
+        worths[i] = (chance + points_weight * net) / (stake + points_weight + _LEAST_STAKE)
+    return worths

@@ -1,0 +1,183 @@
+"""The rollout learner: self-play from the cards alone.
+
+Skill is a few tenths of a point in a deal whose luck is about seven. So several moves are played
+out on the same cards, and the networks learn only the differences, in which that luck cancels.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import torch
+from torch import nn
+
+from crib_agents.envs.meetings import note_met
+from crib_agents.players.model_file import Model
+from crib_agents.players.policy.two_networks import (
+    SIZES,
+    StoredTwoNetworks,
+    TwoNetworks,
+    two_networks_model,
+)
+from crib_agents.players.value.board import make_board
+from crib_agents.players.value.deal_counts import count_deals
+from crib_agents.support.machine import check_memory
+from crib_agents.training.config.schema import SELF, RolloutsSection
+from crib_agents.training.learners.base import Learner
+from crib_agents.training.learners.muon import Muon
+from crib_agents.training.learners.networks import layer_weights, mlp, network_of
+from crib_agents.training.learners.rollout_samples import Games, Samples
+from crib_agents.training.learners.task import Round, Task
+from crib_env.engine.chance import stream_keys
+from crib_env.engine.rows import Array
+from crib_env.errors import InputError
+
+_WARM_UP = 0.01  # The share of a run over which the learning rate rises.
+_ADAM_SHARE = 0.5  # Of the learning rate.
+_ROWS, _PADDED = 1024, 128  # Rows go through a network so many at most, in multiples of so many.
+_BRANCH_BYTES = 2_000  # About.
+
+
+class RolloutLearner(Learner):
+    """A step is one choice in one game."""
+
+    Settings = RolloutsSection
+    network: nn.ModuleDict
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        settings = task.settings
+        self.round_steps = settings.games * -(-task.round_steps // settings.games)
+        size = settings.games * settings.tries * (settings.starters + 8) * _BRANCH_BYTES
+        check_memory("A batch of rollouts", size, "Lower rollouts.games.")
+        hidden = [
+            each for network in self.network.values() for each in [*network.parameters()][:-2:2]
+        ]
+        rest = [each for each in self.network.parameters() if all(each is not h for h in hidden)]
+        self.adam = torch.optim.AdamW(rest, weight_decay=0, fused=True)
+        self.muon = Muon(hidden, settings.weight_decay)
+
+    @classmethod
+    def make_network(cls, task: Task) -> nn.Module:
+        settings, networks = task.settings, nn.ModuleDict()
+        start = task.inputs.player(settings.start) if settings.start else None
+        if not isinstance(start, StoredTwoNetworks | None):
+            raise InputError(
+                f"rollouts.start must be a model of this learner, such as zero, and "
+                f"{settings.start} is not."
+            )
+        for name, (inputs, outputs) in SIZES.items():
+            layers = settings.discard_layers if name == "discard" else settings.play_layers
+            networks[name] = (
+                network_of(start.model.weights, name) if start else mlp([inputs, *layers, outputs])
+            )
+        return networks
+
+    def learn(self, round: Round) -> dict[str, float]:
+        settings, rng, player = self.settings, np.random.default_rng(round.seed), self._player()
+        # The board is the chance to win from each pair of scores, by the learner's own deals.
+        numbers = np.arange(np.clip(round.steps // 64, 512, 32_768))
+        board = make_board(count_deals(player, stream_keys(round.seed, "training"), numbers))
+        seating = list(round.opponents.seating(settings.games))
+        own = settings.games - sum(games for _, games in seating)
+        note_met([each for each, _ in seating] + ([player.named(SELF)] if own else []))
+        tables = [
+            Games(size, opponent, self.task.rules, board, settings, rng, 1)
+            for opponent, size in [*seating, (None, own)]
+            if size
+        ]
+        for games in tables:
+            games.spread_out(player)
+
+        def play(player: TwoNetworks) -> list[dict[str, Samples]]:
+            return [games.step(player) for games in tables]
+
+        batches, losses = self.round_steps // settings.games, defaultdict(list)
+        sizes = {"discard": settings.discard_batch, "play": settings.play_batch}
+        queues = {name: _Queue(size, self.task.device) for name, size in sizes.items()}
+        # A second thread plays the next moves while this one learns from the last.
+        with ThreadPoolExecutor(1) as actor:
+            coming = actor.submit(play, player)
+            for batch in range(batches):
+                samples = coming.result()
+                if batch + 1 < batches:
+                    coming = actor.submit(play, self._player())
+                done = round.progress + round.share * (batch + 0.5) / batches
+                rate = settings.learning_rate * min(done / _WARM_UP, 1) * (1 - done)
+                self.muon.param_groups[0]["lr"] = rate
+                self.adam.param_groups[0]["lr"] = _ADAM_SHARE * rate
+                for name, queue in queues.items():
+                    fresh = [each[name] for each in samples if name in each]
+                    for minibatch in queue.minibatches(fresh):
+                        losses[f"train/{name}_loss"].append(self._fit(name, *minibatch))
+        metrics = {name: torch.stack(each).mean().item() for name, each in losses.items()}
+        deals = sum(games.deals for games in tables)
+        return metrics | {"train/learning_rate": rate, "train/deals": deals}
+
+    def _fit(
+        self, name: str, inputs: torch.Tensor, worths: torch.Tensor, tried: torch.Tensor
+    ) -> torch.Tensor:
+        """Take a step towards the differences between the moves tried in each position."""
+        with torch.autocast(
+            self.task.device.type, torch.bfloat16, enabled=self._is_quick_in_halves()
+        ):
+            values = self.network[name](inputs)
+        errors = (values.reshape(worths.shape).float() - worths) * tried
+        luck = errors.sum(1, keepdim=True) / tried.sum(1, keepdim=True)
+        loss: torch.Tensor = ((errors - luck) * tried).square().sum() / tried.sum()
+        self.network.zero_grad()
+        loss.backward()
+        self.muon.step()
+        self.adam.step()
+        return loss.detach()
+
+    def _is_quick_in_halves(self) -> bool:
+        """Tell whether the device has bfloat16, which halves the time. Emulating it is slow."""
+        if self.task.device.type == "cuda":
+            return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+        capabilities = torch.cpu.get_capabilities()
+        has_it = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
+        return self.task.device.type == "cpu" and bool(has_it)
+
+    def _player(self) -> TwoNetworks:
+        """Return a player with a copy of the networks, which later steps leave as it is."""
+        dtype = torch.bfloat16 if self._is_quick_in_halves() else torch.float32
+        layers = {
+            name: [each.detach().to(dtype, copy=True) for each in network.parameters()]
+            for name, network in self.network.items()
+        }
+        return TwoNetworks(partial(_forward, layers["discard"]), partial(_forward, layers["play"]))
+
+    def model(self) -> Model:
+        discard, play = (layer_weights(name, self.network[name]) for name in SIZES)
+        return two_networks_model(discard | play)
+
+
+def _forward(parameters: list[torch.Tensor], inputs: Array) -> Array:
+    """Return a network's outputs, float32[n, outputs], for float32[n, inputs]."""
+    outputs, first = [], parameters[0]
+    for rows in torch.from_numpy(inputs).split(_ROWS if first.is_cpu else len(inputs)):
+        # torch prepares code for each new shape, which takes longer than the work. So few are used.
+        flow = first.new_empty(-(-len(rows) // _PADDED) * _PADDED, rows.shape[1])
+        flow[: len(rows)], flow[len(rows) :] = rows, 0
+        for depth in range(0, len(parameters), 2):
+            weight, bias = parameters[depth : depth + 2]
+            flow = nn.functional.linear(flow.relu_() if depth else flow, weight, bias)
+        outputs.append(flow[: len(rows)])
+    return torch.cat(outputs).float().cpu().numpy()
+
+
+class _Queue:
+    """Samples that wait until there are enough for a minibatch, since those are all of one size."""
+
+    def __init__(self, size: int, device: torch.device) -> None:
+        self._size, self._device, self._waiting = size, device, list[Samples]()
+
+    def minibatches(self, fresh: list[Samples]) -> Iterator[list[torch.Tensor]]:
+        columns = [np.concatenate(each) for each in zip(*self._waiting, *fresh, strict=True)]
+        while columns and len(columns[0]) >= self._size:
+            yield [torch.as_tensor(each[: self._size], device=self._device) for each in columns]
+            columns = [each[self._size :] for each in columns]
+        self._waiting = [Samples(*columns)] if columns else []
