@@ -14,6 +14,7 @@ from crib_env.version import __version__ as __version__
 if TYPE_CHECKING:
     from crib_env.envs.aec import env, raw_env
     from crib_env.envs.parallel import parallel_env
+    from crib_env.envs.transitions import SeatBuffer
     from crib_env.envs.two_seat import from_views, vector_env
     from crib_env.game import Game
     from crib_env.observations.observation import Observation
@@ -28,6 +29,7 @@ __all__ = [
     "Observation",
     "Record",
     "Rules",
+    "SeatBuffer",
     "View",
     "Views",
     "encode",
@@ -48,6 +50,7 @@ __getattr__, _, _ = lazy_loader.attach(
     submod_attrs={
         "envs.aec": ["env", "raw_env"],
         "envs.parallel": ["parallel_env"],
+        "envs.transitions": ["SeatBuffer"],
         "envs.two_seat": ["from_views", "vector_env"],
         "game": ["Game"],
         "observations.observation": ["Observation"],

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from crib_agents.best_response.exploitability import exploitability
     from crib_agents.best_response.score_card import benchmark
     from crib_agents.best_response.solve import solve
+    from crib_agents.coach.diagnosis import diagnose
     from crib_agents.players.base import Player
     from crib_agents.players.export import export
     from crib_agents.players.loading import load_player
@@ -35,6 +36,7 @@ __all__ = [
     "benchmark",
     "collect",
     "compare",
+    "diagnose",
     "evaluate",
     "exploit",
     "exploitability",
@@ -62,6 +64,7 @@ __getattr__, _, _ = lazy_loader.attach(
         "best_response.exploitability": ["exploitability"],
         "best_response.score_card": ["benchmark"],
         "best_response.solve": ["solve"],
+        "coach.diagnosis": ["diagnose"],
         "players.base": ["Player"],
         "players.export": ["export"],
         "players.loading": ["load_player"],

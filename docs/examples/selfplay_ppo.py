@@ -2,7 +2,6 @@
 
 import sys
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -26,39 +25,20 @@ def think(observations, masks):
     return torch.distributions.Categorical(logits=logits), outputs[:, 28]
 
 
-def advantages(seats, rewards, dones, values):
-    """Turns do not alternate, so each move is linked to the same seat's next move.
-
-    A seat is paid all that falls in between, on the opponent's moves too. Its last move of the
-    rollout has no next, and is left out as NaN.
-    """
-    games = np.arange(GAMES)
-    ahead = np.full((GAMES, 2), np.nan, np.float32)  # By seat, the λ-return from here on.
-    result = np.empty_like(values)
-    for step in reversed(range(STEPS)):
-        ahead = rewards[step] + np.where(dones[step][:, None], 0, ahead)
-        result[step] = ahead[games, seats[step]] - values[step]
-        ahead[games, seats[step]] = values[step] + TRACE * np.nan_to_num(result[step])
-    return result
-
-
-now = env.reset(seed=0)
+now, buffer = env.reset(seed=0), crib_env.SeatBuffer(gae_lambda=TRACE)
 for update in range(UPDATES):
     optimizer.param_groups[0]["lr"] = 2e-3 * (1 - update / UPDATES)
-    rollout = []
     for _ in range(STEPS):
         with torch.no_grad():
             policy, value = think(now.observation, now.action_mask)
         action = policy.sample()
         before, now = now, env.step(action.numpy())
-        seen = before.observation, before.action_mask, action, policy.log_prob(action)
-        rollout.append((*seen, before.seat, now.rewards, now.done, value))
-    *columns, seats, rewards, dones, values = map(np.stack, zip(*rollout, strict=True))
-    gains = advantages(seats, rewards, dones, values)
-    known = ~np.isnan(gains)
-    samples = [torch.as_tensor(column[known]) for column in (*columns, gains, values + gains)]
+        buffer.add(before, action, now, value, log_prob=policy.log_prob(action))
+    moves = buffer.take()
+    columns = moves.observation, moves.action_mask, moves.action, moves.extras["log_prob"]
+    samples = list(map(torch.as_tensor, (*columns, moves.advantage, moves.returns)))
 
-    for rows in torch.randperm(known.sum()).tensor_split(16):
+    for rows in torch.randperm(len(moves.action)).tensor_split(16):
         observation, mask, action, old, gain, target = (column[rows] for column in samples)
         policy, value = think(observation, mask)
         ratio, gain = (policy.log_prob(action) - old).exp(), (gain - gain.mean()) / gain.std()

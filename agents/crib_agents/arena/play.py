@@ -78,8 +78,9 @@ class Block(NamedTuple):
         return np.asarray((self.scores[..., 0] > self.scores[..., 1]).sum(axis=1))
 
     def swapped(self) -> "Block":
-        """Return the scores and points from B's side."""
-        return Block(self.numbers, self.scores[:, ::-1, ::-1], self.points[:, ::-1])
+        """Return the scores, points and luck from B's side."""
+        luck = None if self.luck is None else -self.luck
+        return Block(self.numbers, self.scores[:, ::-1, ::-1], self.points[:, ::-1], luck)
 
 
 def play_games(
@@ -90,7 +91,7 @@ def play_games(
     stop: Event,
 ) -> Games:
     """Play each of the games `numbers` once with each of `dealers` dealing first."""
-    batch = _start(conditions, np.array(numbers), dealers)
+    batch = start_games(conditions, np.array(numbers), dealers)
     games = batch.games
     made: list[list[int]] | None = [[] for _ in games] if conditions.keep_moves else None
     luck = Luck(batch, players) if conditions.adjust else None
@@ -113,7 +114,7 @@ def play_games(
     )
 
 
-def _start(conditions: Conditions, numbers: Array, dealers: tuple[int, ...]) -> Batch:
+def start_games(conditions: Conditions, numbers: Array, dealers: tuple[int, ...]) -> Batch:
     """Begin a batch whose neighbouring rows have the same deals, one for each first dealer."""
     batch = Batch(len(dealers) * len(numbers), conditions.rules, conditions.until, conditions.ranks)
     keys = stream_keys(conditions.seed, conditions.stream)

@@ -16,7 +16,7 @@ from crib_agents.arena.turns import PlayerFailed, blamed
 from crib_agents.parallel.executor import Executor, Local
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
-from crib_agents.players.copies import code_bundle, copy_of, load_contestant
+from crib_agents.players.copies import code_bundles, copy_of, load_contestant
 from crib_agents.support.user_code.sources import Sources
 from crib_env.errors import InputError
 
@@ -29,7 +29,7 @@ def play_blocks(
     players: Pair, conditions: Conditions, spans: Iterable[range], executor: Executor
 ) -> Generator[Block, None, None]:
     """Yield the blocks in order. Closing it ends any bot's processes."""
-    sides: list[Dealers] = [(0,), (1,)] if any(map(code_bundle, players)) else [(0, 1)]
+    sides: list[Dealers] = [(0,), (1,)] if any(map(code_bundles, players)) else [(0, 1)]
     wanted, sent = tee(spans)
     jobs = ((span, dealers) for span in sent for dealers in sides)
     if executor.remote:
@@ -45,10 +45,10 @@ def play_blocks(
 
 def check_unchanged(players: Pair) -> None:
     """Fail a player whose copies have read different contents in one file."""
-    for seat, bundle in enumerate(map(code_bundle, players)):
-        if bundle and (changed := bundle.sources.changed_in_use()):
-            name = players[seat].name
-            raise PlayerFailed(f"{changed[0]} changed while {name} was playing.", seat)
+    for seat, player in enumerate(players):
+        for bundle in code_bundles(player):
+            if changed := bundle.sources.changed_in_use():
+                raise PlayerFailed(f"{changed[0]} changed while {player.name} was playing.", seat)
 
 
 @contextmanager
@@ -99,9 +99,13 @@ def _play_away(
         player.close()
     with closing(executor.map(_Guests(bundles, conditions), jobs, "threads")) as answers:
         for games, read in answers:
-            for bundle, sources in zip(bundles, read, strict=True):
+            for bundle, sources in zip(_leaves(bundles), read, strict=True):
                 bundle.sources.update(sources)
             yield games
+
+
+def _leaves(bundles: list[Bundle]) -> list[Bundle]:
+    return [leaf for bundle in bundles for leaf in bundle.leaves()]
 
 
 class _Guests:
@@ -117,7 +121,7 @@ class _Guests:
     def __call__(self, job: Job) -> tuple[Games, list[Sources]]:
         try:
             games = play_games(self._pair(job[1]), self._conditions, *job, Event())
-            return games, [bundle.sources.copy() for bundle in self._bundles]
+            return games, [bundle.sources.copy() for bundle in _leaves(self._bundles)]
         except PlayerFailed as failure:
             bare = PlayerFailed(str(failure), failure.seat)
         raise bare  # Its cause may be of a class that the caller does not have.

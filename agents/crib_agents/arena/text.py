@@ -145,10 +145,11 @@ def tournament_summary(result: Json) -> list[str | Table]:
 def tournament_line(result: Json) -> str:
     if result.get("ranks"):
         return f"{result['games_per_match']:,} deals a match. {_terms(result)}"
+    luck = ", and has the luck of the cards taken out" if result["adjusted"] else ""
     return (
         f"{result['games_per_match']:,} games a match, all on the same deals. {_terms(result)} "
-        "Elo is 0 for heuristic. The last three columns are match points, which score a win, "
-        "a skunk and a double skunk as 1-1-1 (games), 2-3-3 (acc) or 1-2-3 (casual)."
+        f"Elo is 0 for heuristic{luck}. The last three columns are match points, which score a "
+        "win, a skunk and a double skunk as 1-1-1 (games), 2-3-3 (acc) or 1-2-3 (casual)."
     )
 
 

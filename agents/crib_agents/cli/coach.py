@@ -1,11 +1,26 @@
-"""The commands that explain: `advise`, `review` and `score`."""
+"""The commands that explain: `advise`, `diagnose`, `review` and `score`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from crib_agents.cli.common import AsJson, Scoring, Stinkhole, Target, print_json, say
+from crib_agents.cli.common import (
+    PLAYER_HELP,
+    AsJson,
+    MoveTime,
+    Scoring,
+    Seed,
+    Stinkhole,
+    Target,
+    Workers,
+    game_counter,
+    print_json,
+    print_result,
+    prints_to_stderr,
+    say,
+)
+from crib_agents.players import MOVE_TIME
 from crib_agents.support.console import print_table, print_wrapped
 from crib_env.errors import InputError, check_choice
 from crib_env.rules import FULL_BOARD, Rules
@@ -66,6 +81,36 @@ def advise(
             "Flushes and nobs need suits, so the hand and the crib leave them out. "
             "Net points and the chance to win take the suits as mixed."
         )
+
+
+def diagnose(
+    player: Annotated[str, typer.Argument(help=PLAYER_HELP)],
+    against: Annotated[str, typer.Option(help="The opponent that it plays.")] = "heuristic",
+    games: Annotated[int, typer.Option(help="How many games to judge.")] = 200,
+    worst: Annotated[int, typer.Option(help="How many of its worst moves to show.")] = 5,
+    seed: Seed = None,
+    target: Target = FULL_BOARD,
+    stinkhole: Stinkhole = False,
+    move_time: MoveTime = MOVE_TIME,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find where a player loses its games: by phase, role and points needed, by the coach."""
+    from crib_agents.coach.diagnosis import diagnose
+
+    with prints_to_stderr(), game_counter() as progress:
+        found = diagnose(
+            player,
+            against,
+            games,
+            seed,
+            Rules(target, stinkhole),
+            worst=worst,
+            move_time=move_time,
+            workers=workers,
+            progress=progress,
+        )
+    print_result(found, as_json)
 
 
 def review(

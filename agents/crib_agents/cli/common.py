@@ -20,8 +20,8 @@ from crib_agents.support.outputs import check_output
 from crib_agents.support.shell import command_line
 
 PLAYER_HELP = (
-    "random, greedy, heuristic, champion, a run folder, a .safetensors or .onnx file, "
-    "py:module:name or cmd:COMMAND. label=PLAYER renames it."
+    "random, greedy, heuristic, zero, champion, a run folder, a .safetensors or .onnx file, "
+    "py:module:name, cmd:COMMAND, mix:A@3,B or discard:A,play:B. label=PLAYER renames it."
 )
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -93,10 +93,9 @@ def watching(*again: str) -> Iterator[Callable[["RunProgress"], None]]:
         else:
             from crib_agents.reports import runs
 
-            latest = now.curve[-1]
-            news = f"{now.steps:,} steps, {runs.news(latest)}"
+            news = ", ".join([f"{now.steps:,} steps", *map(runs.news, now.curve[-1:])])
             bar.update(bar.task_ids[0], completed=now.steps, description=news)
-            if bar.disable and latest["steps"] == now.steps:
+            if bar.disable and (not now.curve or now.curve[-1]["steps"] == now.steps):
                 say(f"{now.steps / now.total_steps:4.0%}  {news}")
         if now.steps == now.total_steps:
             signal.signal(signal.SIGINT, before)
@@ -109,8 +108,11 @@ def watching(*again: str) -> Iterator[Callable[["RunProgress"], None]]:
 
 
 def _suggest(run: "Run") -> None:
-    print(f"\nIts learning curve: {run.path / 'report.html'}")
-    if ranks := (match := run.result["evaluation"]["heuristic"]).get("ranks"):
+    from crib_agents.reports.runs import main_match
+
+    page = "learning curve" if run.result["curve"] else "report"
+    print(f"\nIts {page}: {run.path / 'report.html'}")
+    if ranks := (match := main_match(run.result)).get("ranks"):
         print(f"Next: {command('exploitability', str(run.path), '--ranks', ranks)}")
         return
     rules = match["rules"]

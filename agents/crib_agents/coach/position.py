@@ -12,7 +12,7 @@ from crib_env.cards import SUITS, Cards, card_set, cards_in, listed_cards, parse
 from crib_env.checks import check_on_move
 from crib_env.errors import InputError, listed
 from crib_env.game import Game
-from crib_env.rules import Rules
+from crib_env.rules import FULL_BOARD, Rules
 from crib_env.view import Play, View
 
 _SCORE = r"\s*(\*?)(\d{1,9})(\*?)"
@@ -54,6 +54,19 @@ def read_position(
     if discards or played:
         raise InputError("Advice on the play needs the starter (--starter).")
     return TypedPosition(*discard_view(hand, *seat))
+
+
+def advise_words(view: View) -> list[str]:
+    """Return the arguments that give `crib advise` the position of a seat that is to move."""
+    words = [" ".join(view.kept or view.hand), "--dealer" if view.dealer else "--pone"]
+    words += ["--scores", f"{view.my_score}-{view.opp_score}"]
+    if view.starter:
+        words += ["--starter", view.starter, "--discards", " ".join(view.discards)]
+    if view.history:
+        words += ["--played", " ".join(card for _, card in view.history)]
+    if view.target != FULL_BOARD:
+        words += ["--target", str(view.target)]
+    return [*words, "--stinkhole"] if view.stinkhole else words
 
 
 def parse_scores(text: str) -> tuple[tuple[int, int], bool | None]:

@@ -1,7 +1,7 @@
-"""Hints, verdicts and reviews in words and tables. `reasons.py` says why a move is good."""
+"""The coach's findings in words and tables. `reasons.py` says why a move is good."""
 
 from crib_agents.coach.analysis import Advice, DiscardAdvice, Hint, Holding, PlayAdvice, Verdict
-from crib_agents.coach.commentary import in_points
+from crib_agents.coach.commentary import Json, in_points
 from crib_agents.coach.grades import ERRORS
 from crib_agents.coach.reasons import (
     board_reasons,
@@ -178,3 +178,36 @@ def _error_lines(move: Move) -> list[str]:
         title += ", after a hint"
     said = verdict_lines(move.verdict) if move.verdict else [move_comment(move)]
     return ["", f"{title}:", *(f"  {line}" for line in said)]
+
+
+def diagnosis_summary(found: Json) -> list[str | Table]:
+    labels = {
+        "discard": "The discard",
+        "play": "The play",
+        "pone": "As pone",
+        "dealer": "As dealer",
+    }
+    losses = found["by_phase"] | found["by_role"] | found["by_need"]
+    rows = [
+        [
+            labels.get(name, f"Needing {name}"),
+            f"{100 * loss:.2f} ± {100 * (found['intervals'][name][1] - loss):.2f}",
+            f"{loss / found['loss']:.0%}" if found["loss"] else "-",
+            f"{found['choices'][name]:.1f}",
+        ]
+        for name, loss in losses.items()
+        if found["choices"][name]
+    ]
+    worst = [
+        f"{place}. {' '.join(each['made'])} in place of {' '.join(each['best'])} gave up "
+        f"{100 * each['cost']:.1f}:\n   {each['command']}"
+        for place, each in enumerate(found["worst"], 1)
+    ]
+    return [
+        f"By the coach, {found['player']} gives up {100 * found['loss']:.2f} ± "
+        f"{100 * found['plus_minus']:.2f} percentage points of its chance to win in a game.",
+        f"It played {found['games']:,} games against {found['against']}; seed {found['seed']}; "
+        "intervals are 95%.",
+        Table(["Choices", "loss a game", "share", "choices a game"], rows),
+        *(["\nIts worst moves:", *worst] if worst else []),
+    ]

@@ -24,6 +24,7 @@ class Player(ABC):
     name: str
     sha256: str | None = None  # Of the model file, if there is one.
     bundle: Bundle | None = None  # If it was loaded by name.
+    parts: tuple["Player", ...] = ()  # Other players that it hands its moves to.
     threadsafe = True
     slow = False  # True if it gains little from a large batch.
     needs_whole_deal = False  # True if it cannot do without the discards, starter and board.
@@ -93,6 +94,11 @@ class Player(ABC):
     def named(self, name: str, bundle: Bundle | None = None) -> Self:
         twin = copy(self)
         twin.name, twin.bundle = name, bundle or self.bundle
+        return twin
+
+    def with_parts(self, parts: Iterable["Player"]) -> Self:
+        twin = copy(self)
+        twin.parts = tuple(parts)
         return twin
 
     def without_search(self) -> Self:

@@ -16,6 +16,7 @@ from crib_agents.support.user_code.sources import Sources, digest_of, text_diges
 # with that code on this machine, and a name with `py:` has it given now.
 Consent = Literal["none", "earlier", "given"]
 
+_WITH_FILES = "model", "py", "cmd"
 _SCRIPTS = ".jar", ".jl", ".js", ".lua", ".mjs", ".php", ".pl", ".py", ".r", ".rb", ".sh", ".ts"
 
 
@@ -30,10 +31,11 @@ class Address:
     kind: str
     words: tuple[str, ...]
     consent: Consent = "none"
+    parts: tuple[str, ...] = ()  # The names in a `mix`, whose words are weights, or in `phases`.
 
     def files(self) -> dict[int, Path]:
         """Return the words that name files of the player's own, by their place."""
-        paths = {} if self.kind == "baseline" else dict(enumerate(map(Path, self.words)))
+        paths = dict(enumerate(map(Path, self.words))) if self.kind in _WITH_FILES else {}
         if self.kind == "cmd" and not _is_own_program(self.words[0]):
             del paths[0]
         elif self.kind != "cmd":
@@ -94,10 +96,15 @@ class Bundle:
     sha256: str | None = None
     codes: dict[str, Code] = field(default_factory=dict)
     sources: Sources = field(default_factory=Sources)  # What any copy has read.
+    parts: tuple["Bundle", ...] = ()  # Of a player that is made of others.
     files: tuple[tuple[int, str, bytes], ...] = ()  # A word's place, its file's name and content.
 
     def __deepcopy__(self, _: object) -> "Bundle":
         return self  # Or each copy of an environment would have its own copy of a model.
+
+    def leaves(self) -> list["Bundle"]:
+        """Return the bundles that have no parts: itself, or those that it is made of."""
+        return [leaf for part in self.parts for leaf in part.leaves()] or [self]
 
     @property
     def runs_code(self) -> bool:
@@ -112,7 +119,8 @@ class Bundle:
     def with_files(self) -> "Bundle":
         """Return it with the files among its words, for a worker that shares no disk."""
         named = self.address.argument_files().items()
-        return replace(self, files=tuple((at, path.name, path.read_bytes()) for at, path in named))
+        files = tuple((at, path.name, path.read_bytes()) for at, path in named)
+        return replace(self, files=files, parts=tuple(part.with_files() for part in self.parts))
 
     def words(self) -> tuple[str, ...]:
         """Return the words of its address, with the paths of any files that came with it."""

@@ -4,15 +4,14 @@ A pair's two games have the same deals, and so do all the matches of a tournamen
 the hands that it was dealt could look its opponent's cards up among them.
 """
 
-from copy import copy
 from dataclasses import replace
+from functools import partial
 
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Bundle
 from crib_agents.players.external.isolated import IsolatedPlayer
 from crib_agents.players.loading import find_player, open_bundle
-from crib_agents.players.solution import StrategyPlayer
 
 
 def load_contestant(player: object, move_time: float = MOVE_TIME, copies: int = 2) -> Player:
@@ -22,23 +21,26 @@ def load_contestant(player: object, move_time: float = MOVE_TIME, copies: int = 
     """
     found = player if isinstance(player, Bundle) else find_player(player, move_time)
     if isinstance(found, Bundle):
-        return IsolatedPlayer(found, copies) if _needs_process(found) else open_bundle(found)
+        if _needs_process(found):
+            return IsolatedPlayer(found, copies)
+        return open_bundle(found, partial(load_contestant, copies=copies))
     if found.bundle and _needs_process(found.bundle) and not isinstance(found, IsolatedPlayer):
         return IsolatedPlayer(replace(found.bundle, name=found.name), copies)
+    if is_outside_bot(found) and found.parts:
+        return found.with_parts(load_contestant(part, copies=copies) for part in found.parts)
     return found
 
 
-def code_bundle(player: Player) -> Bundle | None:
-    """Return the bundle of the named user's code that a player runs, if it runs any."""
+def code_bundles(player: Player) -> list[Bundle]:
+    """Return the bundles of the named users' code that a player runs, itself or in its parts."""
     if player.bundle and player.bundle.runs_code:
-        return player.bundle
-    return code_bundle(player.partner) if isinstance(player, StrategyPlayer) else None
+        return [player.bundle]
+    return [bundle for part in player.parts for bundle in code_bundles(part)]
 
 
 def is_outside_bot(player: Player) -> bool:
     """Whether it runs code that was named by `py:` or `cmd:`."""
-    bundle = code_bundle(player)
-    return bundle is not None and bundle.is_outside_bot
+    return any(bundle.is_outside_bot for bundle in code_bundles(player))
 
 
 def copy_of(player: Player) -> Player:
@@ -50,11 +52,7 @@ def copy_of(player: Player) -> Player:
         return player.another()
     if player.bundle and player.bundle.runs_code:
         return load_contestant(replace(player.bundle, name=player.name), copies=1)
-    if isinstance(player, StrategyPlayer) and code_bundle(player):
-        twin = copy(player)
-        twin.partner = copy_of(player.partner)
-        return twin
-    return player
+    return player.with_parts(map(copy_of, player.parts)) if code_bundles(player) else player
 
 
 def _needs_process(bundle: Bundle) -> bool:

@@ -18,6 +18,9 @@ def evidence(*players: Player) -> Sources:
     """Return what the players' code has read so far. A fingerprint stands for the unseen."""
     sources = Sources()
     for player in players:
+        if player.bundle and player.bundle.parts:
+            sources.update(evidence(*player.parts))
+            continue
         own = player.bundle.sources.copy() if player.bundle else Sources(unseen="it is an object")
         is_vouched_for = player.fingerprint() is not None
         if own.unseen:
@@ -32,5 +35,7 @@ def files_read(player: Player) -> list[str]:
     """Return the files in a player's name, and all that its code has read so far."""
     if not player.bundle:
         return []
+    if player.bundle.parts:
+        return [file for part in player.parts for file in files_read(part)]
     read = [place for place, digest in player.bundle.sources.digests.items() if digest != MISSING]
     return [*map(str, player.bundle.address.files().values()), *read]

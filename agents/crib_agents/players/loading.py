@@ -4,6 +4,7 @@
 `open_bundle` makes a player from that bundle, in any process. `load_player` does all three.
 """
 
+import math
 import os
 import re
 import shlex
@@ -13,6 +14,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
+from typing import cast
 
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.base import Player
@@ -20,6 +22,7 @@ from crib_agents.players.baselines import BASELINES, Baseline
 from crib_agents.players.blueprint.model import Contents
 from crib_agents.players.blueprint.player import BlueprintPlayer
 from crib_agents.players.bundle import Address, Bundle
+from crib_agents.players.combined import ByPhase, Mixture
 from crib_agents.players.external.command import CommandPlayer
 from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, python_player
 from crib_agents.players.levels import LEVELS, level_player
@@ -34,7 +37,7 @@ from crib_agents.players.solution import strategy_player
 from crib_agents.players.stored_code import admitted_code
 from crib_agents.players.value.player import ValuePlayer
 from crib_agents.support.user_code.naming import Code, fresh_code, read_code, split_code_name
-from crib_agents.support.user_code.sources import Sources, digest_of
+from crib_agents.support.user_code.sources import Sources, digest_of, text_digest
 from crib_env.errors import InputError, check_choice, did_you_mean
 
 # The built-in players that need no model file. Each name has a function that makes its player.
@@ -44,6 +47,9 @@ PLAYERS: dict[str, Callable[[], Player]] = {
 }
 BUILT_IN = (*PLAYERS, *SHIPPED)
 _SUFFIXES = (".safetensors", ".onnx")
+_COMBINED = "mix:", "discard:", "play:"
+_PHASES = re.compile(r"discard:(.+?), *play:(.+)|play:(.+?), *discard:(.+)")
+_WEIGHT = re.compile(r" *[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)? *")
 
 
 def split_label(name: str, suffix: str = "") -> tuple[str, str]:
@@ -56,30 +62,39 @@ def split_label(name: str, suffix: str = "") -> tuple[str, str]:
 
 
 def versioned(name: str, champion: str | None = None) -> str:
-    """Put a version in place of `champion` in a player's name: by default, the newest."""
+    """Put versions in place of `champion` and `zero` in a player's name: by default, the newest."""
     player = split_label(name)[1]
-    place = player.removesuffix(":sample")
-    if place.strip().lower() != "champion":
+    label, place = name.removesuffix(player), player.removesuffix(":sample")
+    if player.startswith(_COMBINED):
+        address = parse_address(player)
+        parts = [versioned(part, champion) for part in address.parts]
+        return name if parts == list(address.parts) else label + _combined_name(address, parts)
+    if (word := place.strip().lower()) not in SHIPPED or SHIPPED[word].name == word:
         return name
-    version = champion or SHIPPED["champion"].name
-    return f"{name.removesuffix(player)}{version}{player.removeprefix(place)}"
+    version = champion if champion and champion.startswith(word) else SHIPPED[word].name
+    return f"{label}{version}{player.removeprefix(place)}"
 
 
 def unversioned(name: str) -> str:
-    """Return `champion` for the name of its newest version, and any other name as it is."""
-    return "champion" if name == versioned("champion") else name
+    """Return `champion` or `zero` for the name of its newest version, or else the name as it is."""
+    return next((word for word in SHIPPED if word != name == versioned(word)), name)
 
 
 def lasting_name(player: Player) -> str:
-    """Return a player's name, with its version if it is `champion` by more than a label."""
+    """Return a player's name with its version, unless it only has a shipped model's as a label."""
     name = versioned(player.name)
-    is_champion = name != player.name and player.sha256 == shipped_player("champion").sha256
-    return name if is_champion else player.name
+    if name == player.name or player.parts:
+        return name
+    return name if any(player.sha256 == shipped_player(w).sha256 for w in SHIPPED) else player.name
 
 
 def parse_address(name: str) -> Address:
     if name.startswith("cmd:"):
         return _command_address(name)
+    if name.startswith("mix:"):
+        return _mix_address(name)
+    if name.startswith(_COMBINED):
+        return _phases_address(name)
     if name.startswith("py:"):
         if _is_model(name.removeprefix("py:").removesuffix(":sample")):
             return replace(_model_address(name.removeprefix("py:")), consent="given")
@@ -99,7 +114,7 @@ def _model_address(name: str) -> Address:
         raise InputError(
             f'Unknown player "{name}".{did_you_mean(name.rpartition("=")[2], BUILT_IN)} A player '
             f"is {', '.join(BUILT_IN)}, a run folder, a .safetensors or .onnx file, "
-            "py:module:name or cmd:COMMAND."
+            "py:module:name, cmd:COMMAND, mix:A,B or discard:A,play:B."
         )
     if not path.is_dir():
         return Address("model", (str(path), *how))
@@ -125,9 +140,47 @@ def _command_address(name: str) -> Address:
     return Address("cmd", tuple(map(os.path.expanduser, words)))
 
 
+def _mix_address(name: str) -> Address:
+    """Read `mix:A@3,B`. A comma ends a part only if what comes before it is a player."""
+    parts, weights, pending = [], [], ""
+    for piece in name.removeprefix("mix:").split(","):
+        pending = f"{pending},{piece}" if pending else piece.strip()
+        part, at, weight = pending.rpartition("@")
+        if not (at and _WEIGHT.fullmatch(weight)) or os.path.exists(pending):
+            part, weight = pending, "1"
+        is_half = part.startswith(("discard:", "play:")) and not _PHASES.fullmatch(part)
+        if _is_player(part := split_label(part.strip())[1]) and not is_half:
+            if not 0 < float(weight) < math.inf:
+                raise InputError(f"In {name}, the weight of {part} must be above 0, not {weight}.")
+            parts.append(part)
+            weights.append(repr(float(weight)))
+            pending = ""
+    if pending or not parts:
+        first = pending.partition(",")[0]
+        raise InputError(
+            f'In {name}, "{first}" is not a player.{did_you_mean(first, BUILT_IN)} '
+            "Write players and their weights like mix:heuristic@3,greedy."
+        )
+    return Address("mix", tuple(weights), parts=tuple(parts))
+
+
+def _phases_address(name: str) -> Address:
+    if not (found := _PHASES.fullmatch(name)):
+        raise InputError(f"Name both parts, like discard:champion,play:greedy, not {name}.")
+    parts = (found[1], found[2]) if found[1] else (found[4], found[3])
+    return Address("phases", (), parts=tuple(part.strip() for part in parts))
+
+
+def _combined_name(address: Address, parts: list[str]) -> str:
+    if address.kind == "phases":
+        return f"discard:{parts[0]},play:{parts[1]}"
+    weighted = zip(parts, address.words, strict=True)
+    return "mix:" + ",".join(f"{part}@{weight.removesuffix('.0')}" for part, weight in weighted)
+
+
 def _is_player(name: str) -> bool:
     place = name.removesuffix(":sample")
-    if name.startswith(("py:", "cmd:")) or place.strip().lower() in BUILT_IN:
+    if name.startswith(("py:", "cmd:", *_COMBINED)) or place.strip().lower() in BUILT_IN:
         return True
     return os.path.exists(os.path.expanduser(place))
 
@@ -156,6 +209,10 @@ def find_player(player: object, move_time: float = MOVE_TIME) -> Bundle | Player
 
 
 def read_bundle(address: Address, name: str, move_time: float = MOVE_TIME) -> Bundle:
+    if address.parts:
+        parts = tuple(cast(Bundle, find_player(part, move_time)) for part in address.parts)
+        identity = text_digest((address.kind, address.words, [part.identity for part in parts]))
+        return Bundle(name, address, move_time, identity, parts=parts)
     if address.kind == "baseline":
         return Bundle(name, address, move_time, address.identity())
     if address.kind == "cmd":
@@ -177,12 +234,14 @@ def read_bundle(address: Address, name: str, move_time: float = MOVE_TIME) -> Bu
     return Bundle(name, address, move_time, address.identity(sha256), model, sha256, codes, sources)
 
 
-def open_bundle(bundle: Bundle) -> Player:
+def open_bundle(bundle: Bundle, open_part: Callable[[Bundle], Player] | None = None) -> Player:
     """Make a player in this process. Any user's code is run anew, with modules of its own."""
     kind, words = bundle.address.kind, bundle.words()
     bundle = replace(bundle, codes=fresh_code(bundle.codes))
     player: Player
-    if kind == "baseline":
+    if parts := list(map(open_part or open_bundle, bundle.parts)):
+        player = Mixture(parts, list(map(float, words))) if kind == "mix" else ByPhase(parts)
+    elif kind == "baseline":
         player = PLAYERS[words[0]]()
     elif kind == "cmd":
         _note_program(bundle)

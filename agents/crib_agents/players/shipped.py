@@ -1,13 +1,16 @@
 """The models that come with the package. Each is frozen under its versioned name."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import cast
 
+from crib_agents.players.base import Player
 from crib_agents.players.blueprint.board import WIN
 from crib_agents.players.blueprint.model import Contents
 from crib_agents.players.blueprint.player import BlueprintPlayer
-from crib_agents.players.model_file import MODEL_NAME, read_model
+from crib_agents.players.model_file import MODEL_NAME, Model, read_model
+from crib_agents.players.policy import two_networks
 from crib_agents.players.value.player import ValuePlayer
 from crib_env.errors import InputError, whole_number
 from crib_env.rules import Rules, check_rules
@@ -18,15 +21,21 @@ SHIPPED = {
     "champion-v1": _FOLDER / "champion-v1",
     "champion-v2": _FOLDER / "champion-v2",
     "champion-v3": _FOLDER / "champion-v3",
+    "zero": _FOLDER / "zero-v1",
+    "zero-v1": _FOLDER / "zero-v1",
+}
+_PLAYERS: dict[str, Callable[[Model], Player]] = {
+    "value": ValuePlayer,
+    "blueprint": lambda model: BlueprintPlayer(Contents.of(model)),
+    two_networks.KIND: two_networks.StoredTwoNetworks,
 }
 
 
 @cache
-def shipped_player(name: str) -> ValuePlayer | BlueprintPlayer:
+def shipped_player(name: str) -> Player:
     """Load a shipped model, once for the whole process."""
     model, sha256 = read_model(SHIPPED[name] / MODEL_NAME)
-    is_value = model.architecture["kind"] == "value"
-    player = ValuePlayer(model) if is_value else BlueprintPlayer(Contents.of(model))
+    player = _PLAYERS[model.architecture["kind"]](model)
     player.name, player.sha256 = name, sha256
     return player
 

@@ -42,9 +42,13 @@ class StrategyPlayer(Player):
     def __init__(
         self, strategy: Strategy, partner: Player, board: BoardLimits | None = None
     ) -> None:
-        self.name, self.strategy, self.partner, self.board = "solution", strategy, partner, board
+        self.name, self.strategy, self.parts, self.board = "solution", strategy, (partner,), board
         self.threadsafe, self.slow = partner.threadsafe, partner.slow
         self.has_memory, self.only_ranks = partner.has_memory, partner.only_ranks
+
+    @property
+    def partner(self) -> Player:
+        return self.parts[0]
 
     @property
     def needs_callers_thread(self) -> bool:

@@ -5,6 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
+from itertools import cycle
 from typing import Any, ParamSpec
 
 import matplotlib
@@ -43,13 +44,9 @@ _STYLE: Any = {
     "figure.constrained_layout.use": True,
     "legend.frameon": False,
 }
+_OPPONENT_COLOURS = {"random": GREY, "greedy": ORANGE, "heuristic": BLUE}
+_OTHER_COLOURS = "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000"
 # By its name in a run's curve, each line's label, colour and style.
-_WIN_RATES = {
-    "win_rate/random": ("against random", GREY, "o-"),
-    "win_rate/greedy": ("against greedy", ORANGE, "o-"),
-    "win_rate/heuristic": ("against heuristic", BLUE, "o-"),
-    "sampled_win_rate/heuristic": ("the same, as it samples", BLUE, "--"),
-}
 _EXPLOITABILITIES = {
     "exploitability": ("the policy", BLUE, "o-"),
     "exploitability_best_move": ("always its best move", ORANGE, "o--"),
@@ -181,7 +178,8 @@ def points(players: Mapping[str, PointsPerDeal]) -> Figure:
 def learning_curve(curve: Sequence[Mapping[str, float]]) -> Figure:
     figure, is_pegging = titled("One run, as it learns", 3.4), "exploitability" in curve[-1]
     axes = figure.subplots()
-    for name, (label, colour, style) in (_EXPLOITABILITIES if is_pegging else _WIN_RATES).items():
+    lines = _EXPLOITABILITIES if is_pegging else _win_rate_lines(curve)
+    for name, (label, colour, style) in lines.items():
         if points := [(point["steps"], point[name]) for point in curve if name in point]:
             axes.plot(*zip(*points, strict=True), style, color=colour, markersize=3, label=label)
     _label(axes, "exploitability" if is_pegging else "win_rate", "win rate")
@@ -189,8 +187,22 @@ def learning_curve(curve: Sequence[Mapping[str, float]]) -> Figure:
     return figure
 
 
+def opponents_in(point: Mapping[str, float]) -> list[str]:
+    """Return whom a validation played, in order."""
+    return [name.removeprefix("win_rate/") for name in point if name.startswith("win_rate/")]
+
+
+def _win_rate_lines(curve: Sequence[Mapping[str, float]]) -> dict[str, tuple[str, str, str]]:
+    lines, others = {}, cycle(_OTHER_COLOURS)
+    for name in dict.fromkeys(name for point in curve for name in opponents_in(point)):
+        colour, label = _OPPONENT_COLOURS.get(name) or next(others), wrapped(f"against {name}", 30)
+        lines[f"win_rate/{name}"] = label, colour, "o-"
+        lines[f"sampled_win_rate/{name}"] = "the same, as it samples", colour, "--"
+    return lines
+
+
 @svg_plot
-def sweep_curves(ranking: Sequence[Json], measure: str) -> Figure:
+def sweep_curves(ranking: Sequence[Json], measure: str, opponent: str) -> Figure:
     labels = [wrapped(row["settings"], 56) for row in ranking]
     legend = 0.2 * sum(label.count("\n") + 1 for label in labels)
     figure = titled("Each setting, as it learns", 3 + legend)
@@ -200,7 +212,7 @@ def sweep_curves(ranking: Sequence[Json], measure: str) -> Figure:
         steps, means, least, most = ([point[key] for point in row["curve"]] for key in keys)
         lines += axes.plot(steps, means, "o-", markersize=3)
         axes.fill_between(steps, least, most, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
-    _label(axes, measure, "win rate against heuristic")
+    _label(axes, measure, wrapped(f"win rate against {opponent}", 36))
     figure.legend(lines, labels, loc="outside lower left")
     return figure
 

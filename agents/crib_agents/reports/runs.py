@@ -1,5 +1,7 @@
 """The words, tables and pages for a training run and for a sweep."""
 
+from collections.abc import Iterable
+
 from crib_agents.arena.stats.intervals import Estimate
 from crib_agents.arena.text import Json, with_interval
 from crib_agents.reports import plots
@@ -11,15 +13,26 @@ from crib_env.errors import listed
 _MOST_CURVES = 10  # As many as there are colours.
 
 
+def main_opponent(names: Iterable[str]) -> str:
+    """Return the validation opponent that a run is summed up by: heuristic, or else the first."""
+    return min(names, key=lambda name: name != "heuristic")
+
+
+def main_match(result: Json) -> Json:
+    match: Json = result["evaluation"][main_opponent(result["evaluation"])]
+    return match
+
+
 def news(point: Json) -> str:
     """Describe a point of a run's curve in a few words."""
     if "exploitability" in point:
         return f"exploitability {point['exploitability']:.3f}"
-    return f"{point['win_rate/heuristic']:.1%} against heuristic"
+    name = main_opponent(plots.opponents_in(point))
+    return f"{point[f'win_rate/{name}']:.1%} against {name}"
 
 
 def run_line(result: Json) -> str:
-    match = result["evaluation"]["heuristic"]
+    match = main_match(result)
     opponents = [
         f"{name} (with its search off)" if name in result.get("without_search", ()) else name
         for name in result["trained_against"]
@@ -39,7 +52,7 @@ def run_line(result: Json) -> str:
         )
     games = "deals" if "exploitability" in result else "games"
     return "\n".join(
-        [*lines, f"{match['games']:,} {games} against each baseline, with 95% intervals:"]
+        [*lines, f"{match['games']:,} {games} against each opponent, with 95% intervals:"]
     )
 
 
@@ -52,7 +65,7 @@ def run_table(result: Json) -> Table:
     rates = ("win_rate", "skunk_rate", "skunked_rate")
     rows = [[name, *(with_interval(match, rate) for rate in rates)] for name, match in matches]
     headers = ["Opponent", "wins", "skunks", "is skunked"]
-    if "net_match_points" in result["evaluation"]["heuristic"]["intervals"]:
+    if "net_match_points" in main_match(result)["intervals"]:
         headers.append("net match points")
         for row, (_, match) in zip(rows, matches, strict=True):
             row.append(
@@ -67,14 +80,15 @@ def run_page(name: str, result: Json, config: str) -> Page:
     page.table(run_table(result))
     caption = "Short matches on fixed validation deals, so each point is noisy."
     caption = "Each point is exact." if "exploitability" in result else caption
-    page.plot("Learning curve", caption, learning_curve(result["curve"]))
+    if result["curve"]:
+        page.plot("Learning curve", caption, learning_curve(result["curve"]))
     page.add("h2", "Config")
     page.add("pre", config)
     return page
 
 
 def sweep_line(result: Json) -> str:
-    what = f"Win rates against heuristic, over {result['games']:,} games a run."
+    what = f"Win rates against {result['opponent']}, over {result['games']:,} games a run."
     what = what if result["measure"] == "win_rate" else "Exact exploitability, in points a deal."
     return f"{what} Intervals are 95%, across seeds."
 
@@ -96,7 +110,7 @@ def sweep_table(result: Json) -> Table:
 
 def sweep_page(result: Json) -> Page:
     page, measure, means = Page("Sweep"), result["measure"], {}
-    label, scale, level = "games won against heuristic, %", 100, 50
+    label, scale, level = f"games won against {result['opponent']}, %", 100, 50
     if measure != "win_rate":
         label, scale, level = "exploitability, points a deal", 1, 0
     page.add("p", sweep_line(result))
@@ -113,5 +127,6 @@ def sweep_page(result: Json) -> Page:
         caption = "The mean over seeds at each validation, in a band from the worst to the best."
         if len(shown) < len(means):
             caption += f" Only the best {len(shown)} are shown."
-        page.plot("Learning curves", caption, sweep_curves(shown, measure))
+        if any(row["curve"] for row in shown):
+            page.plot("Learning curves", caption, sweep_curves(shown, measure, result["opponent"]))
     return page

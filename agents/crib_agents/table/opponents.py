@@ -9,8 +9,9 @@ from crib_agents.coach.commentary import Json
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.base import Player
 from crib_agents.players.bundle import Address
+from crib_agents.players.copies import code_bundles
 from crib_agents.players.identity import identity
-from crib_agents.players.loading import load_player, parse_address, unversioned
+from crib_agents.players.loading import load_player, parse_address, split_label, unversioned
 from crib_agents.players.model_file import MODEL_NAME
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.support.user_code.sources import text_digest
@@ -26,6 +27,7 @@ LINE_UP = {
     "regular": ("Reg", "Plays steadily"),
     "heuristic": ("Hugh", "Ignores the board"),
     "expert": ("Vera", "Makes only tiny slips"),
+    "zero": ("Zoe", "Taught herself from the cards"),
     "champion": ("Max", "The champion, and the coach"),
 }
 
@@ -99,7 +101,8 @@ class Opponents:
         player = self.player(key)
         if key in LINE_UP or key in self._versions:
             return None
-        codes = player.bundle.codes.values() if player.bundle and not player.sha256 else ()
+        bundles = [bundle for bundle in code_bundles(player) if not bundle.sha256]
+        codes = [code for bundle in bundles for code in bundle.codes.values()]
         modules = sorted(text for code in codes for text in code.program.texts.values())
         return text_digest((identity(player), modules)) if modules else identity(player)
 
@@ -117,4 +120,5 @@ def _key(address: Address) -> str:
     """Return a player's key, which is the same however its path was written."""
     files = {place: os.path.realpath(path) for place, path in address.files().items()}
     words = [files.get(place, word) for place, word in enumerate(address.words)]
+    words += (_key(parse_address(split_label(part)[1])) for part in address.parts)
     return text_digest((address.kind, words))[:16]

@@ -44,6 +44,16 @@ class ControlVariates:
         return float(total / self.size), float((left + _MADE_UP) / (before + _MADE_UP))
 
 
+def without_controls(values: Array, controls: Array) -> Array:
+    """Return each of `values`, float64[n], less what its `controls`, float64[n, k], explain."""
+    variates, left = ControlVariates(), values.copy()
+    variates.add(values, controls)
+    whole = variates._products.sum(axis=0)
+    for fold, products in enumerate(variates._products):
+        left[fold::_FOLDS] -= controls[fold::_FOLDS] @ _weights(whole - products)
+    return left
+
+
 def _weights(products: Array) -> Array:
     """Return the controls' weights, by ridge regression.
 

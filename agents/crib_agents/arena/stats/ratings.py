@@ -31,17 +31,18 @@ def expected_win_rate(elo: float) -> float:
 def fit_ratings(wins: Mapping[tuple[int, int], Array], players: int, anchor: int) -> Ratings:
     """Fit a rating to each player, with the `anchor` at 0.
 
-    `wins[a, b]`, int[pairs], is how many games of each pair `a` won against `b`.
+    `wins[a, b]`, float[pairs], is how many games of each pair `a` won against `b`. The luck may
+    have been taken out of them.
 
     Every match is on the same deals, so the sample is a deal number across all matches, and the
     intervals are sandwich estimates. Each match is given one made-up drawn game, which keeps the
     rating of a player who never lost finite.
     """
-    won = np.array(list(wins.values()), np.int8)
+    won = np.array(list(wins.values()))
     games = 2 * won.shape[1] + 1
     sides = np.eye(players)[[a for a, _ in wins]] - np.eye(players)[[b for _, b in wins]]
     sides = np.delete(sides, anchor, axis=1)
-    rates = (won.sum(axis=1) + 0.5) / games
+    rates = (won.sum(axis=1).clip(0, games - 1) + 0.5) / games
     strengths = np.zeros(players - 1)
     for _ in range(100):  # Newton's method.
         chances = expit(sides @ strengths)

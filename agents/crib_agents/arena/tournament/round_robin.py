@@ -11,7 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from crib_agents.arena.evaluate import Match, Progress, pairs_in, ranks_asked, tell_of_other_games
+from crib_agents.arena.evaluate import (
+    Match,
+    Progress,
+    pairs_in,
+    ranks_asked,
+    refuse_in_pegging,
+    tell_of_other_games,
+)
 from crib_agents.arena.export import Row, game_rows, gap_row, match_row, standing_rows, write_sheet
 from crib_agents.arena.play import Block, Conditions, seed_for
 from crib_agents.arena.tournament.entrants import load_entrants
@@ -22,7 +29,7 @@ from crib_agents.arena.turns import PlayerFailed
 from crib_agents.parallel.executor import Executor
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.base import Player
-from crib_agents.players.copies import code_bundle, is_outside_bot
+from crib_agents.players.copies import code_bundles, is_outside_bot
 from crib_agents.players.identity import evidence, files_read, identity
 from crib_agents.support.files import locked, write_json
 from crib_agents.support.outputs import Kind, Place, check_output
@@ -42,6 +49,7 @@ def tournament(
     *,
     episode: str | None = None,
     ranks: str | None = None,
+    adjust: bool = False,
     out: str | PathLike[str] | None = None,
     move_time: float = MOVE_TIME,
     workers: int | None = None,
@@ -52,11 +60,14 @@ def tournament(
 
     - `players` is a list, or a dict from labels to players. `heuristic` joins them, as Elo 0.
     - `seed` is 0 by default. For a `py:` or `cmd:` bot one is drawn, and `out` keeps it.
+    - `adjust` takes the luck of the cards out of the ratings, which narrows their intervals.
     - `out` is a folder for the games and results. Games of the same players are not played again.
     - With `ranks`, or `episode="pegging"`, they play the pegging game, for net points a deal.
     """
     pairs, ranks = pairs_in(games), ranks_asked(episode, ranks, rules)
-    conditions = Conditions(0 if seed is None else seed, rules, ranks=ranks)
+    if ranks:
+        refuse_in_pegging(adjust=adjust)
+    conditions = Conditions(0 if seed is None else seed, rules, adjust=bool(adjust), ranks=ranks)
     entrants = load_entrants(players, move_time)
     tell_of_other_games(entrants, ranks)
     with ExitStack() as stack:
@@ -114,6 +125,7 @@ class RoundRobin:
         }
         terms = conditions.seed, *conditions.rules.as_dict().values(), conditions.ranks
         terms = tuple(term for term in terms if term is not None)
+        terms += ("adjusted",) if conditions.adjust else ()  # Other games have no luck saved.
         self._pairings = []
         for a, b in combinations(players, 2):
             first, second = sorted((a, b), key=lambda player: identities[player.name])
@@ -187,8 +199,9 @@ class RoundRobin:
 
 def _places(player: Player) -> list[Path]:
     """Return the folders that a player's code reads in. The same code may differ elsewhere."""
-    bundle = code_bundle(player)
-    return [Path.cwd(), *(code.program.home for code in bundle.codes.values())] if bundle else []
+    bundles = code_bundles(player)
+    homes = [code.program.home for bundle in bundles for code in bundle.codes.values()]
+    return [Path.cwd(), *homes] if bundles else []
 
 
 def _save(result: TournamentResult, event: RoundRobin, out: Path) -> None:

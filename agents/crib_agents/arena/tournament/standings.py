@@ -12,6 +12,7 @@ import numpy as np
 from crib_agents.arena import text
 from crib_agents.arena.play import Block, Conditions
 from crib_agents.arena.results import Result, summarise
+from crib_agents.arena.stats.control_variates import without_controls
 from crib_agents.arena.stats.intervals import RATES, Estimate, Tally, mean_margin, pair_margins
 from crib_agents.arena.stats.ratings import fit_ratings
 from crib_agents.players.base import Player
@@ -64,6 +65,7 @@ class TournamentResult(Displayed):
     seed: int
     rules: Rules
     ranks: str | None  # If they played the pegging game.
+    adjusted: bool  # Whether the luck of the cards was taken out of the ratings and the gaps.
     versions: dict[str, str]
     # These two are not in the JSON, which is the same however the games were come by.
     reused: int = field(compare=False)  # How many of the games had been saved before.
@@ -84,7 +86,7 @@ class TournamentResult(Displayed):
     def to_dict(self) -> dict[str, Any]:
         """Return what `crib tournament --json` prints."""
         keys = _PEGGING_KEYS if self.ranks else _GAME_KEYS
-        terms: dict[str, Any] = {"rules": self.rules.as_dict()}
+        terms: dict[str, Any] = {"rules": self.rules.as_dict(), "adjusted": self.adjusted}
         return {
             "version": VERSION,
             "standings": [{key: getattr(each, key) for key in keys} for each in self.standings],
@@ -123,13 +125,16 @@ def rank_players(
     """Make the standings from each match's blocks."""
     totals, matches, samples = [Tally(conditions.rules) for _ in players], [], {}
     for (a, b), blocks in played.items():
-        tally, pairs = Tally(conditions.rules), []
+        tally, pairs, luck = Tally(conditions.rules), [], []
         for block in blocks:
             tally.add(block)
             totals[a].add(block)
             totals[b].add(block.swapped())
             pairs.append(pair_margins(block) if conditions.ranks else block.wins().astype(np.int8))
+            luck += [] if block.luck is None else [block.luck]
         samples[a, b] = np.concatenate(pairs)
+        if luck:
+            samples[a, b] = 2 * without_controls(samples[a, b] / 2, np.concatenate(luck))
         matches.append(summarise((players[a], players[b]), tally, conditions))
     scores, gap = (_by_margin if conditions.ranks else _by_elo)(players, samples)
     names = [player.name for player in players]
@@ -143,6 +148,7 @@ def rank_players(
         seed=conditions.seed,
         rules=conditions.rules,
         ranks=conditions.ranks,
+        adjusted=conditions.adjust,
         versions=dict(versions()),
         reused=reused,
         tallies={names[place]: totals[place] for place in ranked},

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,7 +32,9 @@ _VERSION_3 = [
     "ALTER TABLE blocks ADD COLUMN checksum TEXT",
     "CREATE TABLE seeds (seed TEXT, drawn INTEGER, bots TEXT, PRIMARY KEY (seed, drawn, bots))",
 ]
-_MIGRATIONS = [[_VERSION_1], [_VERSION_2], _VERSION_3]
+# `luck` is float64[pairs, kinds], or null if it was not measured.
+_VERSION_4 = "ALTER TABLE blocks ADD COLUMN luck BLOB"
+_MIGRATIONS = [[_VERSION_1], [_VERSION_2], _VERSION_3, [_VERSION_4]]
 _COLUMNS = "match, first, stop, scores, points, code, sources"
 # A game's totals leave out the pegging of an unfinished play, and take a last count in full.
 _MOST_UNCOUNTED, _MOST_OVER = 40, 29
@@ -68,24 +70,27 @@ class Store(Database):
         arrays = block.scores.astype("u1").tobytes(), block.points.astype("u1").tobytes()
         read = None if sources.unseen else json.dumps(sources.digests)
         row = match, block.numbers.start, block.numbers.stop, *arrays, code_version(), read
-        statement = f"INSERT OR REPLACE INTO blocks ({_COLUMNS}, checksum) VALUES ({'?, ' * 7}?)"
-        self.run(statement, *row, text_digest(row))
+        luck = None if block.luck is None else block.luck.astype("<f8").tobytes()
+        statement = f"INSERT OR REPLACE INTO blocks ({_COLUMNS}, luck, checksum)"
+        self.run(f"{statement} VALUES ({'?, ' * 8}?)", *row, luck, _checksum(row, luck))
 
     def get(self, match: str, saved: StoredPairs) -> Block:
-        query = "SELECT scores, points FROM blocks WHERE match = ? AND first = ? AND stop = ?"
-        [(scores, points)] = self.run(query, match, saved.block.start, saved.block.stop)
+        query = "SELECT scores, points, luck FROM blocks WHERE match = ? AND first = ? AND stop = ?"
+        [(scores, points, luck)] = self.run(query, match, saved.block.start, saved.block.stop)
         first, stop = (end - saved.block.start for end in (saved.numbers.start, saved.numbers.stop))
         scores, points = _arrays(scores, points, saved.code)
-        return Block(saved.numbers, scores[first:stop], points[2 * first : 2 * stop])
+        if luck is not None:
+            luck = np.frombuffer(luck, "<f8").reshape(len(scores), -1)[first:stop]
+        return Block(saved.numbers, scores[first:stop], points[2 * first : 2 * stop], luck)
 
     def drop_damaged(self, match: str, conditions: Conditions) -> int:
         """Remove the blocks that are not as they were written. Returns how many there were."""
-        query = f"SELECT rowid, checksum, {_COLUMNS} FROM blocks WHERE match = ?"
+        query = f"SELECT rowid, checksum, luck, {_COLUMNS} FROM blocks WHERE match = ?"
         damaged = [
             number
-            for number, checksum, *row in self.run(query, match)
+            for number, checksum, luck, *row in self.run(query, match)
             if not (
-                checksum == text_digest(tuple(row))
+                checksum == _checksum(row, luck)
                 if checksum
                 else _is_possible(conditions, *row[1:6])
             )
@@ -120,6 +125,10 @@ class Store(Database):
         self.run(
             "INSERT OR REPLACE INTO seeds VALUES (?, ?, ?)", str(seed), drawn, json.dumps(bots)
         )
+
+
+def _checksum(row: Sequence[object], luck: bytes | None) -> str:
+    return text_digest(tuple(row) if luck is None else (*row, luck))
 
 
 def _arrays(scores: bytes, points: bytes, code: str | None) -> tuple[Array, Array]:

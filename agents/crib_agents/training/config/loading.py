@@ -57,7 +57,8 @@ def find_config(name: str | PathLike[str]) -> Path:
     path, shipped = Path(name).expanduser(), shipped_configs()
     if path.is_file():
         return path
-    if found := shipped.get(versioned(name.lower().removesuffix(".yaml"))):
+    word = name.lower().removesuffix(".yaml")
+    if found := shipped.get(word) or shipped.get(versioned(word)):
         return found
     raise InputError(
         f'There is no config "{name}".{did_you_mean(name, shipped)} '

@@ -13,6 +13,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+from crib_agents.players.baselines import BASELINES
 from crib_agents.support.user_code.naming import is_code_name, split_code_name
 from crib_env.cards import parse_ranks
 from crib_env.envs.options import Options
@@ -46,6 +47,14 @@ def weighted(value: Any) -> Any:
     return value
 
 
+def _as_names(value: Any) -> Any:
+    """Make a list of one name, and write a baseline's name as its results have it."""
+    names = [_as_text(each) for each in (value if isinstance(value, list) else [value])]
+    if not all(isinstance(name, str) for name in names):
+        return value
+    return list(dict.fromkeys(n.lower() if n.lower() in BASELINES else n for n in names))
+
+
 def _built_in_or_code(*names: str) -> AfterValidator:
     def check(value: str) -> str:
         if is_code_name(value):
@@ -69,6 +78,7 @@ Switch = Annotated[bool, Field(strict=False)]  # People also write yes, no, on a
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Names = Annotated[list[str], BeforeValidator(_as_names), Field(min_length=1)]
 Mix = Annotated[dict[str, Weight], BeforeValidator(weighted)]
 
 
@@ -104,7 +114,8 @@ class Config(Section):
     rules: RulesSection = RulesSection()
     opponents: Mix = {"heuristic": 3.0, SELF: 1.0}
     snapshots: Count = 4
-    validations: Count = 10
+    validations: Annotated[Whole, Field(ge=0, le=MAX_COUNT)] = 10
+    validation_opponents: Names = list(BASELINES)
     validation_games: Games = 2_000
     evaluation_games: Games = 20_000
 
@@ -114,6 +125,11 @@ class Config(Section):
 
     def players(self) -> list[str]:
         """Return the names of the players that a run loads."""
+        judges = [name for name in self.validation_opponents if name not in BASELINES]
+        return list(dict.fromkeys([*self.trains_against(), *judges]))
+
+    def trains_against(self) -> list[str]:
+        """Return the names of its opponents in training, other than itself."""
         return [name for name, weight in self.opponents.items() if weight and name.lower() != SELF]
 
     def code(self) -> list[str]:
@@ -281,7 +297,7 @@ class BlueprintConfig(Config):
     @model_validator(mode="after")
     def _plays_itself(self) -> Self:
         parse_ranks(self.blueprint.ranks)
-        if self.players():
+        if self.trains_against():
             raise ValueError("the blueprint learner plays only itself, so opponents must be self")
         return self
 

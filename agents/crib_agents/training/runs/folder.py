@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from crib_agents.arena.export import write_sheet
 from crib_agents.players.loading import versioned
 from crib_agents.players.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.shipped import SHIPPED, shipped_player
@@ -190,6 +191,11 @@ class RunFolder:
 
     def save_model(self, model: Model) -> None:
         write_whole(self.path / MODEL_NAME, model.to_bytes())
+
+    def save_metrics(self, rounds: list[dict[str, float]]) -> None:
+        """Write a row for each round. A figure that a round lacks is an empty cell."""
+        blank = dict.fromkeys(["steps", *(name for each in rounds for name in each)], "")
+        write_sheet(self.path / "metrics.csv", (blank | each for each in rounds))
 
     def keep_model(self, model: Model, steps: int) -> None:
         write_whole(self._step_file(steps, ".safetensors"), model.to_bytes())

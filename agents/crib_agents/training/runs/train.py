@@ -25,6 +25,7 @@ from crib_agents.training.runs.folder import RunFolder
 from crib_env.errors import InputError
 
 Folder = str | PathLike[str]
+_OPPONENTS = "opponents", "validation_opponents"
 _notices = logging.getLogger("crib_env")
 
 
@@ -69,7 +70,7 @@ def train(
     resume: Folder | None = None,
     progress: OnProgress = None,
 ) -> Run:
-    """Train a model, and evaluate it against the baselines.
+    """Train a model, and evaluate it, by default against the baselines.
 
     `config` is a shipped name (by default "quick"), a YAML file or a mapping. `overrides` changes
     it, as in `{"ppo.entropy": 0.05}`. `resume` is a run to go on with, and more `steps` extend it.
@@ -97,14 +98,16 @@ _KEEPS = (
 
 def name_objects(settings: Any, inputs: Inputs) -> Any:
     """Put names in place of the objects among the opponents, and keep the objects in `inputs`."""
-    if not (isinstance(settings, Mapping) and "opponents" in settings):
+    if not isinstance(settings, Mapping):
         return settings
-    mix = settings["opponents"]
+    named = {key: _names(settings[key], inputs) for key in _OPPONENTS if key in settings}
+    return {**settings, **named}
+
+
+def _names(mix: Any, inputs: Inputs) -> dict[str, Any] | list[str]:
     if isinstance(mix, Mapping):
-        mix = {name_of(each, inputs): weight for each, weight in mix.items()}
-    else:
-        mix = [name_of(each, inputs) for each in (mix if isinstance(mix, list | tuple) else [mix])]
-    return {**settings, "opponents": mix}
+        return {name_of(each, inputs): weight for each, weight in mix.items()}
+    return [name_of(each, inputs) for each in (mix if isinstance(mix, list | tuple) else [mix])]
 
 
 def name_of(player: object, inputs: Inputs) -> str:
@@ -142,7 +145,9 @@ def begin_run(
 
 def resume_run(folder: Folder, words: list[str], inputs: Inputs, progress: OnProgress) -> Run:
     # An opponent that is an object has to be given again, under the name that the config has.
-    words = [word for word in words if not (inputs.players and word.startswith("opponents="))]
+    words = [
+        word for word in words if not (inputs.players and word.partition("=")[0] in _OPPONENTS)
+    ]
     if not all(word.startswith(("steps=", "device=", "threads=")) for word in words):
         raise InputError(_KEEPS)
     run = RunFolder.existing(Path(folder).expanduser())
@@ -178,5 +183,5 @@ def _finish(
         if progress:
             curve = [dict(point) for point in trainer.curve]
             progress(RunProgress(run.path, trainer.steps, trainer.total_steps, curve))
-    _notices.info("Evaluating against the baselines.")
+    _notices.info("Playing the closing matches.")
     return Run(run.path, trainer.finish(run))

@@ -37,7 +37,7 @@ from crib_agents.training.runs.model_check import check_stored
 from crib_agents.training.runs.opponent_pool import OpponentPool
 from crib_agents.training.runs.seeding import seed_compiled_code
 from crib_agents.training.runs.tensorboard_log import MetricsLog
-from crib_agents.training.runs.validation import closing_matches, validate
+from crib_agents.training.runs.validation import Judge
 from crib_env.errors import InputError, listed
 
 
@@ -52,7 +52,8 @@ class Trainer:
     ) -> None:
         torch.set_num_threads(config.threads)
         torch.set_flush_denormal(True)  # Idle units decay into them, and they are slow.
-        self.config, self.inputs, self._workers = config, inputs or Inputs(), workers
+        self.config, self.inputs = config, inputs or Inputs()
+        self._judge = Judge(config, self.inputs, workers)
         self._opponents = OpponentPool(config, self.inputs)
         if ranks := config.pegging_ranks():
             check_room(ranks)
@@ -71,6 +72,7 @@ class Trainer:
         self._learner = kind(self._task)
         self.round, self.steps, self.seconds = 0, 0, 0.0
         self.curve: list[dict[str, float]] = []  # Each validation's steps and rates.
+        self._metrics: list[dict[str, float]] = []  # Each round's steps, and all that it logged.
         self._met: list[str] = []  # Whom it has trained against.
         self._record: InputRecord | None = None  # As it was last saved.
         self._player(self._model())
@@ -112,10 +114,11 @@ class Trainer:
             check_stored(model, self._learner, self.inputs.codes, anew=self.round == 1)
             self._opponents.remember(model)
             if validates := self._validation_is_due(before):
-                rates = validate(*self._players(model), self.config, self._workers)
+                rates = self._judge.validate(*self._players(model))
                 self.curve.append({"steps": self.steps, **rates})
                 metrics |= rates
             self.seconds += time.monotonic() - began
+            self._metrics.append(metrics | {"steps": self.steps})
             state = self._state()
             if is_first and is_code_name(self.config.algorithm):
                 check_loadable(self.config.algorithm, state["learner"])
@@ -125,6 +128,7 @@ class Trainer:
             events.add(self.steps, metrics)
             save_checkpoint(run.checkpoint, state)
             run.save_model(model)
+            run.save_metrics(self._metrics)
             is_first = False
             yield
 
@@ -142,12 +146,13 @@ class Trainer:
             "steps_asked": self.config.steps,
             "trained_against": (met := self._trained_against()),
             "without_search": [name for name in self._opponents.without_search() if name in met],
-            **closing_matches(best, sampling, self.config, self._workers),
+            **self._judge.closing_matches(best, sampling),
             "curve": self.curve,
         }
-        result |= {
-            name: x for name, x in self.curve[-1].items() if name.startswith("exploitability")
-        }
+        is_judged = self.curve and self.curve[-1]["steps"] == self.steps
+        last = self.curve[-1] if is_judged else self._judge.exploitabilities(best, sampling)
+        result |= {name: x for name, x in last.items() if name.startswith("exploitability")}
+        run.save_metrics(self._metrics)
         run_page(run.path.name, result, dump_config(self.config)).save(run.path / "report.html")
         return run.save_result(result)
 
@@ -282,7 +287,8 @@ class Trainer:
     def _validation_is_due(self, before: int) -> bool:
         """Tell whether to validate: after the first round, and then evenly up to the last."""
         due, total = self.config.validations, self.total_steps
-        return self.round == 1 or self.steps * due // total > before * due // total
+        is_next = self.steps * due // total > before * due // total
+        return due > 0 and (self.round == 1 or is_next)
 
     def _state(self) -> dict[str, Any]:
         attributes = self._learner._attributes
@@ -292,6 +298,7 @@ class Trainer:
             "steps": self.steps,
             "seconds": self.seconds,
             "curve": self.curve,
+            "metrics": self._metrics,
             "met": self._met,
             "learner": learner,
             # A learner that writes its own state leaves out what its classes and modules hold.
@@ -309,8 +316,9 @@ class Trainer:
             return
         try:
             self.round, self.seconds, self.curve = state["round"], state["seconds"], state["curve"]
-            # The first round is always validated, so the curve begins with a round's length.
-            self.steps = state.get("steps", self.round * self.curve[0]["steps"])
+            # Version 1 has no steps. It validated the first round, which gives a round's length.
+            self.steps = state["steps"] if "steps" in state else self.round * self.curve[0]["steps"]
+            self._metrics = state.get("metrics", list(self.curve))
             if state.get("code"):
                 self._learner._attributes.restore(state["code"])
             self._learner.restore(state["learner"])

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crib_agents.players.loading import versioned
+from crib_agents.reports.runs import main_opponent
 from crib_agents.support.shell import command_line
 from crib_agents.support.user_code.naming import Code, CodeReader
 from crib_agents.training.config.loading import FindCode, load_config
@@ -81,6 +82,8 @@ def plan(
             raise InputError(f"A sweep may have at most {MAX_RUNS:,} runs.")
     if len({bool(trial.config.pegging_ranks()) for trial in trials.values()}) > 1:
         raise InputError("Runs of the pegging game cannot be ranked with others. Sweep them apart.")
+    if len({main_opponent(trial.config.validation_opponents) for trial in trials.values()}) > 1:
+        raise InputError("Runs are ranked against one opponent, so give them the same validation.")
     return _with_champions(list(trials.values()))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
-from crib_agents.players.copies import code_bundle
+from crib_agents.players.copies import code_bundles
 from crib_agents.players.loading import BUILT_IN
 from crib_agents.players.model_file import MODEL_NAME, read_model
 from crib_agents.support.files import locked, make_folder
@@ -70,7 +70,7 @@ def overtaken(folders: list[Path]) -> Mapping[Path, str]:
 
 def _record_in_model(trial: Trial, inputs: Inputs, named: dict[str, str]) -> InputRecord | None:
     """Make the record of a run from before `inputs.json`, from the digests in its model."""
-    if trial.config.code() or any(code_bundle(inputs.player(n)) for n in trial.config.players()):
+    if trial.config.code() or any(code_bundles(inputs.player(n)) for n in trial.config.players()):
         return None
     try:
         digests = read_model(trial.folder / MODEL_NAME)[0].origin.get("inputs", {})

@@ -22,7 +22,7 @@ from crib_agents.parallel.executor import Executor
 from crib_agents.players.loading import load_player, versioned
 from crib_agents.players.stored_code import trust
 from crib_agents.reports.html import REPORT
-from crib_agents.reports.runs import sweep_line, sweep_page, sweep_table
+from crib_agents.reports.runs import main_opponent, sweep_line, sweep_page, sweep_table
 from crib_agents.support.display import Displayed, Table
 from crib_agents.support.extras import need_extra
 from crib_agents.support.files import locked, versions, write_json, write_whole
@@ -184,12 +184,14 @@ def _rank(
     for trial in trials:
         if trial.folder in runs:
             groups.setdefault(trial.settings, {})[trial.config.seed] = runs[trial.folder]
-    # In the pegging game, less exploitability is better. Elsewhere, more wins against heuristic.
+    # In the pegging game, less exploitability is better. Elsewhere, more wins.
     measure, sign = ("exploitability", 1) if trials[0].config.pegging_ranks() else ("win_rate", -1)
-    ranking = [_row(settings, by_seed, measure) for settings, by_seed in groups.items()]
+    opponent = main_opponent(trials[0].config.validation_opponents)
+    ranking = [_row(settings, by_seed, measure, opponent) for settings, by_seed in groups.items()]
     return {
         "version": VERSION,
         "measure": measure,
+        "opponent": opponent,
         "ranking": sorted(ranking, key=lambda row: sign * row[measure]),
         "failed": [{"run": str(path), "message": why} for path, why in failures.items()],
         "games": min(trial.config.evaluation_games for trial in trials),
@@ -197,13 +199,13 @@ def _rank(
     }
 
 
-def _row(settings: str, by_seed: Mapping[int, Run], measure: str) -> dict[str, Any]:
+def _row(settings: str, by_seed: Mapping[int, Run], measure: str, opponent: str) -> dict[str, Any]:
     runs, by_steps = list[dict[str, Any]](), dict[int, list[float]]()
     for seed, run in by_seed.items():
-        last = run.result if measure in run.result else run.result["evaluation"]["heuristic"]
+        last = run.result if measure in run.result else run.result["evaluation"][opponent]
         runs.append({"run": str(run.path), "seed": seed, measure: last[measure]})
         for point in run.result["curve"]:
-            figure = point[measure if measure in point else f"{measure}/heuristic"]
+            figure = point[measure if measure in point else f"{measure}/{opponent}"]
             by_steps.setdefault(point["steps"], []).append(figure)
     return {
         "settings": settings,
