@@ -89,7 +89,10 @@ class SeatBuffer:
             step["waits"] = waits
         self._steps = list(dropwhile(lambda step: not step["waits"].any(), self._steps))
         return Transitions(
-            *(columns[key][ready] for key in ("observation", "action_mask", "own actions", "seat")),
+            columns["observation"][ready],
+            columns["action_mask"][ready],
+            columns["own actions"][ready],
+            columns["seat"][ready],
             reward[ready],
             done,
             next_observation,

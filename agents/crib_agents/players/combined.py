@@ -87,7 +87,7 @@ class Mixture(Combined):
         return False  # They would be those of the one part that was drawn.
 
     def movers(self, views: Array) -> Array:
-        return self._ends.searchsorted(self._ends[-1] * _draws(views))
+        return np.asarray(self._ends.searchsorted(self._ends[-1] * _draws(views)))
 
 
 class ByPhase(Combined):

@@ -202,7 +202,7 @@ def _win_rate_lines(curve: Sequence[Mapping[str, float]]) -> dict[str, tuple[str
 
 
 @svg_plot
-def sweep_curves(ranking: Sequence[Json], measure: str, opponent: str) -> Figure:
+def sweep_curves(ranking: Sequence[Json], measure: str, opponent: str = "heuristic") -> Figure:
     labels = [wrapped(row["settings"], 56) for row in ranking]
     legend = 0.2 * sum(label.count("\n") + 1 for label in labels)
     figure = titled("Each setting, as it learns", 3 + legend)
