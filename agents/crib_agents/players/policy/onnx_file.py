@@ -90,7 +90,8 @@ def onnx_of_two_networks(discard: Network, play: Network, scale: float, output: 
         return graph.add("Slice", INPUT, *(np.array([each]) for each in (first, stop, 1)))
 
     each_discard = graph.add("Reshape", columns(play_size, size), np.array([-1, discard_size]))
-    discards = graph.add("Reshape", graph.layers(discard, each_discard), np.array([-1, PLAY_RANK]))
+    both_parts = graph.add("ReduceSum", graph.layers(discard, each_discard), np.array([1]))
+    discards = graph.add("Reshape", both_parts, np.array([-1, PLAY_RANK]))
     values = graph.add("Concat", discards, graph.layers(play, columns(0, play_size)), axis=1)
     return graph.model(size, graph.add("Mul", values, np.array(scale, np.float32)), output)
 

@@ -23,7 +23,8 @@ from crib_env.observations.choices import (
 from crib_env.observations.masks import action_masks
 
 KIND = "two networks"
-SIZES = {"discard": (DISCARD_SIZE, 1), "play": (PLAY_SIZE, ACTIONS - PLAY_RANK)}
+# The inputs and outputs of each network. A discard's value is its show and its play added up.
+SIZES = {"discard": (DISCARD_SIZE, 2), "play": (PLAY_SIZE, ACTIONS - PLAY_RANK)}
 
 Forward = Callable[[Array], Array]  # From float32[n, inputs] to float32[n, outputs].
 
@@ -45,7 +46,7 @@ class TwoNetworks(Player):
         for first in range(0, len(rows), _DISCARDS_AT_ONCE):
             part = rows[first : first + _DISCARDS_AT_ONCE]
             inputs = discard_inputs(views.take(part)).reshape(-1, DISCARD_SIZE)
-            values[part, :PLAY_RANK] = self._discard(inputs).reshape(-1, PLAY_RANK)
+            values[part, :PLAY_RANK] = np.add(*self._discard(inputs).T).reshape(-1, PLAY_RANK)
         if len(rows := np.flatnonzero(~discarding)):
             values[rows, PLAY_RANK:] = self._play(play_inputs(views.take(rows)))
         return values

@@ -15,16 +15,18 @@ from crib_env.envs.two_seat import TwoSeatVectorEnv, vector_env
 from crib_env.observations.choices import discard_inputs, play_inputs
 from crib_env.rules import Rules
 
+SHOW, PLAY = range(2)  # The parts of a discard's value, which the network learns apart.
+
 _LEAST_STAKE = 0.01  # In a game that is all but decided, a point is not taken to be worth less.
 _MOVES_A_POINT = 0.5  # About, in a game.
 
 
 class Samples(NamedTuple):
-    """Positions for one network, each with k moves."""
+    """Positions for one network, each with k moves. A discard's value has two parts."""
 
     inputs: Array  # float32[n, k, size] for discards, and float32[n, size] for plays
-    worths: Array  # float32[n, k]: what each move's rollout was worth
-    tried: Array  # float32[n, k]: 1 for a move that was played out, and 0 for the others
+    worths: Array  # float32[n, parts, k]: what each move's rollout was worth
+    tried: Array  # float32[n, parts, k]: 1 for a move that was played out, and 0 for the others
 
 
 class Games:
@@ -61,8 +63,7 @@ class Games:
         is_own = (self._now.seat == 0) | (self._opponent is None)
         discarding, samples = is_own & (views["phase"] == DISCARD), {}
         self.deals += discarding.sum() / (1 if self._opponent else 2)
-        chosen = discarding & (self._rng.random(len(views)) < settings.discard_share)
-        if len(rows := np.flatnonzero(chosen)):
+        if len(rows := np.flatnonzero(discarding)):
             samples["discard"] = self._try_discards(learner, rows, views.take(rows), values[rows])
         if len(rows := np.flatnonzero(is_own & (views["phase"] == PEG))):
             samples["play"] = self._try_plays(learner, rows, views.take(rows))
@@ -84,7 +85,7 @@ class Games:
         worths[at, ranks] = self._worths(
             learner, branches, rows[at], views.take(at), PLAY_RANK + ranks
         )
-        return Samples(play_inputs(views), worths, legal.astype(np.float32))
+        return Samples(play_inputs(views), worths[:, None], legal[:, None].astype(np.float32))
 
     def _try_discards(
         self, learner: TwoNetworks, rows: Array, views: Array, values: Array
@@ -94,20 +95,24 @@ class Games:
         noisy = values + settings.explore_discards * self._rng.gumbel(size=values.shape)
         noisy[np.arange(len(rows)), values.argmax(axis=1)] = np.inf
         tries = np.argsort(-noisy, axis=1)[:, : settings.tries]
-        at, first = np.arange(len(rows)).repeat(settings.tries), tries.ravel()
-        worths = self._worths(learner, self._env.take(rows[at]), rows[at], views.take(at), first)
-        if (starters := settings.starters) > 1:
-            # Most of the luck is the starter's, and a deal with no play is cheap. So such deals
-            # show how much better the true starter was than some others, and that is taken off.
-            at, cuts = at.repeat(starters), np.tile(np.arange(starters), len(at))
-            branches = self._env.take(rows[at], cuts=cuts, episode="discard", reward="points")
-            shows = self._worths(
-                learner, branches, rows[at], views.take(at), first.repeat(starters)
-            )
-            shows = shows.reshape(-1, starters)
-            worths -= shows[:, 0] - shows.mean(axis=1)
+        worths, tried = np.zeros((2, len(rows), 2, settings.tries), np.float32)
+        # With no play a deal is cheap, so each discard meets several starters.
+        at = np.arange(len(rows)).repeat(settings.tries * settings.starters)
+        cuts = np.arange(len(at)) % settings.starters
+        branches = self._env.take(rows[at], cuts=cuts, episode="discard", reward="points")
+        first = tries.repeat(settings.starters)
+        shows = self._worths(learner, branches, rows[at], views.take(at), first)
+        shows = shows.reshape(*tries.shape, -1)
+        worths[:, SHOW], tried[:, SHOW] = shows.mean(axis=2), 1
+        # What the play adds varies less from hand to hand, so fewer deals are played in full.
+        if len(some := np.flatnonzero(self._rng.random(len(rows)) < settings.played_share)):
+            at = some.repeat(settings.tries)
+            branches, first = self._env.take(rows[at]), tries[some].ravel()
+            whole = self._worths(learner, branches, rows[at], views.take(at), first)
+            worths[some, PLAY] = whole.reshape(len(some), -1) - shows[some, :, 0]
+            tried[some, PLAY] = 1
         inputs = np.take_along_axis(discard_inputs(views), tries[..., None], axis=1)
-        return Samples(inputs, worths.reshape(tries.shape), np.ones(tries.shape, np.float32))
+        return Samples(inputs, worths, tried)
 
     def _worths(
         self,

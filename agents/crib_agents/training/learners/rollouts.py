@@ -68,11 +68,11 @@ class RolloutLearner(Learner):
                 f"rollouts.start must be a model of this learner, such as zero, and "
                 f"{settings.start} is not."
             )
-        for name, (inputs, outputs) in SIZES.items():
-            layers = settings.discard_layers if name == "discard" else settings.play_layers
-            networks[name] = (
-                network_of(start.model.weights, name) if start else mlp([inputs, *layers, outputs])
-            )
+        if start:
+            networks.update({name: network_of(start.model.weights, name) for name in SIZES})
+        else:
+            networks["discard"] = mlp([SIZES["discard"][0], *settings.discard_layers, 2])
+            networks["play"] = mlp([SIZES["play"][0], *settings.play_layers, SIZES["play"][1]])
         return networks
 
     def learn(self, round: Round) -> dict[str, float]:
@@ -124,9 +124,11 @@ class RolloutLearner(Learner):
             self.task.device.type, torch.bfloat16, enabled=self._is_quick_in_halves()
         ):
             values = self.network[name](inputs)
-        errors = (values.reshape(worths.shape).float() - worths) * tried
-        luck = errors.sum(1, keepdim=True) / tried.sum(1, keepdim=True)
-        loss: torch.Tensor = ((errors - luck) * tried).square().sum() / tried.sum()
+        values = values.transpose(1, 2) if name == "discard" else values[:, None]
+        errors = (values.float() - worths) * tried
+        luck = errors.sum(2, keepdim=True) / tried.sum(2, keepdim=True).clamp(min=1)
+        squares = ((errors - luck) * tried).square().sum((0, 2)) / tried[:, 0].sum()
+        loss: torch.Tensor = squares[0] + self.settings.play_part_weight * squares[1:].sum()
         self.network.zero_grad()
         loss.backward()
         self.muon.step()
