@@ -83,17 +83,16 @@ def onnx_of_layers(network: Network, output: str) -> Any:
 
 def onnx_of_two_networks(discard: Network, play: Network, scale: float, output: str) -> Any:
     """Return the networks of the observation `choices` as one, with its values times `scale`."""
-    graph, play_size, discard_size = _Graph(), len(play.layers[0][0]), len(discard.layers[0][0])
-    size = play_size + PLAY_RANK * discard_size
-
-    def columns(first: int, stop: int) -> str:
-        return graph.add("Slice", INPUT, *(np.array([each]) for each in (first, stop, 1)))
-
-    each_discard = graph.add("Reshape", columns(play_size, size), np.array([-1, discard_size]))
-    both_parts = graph.add("ReduceSum", graph.layers(discard, each_discard), np.array([1]))
-    discards = graph.add("Reshape", both_parts, np.array([-1, PLAY_RANK]))
-    values = graph.add("Concat", discards, graph.layers(play, columns(0, play_size)), axis=1)
-    return graph.model(size, graph.add("Mul", values, np.array(scale, np.float32)), output)
+    graph, first, values = _Graph(), 0, []
+    for network, moves in (discard, PLAY_RANK), (play, ACTIONS - PLAY_RANK):
+        size = len(network.layers[0][0])
+        bounds = [np.array([each]) for each in (first, first + moves * size, 1)]
+        first += moves * size
+        rows = graph.add("Reshape", graph.add("Slice", INPUT, *bounds), np.array([-1, size]))
+        summed = graph.add("ReduceSum", graph.layers(network, rows), np.array([1]))
+        values.append(graph.add("Reshape", summed, np.array([-1, moves])))
+    scaled = graph.add("Mul", graph.add("Concat", *values, axis=1), np.array(scale, np.float32))
+    return graph.model(first, scaled, output)
 
 
 class _Graph:

@@ -1,4 +1,4 @@
-"""A player with one network that values each discard, and one that values the ranks in the play."""
+"""A player with one network that values each discard, and one that values each card to play."""
 
 from collections.abc import Callable
 from typing import Any
@@ -18,18 +18,19 @@ from crib_env.observations.choices import (
     DISCARD_SIZE,
     PLAY_SIZE,
     discard_inputs,
+    legal_plays,
     play_inputs,
 )
 from crib_env.observations.masks import action_masks
 
 KIND = "two networks"
 # The inputs and outputs of each network. A discard's value is its show and its play added up.
-SIZES = {"discard": (DISCARD_SIZE, 2), "play": (PLAY_SIZE, ACTIONS - PLAY_RANK)}
+SIZES = {"discard": (DISCARD_SIZE, 2), "play": (PLAY_SIZE, 1)}
 
 Forward = Callable[[Array], Array]  # From float32[n, inputs] to float32[n, outputs].
 
 _TEMPERATURE = 0.03  # About in points. It mixes only moves that are all but level.
-_DISCARDS_AT_ONCE = 256  # So that their inputs stay in the cache.
+_DISCARDS_AT_ONCE, _PLAYS_AT_ONCE = 68, 1024  # So that their inputs stay in the cache.
 
 
 class TwoNetworks(Player):
@@ -47,8 +48,10 @@ class TwoNetworks(Player):
             part = rows[first : first + _DISCARDS_AT_ONCE]
             inputs = discard_inputs(views.take(part)).reshape(-1, DISCARD_SIZE)
             values[part, :PLAY_RANK] = np.add(*self._discard(inputs).T).reshape(-1, PLAY_RANK)
-        if len(rows := np.flatnonzero(~discarding)):
-            values[rows, PLAY_RANK:] = self._play(play_inputs(views.take(rows)))
+        all_rows, all_ranks = legal_plays(views)
+        for first in range(0, len(all_rows), _PLAYS_AT_ONCE):
+            rows, ranks = (each[first : first + _PLAYS_AT_ONCE] for each in (all_rows, all_ranks))
+            values[rows, PLAY_RANK + ranks] = self._play(play_inputs(views, rows, ranks))[:, 0]
         return values
 
     def moves(self, views: Array) -> Array:

@@ -312,11 +312,11 @@ class RolloutsSection(Section):
     play_batch: Count = 512
     learning_rate: Positive = 0.005
     weight_decay: Weight = 0.05
-    points_weight: Weight = 0.015
+    points_weight: Weight = 0.06
     explore_discards: Weight = 0.5
     explore_plays: Weight = 0.15
     discard_layers: Layers = [128, 128]
-    play_layers: Layers = [192, 192]
+    play_layers: Layers = [128, 128]
     start: str | None = None
 
 

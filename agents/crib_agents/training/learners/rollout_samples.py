@@ -12,7 +12,7 @@ from crib_agents.training.config.schema import RolloutsSection
 from crib_env.engine.kernel import allocating_kernel
 from crib_env.engine.rows import DISCARD, PEG, PLAY_RANK, Array
 from crib_env.envs.two_seat import TwoSeatVectorEnv, vector_env
-from crib_env.observations.choices import discard_inputs, play_inputs
+from crib_env.observations.choices import PLAY_SIZE, discard_inputs, legal_plays, play_inputs
 from crib_env.rules import Rules
 
 SHOW, PLAY = range(2)  # The parts of a discard's value, which the network learns apart.
@@ -24,7 +24,7 @@ _MOVES_A_POINT = 0.5  # About, in a game.
 class Samples(NamedTuple):
     """Positions for one network, each with k moves. A discard's value has two parts."""
 
-    inputs: Array  # float32[n, k, size] for discards, and float32[n, size] for plays
+    inputs: Array  # float32[n, k, size]
     worths: Array  # float32[n, parts, k]: what each move's rollout was worth
     tried: Array  # float32[n, parts, k]: 1 for a move that was played out, and 0 for the others
 
@@ -78,14 +78,14 @@ class Games:
 
     def _try_plays(self, learner: TwoNetworks, rows: Array, views: Array) -> Samples:
         """Play out every legal rank."""
-        legal = self._now.action_mask[rows, PLAY_RANK:]
-        at, ranks = np.nonzero(legal)
-        worths = np.zeros(legal.shape, np.float32)
-        branches = self._env.take(rows[at])
-        worths[at, ranks] = self._worths(
-            learner, branches, rows[at], views.take(at), PLAY_RANK + ranks
-        )
-        return Samples(play_inputs(views), worths[:, None], legal[:, None].astype(np.float32))
+        at, ranks = legal_plays(views)
+        slots = np.arange(len(at)) - np.searchsorted(at, at)  # A position has up to four ranks.
+        inputs = np.zeros((len(rows), 4, PLAY_SIZE), np.float32)
+        worths, tried = np.zeros((2, len(rows), 1, 4), np.float32)
+        inputs[at, slots], tried[at, 0, slots] = play_inputs(views, at, ranks), 1
+        branches, first = self._env.take(rows[at]), PLAY_RANK + ranks
+        worths[at, 0, slots] = self._worths(learner, branches, rows[at], views.take(at), first)
+        return Samples(inputs, worths, tried)
 
     def _try_discards(
         self, learner: TwoNetworks, rows: Array, views: Array, values: Array

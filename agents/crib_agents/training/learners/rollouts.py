@@ -124,8 +124,7 @@ class RolloutLearner(Learner):
             self.task.device.type, torch.bfloat16, enabled=self._is_quick_in_halves()
         ):
             values = self.network[name](inputs)
-        values = values.transpose(1, 2) if name == "discard" else values[:, None]
-        errors = (values.float() - worths) * tried
+        errors = (values.transpose(1, 2).float() - worths) * tried
         luck = errors.sum(2, keepdim=True) / tried.sum(2, keepdim=True).clamp(min=1)
         squares = ((errors - luck) * tried).square().sum((0, 2)) / tried[:, 0].sum()
         loss: torch.Tensor = squares[0] + self.settings.play_part_weight * squares[1:].sum()
