@@ -10,12 +10,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations, count, islice
+from typing import Any
 
 import numpy as np
 
 from crib_agents import load_player, win_chance
 from crib_agents.players.blueprint.crib import throw_number
-from crib_agents.players.shipped import coach, shipped_player
+from crib_agents.players.shipped import coach
 from crib_env import Game, View, score_hand
 from crib_env.cards import CARD_NUMBER, DECK, RANKS, card_set
 from crib_env.engine.points import is_flush, ranks_number, show_points
@@ -135,7 +136,8 @@ def interval(values: np.ndarray) -> str:
 
 def errors(name: str, views: list[View], truths: list[dict[str, float]]) -> np.ndarray:
     """float64[n, 2], in points: how far its stated chance is off, and what its play gives up."""
-    player, rows = shipped_player(name), []
+    player: Any = load_player(name)
+    rows = []
     for view, truth in zip(views, truths, strict=True):
         options = player.advise(view)
         played = sum(option.frequency * truth[option.cards[0]] for option in options)

@@ -1,6 +1,7 @@
 """What a learner earns. Every built-in reward is zero-sum over an episode."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,7 @@ def own_rewards(reward: RewardFunction, before: Views, after: Views) -> Array:
     return checked_numbers(f'The reward "{name}"', reward(before, after), (len(after),), np.float64)
 
 
+@cache
 def prizes(reward: int, rules: Rules) -> Array:
     """Return what the winner is paid at the end, by the loser's score, float64[target]."""
     scoring = {WIN: "games", MATCH: rules.scoring or "casual"}.get(reward)

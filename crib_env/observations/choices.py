@@ -6,13 +6,13 @@ starter. It has no value of a discard, and no points that a card would peg.
 
 import numpy as np
 
+from crib_env.cards import RANKS
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import is_flush, show_points, thrown_by
-from crib_env.engine.rows import DISCARD, NONE, PEG, PLAY_RANK, Array, ViewRow
+from crib_env.engine.rows import DISCARD, NONE, PLAY_RANK, Array, ViewRow
 from crib_env.engine.sets import card_rank, lowest_rank, of_rank, pips, size, without_lowest
 from crib_env.engine.views import their_go, they_may_hold
 from crib_env.observations.masks import action_masks
-from crib_env.cards import RANKS
 from crib_env.observations.observation import Observation
 from crib_env.view import Views
 
@@ -146,7 +146,10 @@ def _write_card(view: ViewRow, rank: int, inputs: Array) -> None:
 
 
 def _observe(views: Views) -> Array:
-    plays, legal = np.zeros((len(views), len(RANKS), PLAY_SIZE), np.float32), legal_plays(views.rows)
+    plays, legal = (
+        np.zeros((len(views), len(RANKS), PLAY_SIZE), np.float32),
+        legal_plays(views.rows),
+    )
     plays[legal] = play_inputs(views.rows, *legal)
     return np.hstack([each.reshape(len(views), -1) for each in (discard_inputs(views.rows), plays)])
 

@@ -269,7 +269,7 @@ def model_player(
         ("policy", "value", "learner", "strategy", "blueprint", two_networks.KIND),
     )
     if about["kind"] == two_networks.KIND:
-        return two_networks.StoredTwoNetworks(model, sample)
+        return two_networks.TwoNetworks(model, sample)
     if about["kind"] == "strategy":
         return strategy_player(model)
     if about["kind"] == "blueprint":

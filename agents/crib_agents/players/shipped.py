@@ -27,7 +27,7 @@ SHIPPED = {
 _PLAYERS: dict[str, Callable[[Model], Player]] = {
     "value": ValuePlayer,
     "blueprint": lambda model: BlueprintPlayer(Contents.of(model)),
-    two_networks.KIND: two_networks.StoredTwoNetworks,
+    two_networks.KIND: two_networks.TwoNetworks,
 }
 
 

@@ -307,12 +307,12 @@ class RolloutsSection(Section):
     tries: Annotated[Count, Field(ge=2, le=15)] = 4
     starters: Annotated[Count, Field(le=64)] = 8
     played_share: Annotated[Positive, Field(le=1)] = 0.3
-    play_part_weight: Weight = 0.3
     discard_batch: Count = 128
     play_batch: Count = 512
     learning_rate: Positive = 0.005
     weight_decay: Weight = 0.05
     points_weight: Weight = 0.06
+    points_weight_last: Weight = 0.06
     explore_discards: Weight = 0.5
     explore_plays: Weight = 0.15
     discard_layers: Layers = [128, 128]

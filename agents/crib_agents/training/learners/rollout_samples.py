@@ -1,10 +1,12 @@
 """What the rollout learner learns from: several moves, each played out on the same cards."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from crib_agents.arena.rollout import Ends, rollout
+from crib_agents.parallel.executor import cores
 from crib_agents.players.base import Player
 from crib_agents.players.policy.two_networks import TwoNetworks
 from crib_agents.players.value.board import Board, side
@@ -37,15 +39,14 @@ class Games:
         size: int,
         opponent: Player | None,
         rules: Rules,
-        board: Board,
+        worth: Callable[[Ends, Array, Array], Array],
         settings: RolloutsSection,
         rng: np.random.Generator,
-        threads: int,
     ) -> None:
         self._env = vector_env(size, rules=rules, skip_forced=True, illegal="raise")
         self._now = self._env.reset(seed=int(rng.integers(2**62)))
-        self._opponent, self._settings, self._rng, self._threads = opponent, settings, rng, threads
-        self._rules, self._board = rules, board
+        self._opponent, self._settings, self._rng = opponent, settings, rng
+        self._rules, self._worth = rules, worth
         self.deals = 0.0  # That have been learned from.
 
     def spread_out(self, learner: TwoNetworks) -> None:
@@ -123,14 +124,12 @@ class Games:
         first: Array,
     ) -> Array:
         players = learner, self._opponent or learner
-        ends = rollout(branches, players, first, threads=self._threads)
-        return worths_of(
-            ends, self._now.seat[rows], views, self._board, self._settings.points_weight
-        )
+        ends = rollout(branches, players, first, threads=cores())
+        return self._worth(ends, self._now.seat[rows], views)
 
 
 @allocating_kernel
-def worths_of(ends: Ends, seats: Array, views: Array, board: Board, points_weight: float) -> Array:
+def worths_of(board: Board, points_weight: float, ends: Ends, seats: Array, views: Array) -> Array:
     """Return what the end of each deal is worth to the seat that had the view, float32[n].
 
     That is its chance to win and a little for each net point, over what a point is worth there.

@@ -17,7 +17,6 @@ from crib_agents.envs.meetings import note_met
 from crib_agents.players.model_file import Model
 from crib_agents.players.policy.two_networks import (
     SIZES,
-    StoredTwoNetworks,
     TwoNetworks,
     two_networks_model,
 )
@@ -28,15 +27,14 @@ from crib_agents.training.config.schema import SELF, RolloutsSection
 from crib_agents.training.learners.base import Learner
 from crib_agents.training.learners.muon import Muon
 from crib_agents.training.learners.networks import layer_weights, mlp, network_of
-from crib_agents.training.learners.rollout_samples import Games, Samples
+from crib_agents.training.learners.rollout_samples import Games, Samples, worths_of
 from crib_agents.training.learners.task import Round, Task
 from crib_env.engine.chance import stream_keys
-from crib_env.engine.rows import Array
 from crib_env.errors import InputError
 
 _WARM_UP = 0.01  # The share of a run over which the learning rate rises.
 _ADAM_SHARE = 0.5  # Of the learning rate.
-_ROWS, _PADDED = 1024, 128  # Rows go through a network so many at most, in multiples of so many.
+_PLAY_PART_WEIGHT = 0.3  # In the loss. That part of a discard's value is the noisier.
 _BRANCH_BYTES = 2_000  # About.
 
 
@@ -63,7 +61,7 @@ class RolloutLearner(Learner):
     def make_network(cls, task: Task) -> nn.Module:
         settings, networks = task.settings, nn.ModuleDict()
         start = task.inputs.player(settings.start) if settings.start else None
-        if not isinstance(start, StoredTwoNetworks | None):
+        if not isinstance(start, TwoNetworks | None):
             raise InputError(
                 f"rollouts.start must be a model of this learner, such as zero, and "
                 f"{settings.start} is not."
@@ -76,15 +74,22 @@ class RolloutLearner(Learner):
         return networks
 
     def learn(self, round: Round) -> dict[str, float]:
-        settings, rng, player = self.settings, np.random.default_rng(round.seed), self._player()
+        settings, rng, player = (
+            self.settings,
+            np.random.default_rng(round.seed),
+            TwoNetworks(self.model()),
+        )
         # The board is the chance to win from each pair of scores, by the learner's own deals.
         numbers = np.arange(np.clip(round.steps // 64, 512, 32_768))
         board = make_board(count_deals(player, stream_keys(round.seed, "training"), numbers))
         seating = list(round.opponents.seating(settings.games))
         own = settings.games - sum(games for _, games in seating)
         note_met([each for each, _ in seating] + ([player.named(SELF)] if own else []))
+        middle = round.progress + round.share / 2
+        points = np.interp(middle, (0, 1), (settings.points_weight, settings.points_weight_last))
+        worth = partial(worths_of, board, float(points))
         tables = [
-            Games(size, opponent, self.task.rules, board, settings, rng, 1)
+            Games(size, opponent, self.task.rules, worth, settings, rng)
             for opponent, size in [*seating, (None, own)]
             if size
         ]
@@ -103,7 +108,7 @@ class RolloutLearner(Learner):
             for batch in range(batches):
                 samples = coming.result()
                 if batch + 1 < batches:
-                    coming = actor.submit(play, self._player())
+                    coming = actor.submit(play, TwoNetworks(self.model()))
                 done = round.progress + round.share * (batch + 0.5) / batches
                 rate = settings.learning_rate * min(done / _WARM_UP, 1) * (1 - done)
                 self.muon.param_groups[0]["lr"] = rate
@@ -127,7 +132,7 @@ class RolloutLearner(Learner):
         errors = (values.transpose(1, 2).float() - worths) * tried
         luck = errors.sum(2, keepdim=True) / tried.sum(2, keepdim=True).clamp(min=1)
         squares = ((errors - luck) * tried).square().sum((0, 2)) / tried[:, 0].sum()
-        loss: torch.Tensor = squares[0] + self.settings.play_part_weight * squares[1:].sum()
+        loss: torch.Tensor = squares[0] + _PLAY_PART_WEIGHT * squares[1:].sum()
         self.network.zero_grad()
         loss.backward()
         self.muon.step()
@@ -142,32 +147,9 @@ class RolloutLearner(Learner):
         has_it = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
         return self.task.device.type == "cpu" and bool(has_it)
 
-    def _player(self) -> TwoNetworks:
-        """Return a player with a copy of the networks, which later steps leave as it is."""
-        dtype = torch.bfloat16 if self._is_quick_in_halves() else torch.float32
-        layers = {
-            name: [each.detach().to(dtype, copy=True) for each in network.parameters()]
-            for name, network in self.network.items()
-        }
-        return TwoNetworks(partial(_forward, layers["discard"]), partial(_forward, layers["play"]))
-
     def model(self) -> Model:
         discard, play = (layer_weights(name, self.network[name]) for name in SIZES)
         return two_networks_model(discard | play)
-
-
-def _forward(parameters: list[torch.Tensor], inputs: Array) -> Array:
-    """Return a network's outputs, float32[n, outputs], for float32[n, inputs]."""
-    outputs, first = [], parameters[0]
-    for rows in torch.from_numpy(inputs).split(_ROWS if first.is_cpu else len(inputs)):
-        # torch prepares code for each new shape, which takes longer than the work. So few are used.
-        flow = first.new_empty(-(-len(rows) // _PADDED) * _PADDED, rows.shape[1])
-        flow[: len(rows)], flow[len(rows) :] = rows, 0
-        for depth in range(0, len(parameters), 2):
-            weight, bias = parameters[depth : depth + 2]
-            flow = nn.functional.linear(flow.relu_() if depth else flow, weight, bias)
-        outputs.append(flow[: len(rows)])
-    return torch.cat(outputs).float().cpu().numpy()
 
 
 class _Queue:
