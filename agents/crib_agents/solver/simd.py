@@ -1,4 +1,4 @@
-"""The solver's one loop that is written in vector instructions. numba leaves a loop so short as it is."""
+"""A loop of the solver in vector instructions, since numba leaves a loop so short as it is."""
 
 from typing import Any
 

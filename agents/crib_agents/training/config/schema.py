@@ -309,10 +309,10 @@ class RolloutsSection(Section):
     played_share: Annotated[Positive, Field(le=1)] = 0.3
     discard_batch: Count = 128
     play_batch: Count = 512
-    learning_rate: Positive = 0.005
+    learning_rate: Positive = 0.004
     weight_decay: Weight = 0.05
     points_weight: Weight = 0.06
-    points_weight_last: Weight = 0.06
+    points_weight_last: Weight = 0.02
     explore_discards: Weight = 0.5
     explore_plays: Weight = 0.15
     discard_layers: Layers = [128, 128]
@@ -322,8 +322,8 @@ class RolloutsSection(Section):
 
 class RolloutsConfig(Config):
     algorithm: Annotated[Literal["rollouts"], AnyCase] = "rollouts"
-    steps: Count = 2_000_000
-    round_steps: Count = 262_144
+    steps: Count = 1_200_000
+    round_steps: Count = 300_000
     opponents: Mix = {SELF: 1.0}
     snapshots: Annotated[Whole, Field(ge=0, le=MAX_COUNT)] = 0
     rollouts: RolloutsSection = RolloutsSection()
