@@ -43,7 +43,7 @@ plugins:
             # After the private names come those that only a subclass or the arena uses.
             filters:
               - "!^_"
-              - "!^(action_probabilities|address|gives_probabilities|moves|named|needs_whole_deal)$"
+              - "!^(action_probabilities|parts|with_parts|address|gives_probabilities|moves|named|needs_whole_deal)$"
               - "!^(has_memory|inputs|player_of|slow|summary|threadsafe|with_choices|without_search)$"
             members_order: source
             preload_modules: [crib_env]
@@ -67,14 +67,17 @@ nav:
   - Tutorials:
       - tutorials/table.md
       - tutorials/first-bot.md
+      - tutorials/from-the-cards.md
       - tutorials/own-algorithm.md
   - The game in code:
       - environment.md
       - observations.md
+      - branching.md
       - game.md
       - libraries.md
   - Training:
       - training.md
+      - zero.md
       - settings.md
       - learners.md
       - cluster.md

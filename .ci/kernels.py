@@ -9,7 +9,7 @@ import sys
 import gymnasium
 
 import crib_env
-from crib_agents import evaluate, exploitability, solve
+from crib_agents import evaluate, exploitability, rollout, solve
 
 
 def training() -> None:
@@ -23,12 +23,14 @@ def training() -> None:
 def the_rest() -> None:
     from crib_agents.coach.analysis import warm_up
 
-    for name in ("champion", "champion-v2:sample"):
+    for name in ("champion", "champion-v2:sample", "zero"):
         evaluate(name, "greedy", 4, workers=1)
     warm_up()
     for observation, reward in (("cards", "win"), ("features", "skill")):
         env = crib_env.vector_env(2, observation=observation, reward=reward)
         env.step(env.reset(seed=0).action_mask.argmax(1))
+    rollout(env.take([0], cuts=[1]), "zero", env.observe().action_mask.argmax(1)[:1])
+    rollout(crib_env.from_views(env.views()), "heuristic")
     solved = solve("56T", tolerance=0.5, workers=1)
     exploitability(solved.player, "56T", workers=1)
     evaluate(solved.player, "heuristic", 4, ranks="56T", workers=1)

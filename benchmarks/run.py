@@ -19,6 +19,7 @@ from workloads import Work
 
 SPEED = Table("results.md", "speed", ["Ours", "Its speed", "Peer", "The peer's speed", "Ratio"])
 WAITS = Table("results.md", "waits", ["At the table", "Wait"])
+GROWTH = Table("results.md", "rollout-growth", ["Ten times the rollouts", "Multiple"])
 LONGEST_WAIT = 100  # Milliseconds.
 
 Figures = dict[str, Any]
@@ -70,6 +71,10 @@ def other_races() -> Iterator[Race]:
     yield Race("`crib eval` on two threads", "games", two, "Itself on one", one, 1.7)
     v3, v2 = (partial(load.match_games, f"champion-v{n}", "heuristic", 256) for n in (3, 2))
     yield Race("`champion-v3` against `heuristic`", "games", v3, "`champion-v2`", v2, 0.25, 1)
+    zero = partial(load.match_games, "zero-v1", "heuristic", 8192)
+    yield Race("`zero-v1` against `heuristic`", "games", zero, "`champion-v3`", v3, 30, 1)
+    name, peer = "`take` and `rollout` with `heuristic`", "A loop over copies of `Game`"
+    yield Race(name, "deals", load.rollouts, peer, load.rollouts_by_game, 50)
     (alone, both), peer = load.cfr_updates(), "OpenSpiel's C++ CFR+ on Liar's Dice"
     yield Race("CFR", "decision points", alone, peer, load.liars_dice(), 200)
     yield Race("CFR on two threads", "decision points", both, "Itself on one", alone, 1.6)
@@ -100,6 +105,15 @@ def waits() -> Iterator[Figures]:
         yield found | {"unit": "ms"}
 
 
+def growth() -> Iterator[Figures]:
+    """Compare 1,000,000 rollouts in one batch with 100,000. The aim is at most 12 times."""
+    sizes = 100_000, 1_000_000
+    times = [size / max(speed(partial(load.rollouts, size)) for _ in range(3)) for size in sizes]
+    for name, (small, large) in ("Time", times), ("Memory", map(load.rollout_memory, sizes)):
+        found = figures(name, large / small, "The most allowed", 12, 12 * small / large, 1)
+        yield found | {"unit": "times"}
+
+
 def rounded(number: float) -> str:
     """Return a speed in millions, such as "6.1M", or else to three digits, such as "183,000"."""
     return f"{number / 1e6:.1f}M" if number >= 1e6 else f"{float(f'{number:.3g}'):,.0f}"
@@ -117,14 +131,15 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
     asked = parse(parser)
     if asked.json:
-        print(json.dumps([*speeds(), *waits()]))
+        print(json.dumps([*speeds(), *growth(), *waits()]))
         return
     shown, judged = tee(speeds())
     SPEED.publish(speed_rows(shown), asked.write)
-    waited = list(waits())
+    grown, waited = list(growth()), list(waits())
+    GROWTH.publish(([each["name"], f"{each['value']:.1f}×"] for each in grown), asked.write)
     WAITS.publish(([each["name"], f"{each['value']:.0f} ms"] for each in waited), asked.write)
     print()
-    for each in (*judged, *waited):
+    for each in (*judged, *grown, *waited):
         if each["target"] and each["ratio"] < each["target"]:
             print("SHORT: {name} has a ratio of {ratio}, and a target of {target}.".format(**each))
 

@@ -2,6 +2,7 @@
 
 import random
 import time
+import tracemalloc
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
@@ -15,7 +16,7 @@ import pyspiel
 from sb3_contrib import MaskablePPO
 
 import crib_env
-from crib_agents import evaluate, load_player
+from crib_agents import evaluate, load_player, rollout
 from crib_agents.coach.analysis import hint, warm_up
 from crib_agents.solver.build import build_tree
 from crib_agents.solver.cfr import CFR
@@ -133,6 +134,39 @@ def fill_rows() -> int:
 
 def match_games(a: str, b: str, games: int, workers: int = 1) -> int:
     return evaluate(a, b, games, workers=workers, adjust=False).games
+
+
+def _before_the_discard(games: int) -> Any:
+    env = crib_env.vector_env(games)
+    env.reset(seed=0)
+    return env
+
+
+def rollouts(deals: int = 100_000) -> int:
+    """Copy some fresh deals, and let the heuristic play each copy out."""
+    branches = _before_the_discard(100).take(np.arange(deals) % 100)
+    return len(rollout(branches, "heuristic").winner)
+
+
+def rollouts_by_game(deals: int = 300) -> int:
+    """Do the same with one copy of a `Game` at a time."""
+    games, player = [crib_env.Game(seed) for seed in range(100)], load_player("heuristic")
+    for deal in range(deals):
+        game = games[deal % 100].copy()
+        dealer = game.dealer
+        while game.dealer == dealer:
+            legal = game.legal_actions()
+            game.step(legal[0] if len(legal) == 1 else player.act([game.view(game.turn)])[0])
+    return deals
+
+
+def rollout_memory(deals: int) -> int:
+    """Return the most bytes that `rollouts` has in use."""
+    tracemalloc.start()
+    rollouts(deals)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def aec_steps(env: Any, steps: int = 3000) -> int:

@@ -48,7 +48,12 @@ def test_the_parts_in_the_manual_train(crib):
 
 @pytest.mark.parametrize(
     ("script", "size", "least"),
-    [("maskable_ppo", 30_000, 8), ("selfplay_ppo", 8, 8), ("search_bot", 12, 8)],
+    [
+        ("maskable_ppo", 30_000, 8),
+        ("selfplay_ppo", 8, 8),
+        ("search_bot", 12, 8),
+        ("rollout_bot", 12, 20),
+    ],
 )
 def test_an_example_plays_better_than_chance(script, size, least, monkeypatch, capsys):
     """A random player wins under 2% against these opponents."""

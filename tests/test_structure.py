@@ -85,7 +85,10 @@ def test_only_training_imports_torch():
 
 @pytest.mark.parametrize(
     ("command", "spared"),
-    [("score 555J --starter 5", "numba"), ("eval tests/data/run-v1 champion --games 4", "torch")],
+    [
+        ("score 555J --starter 5", "numba"),
+        ("eval tests/data/run-v1 mix:champion,zero --games 4", "torch"),
+    ],
 )
 def test_a_command_runs_without_what_it_does_not_need(command, spared):
     code = f"import sys; sys.modules['{spared}'] = None; from crib_agents.cli import main; main()"

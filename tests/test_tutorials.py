@@ -73,6 +73,15 @@ def test_the_first_bot_is_trained_measured_and_played(crib, capsys, monkeypatch)
     assert re.search(r"and throws \('\w\w', '\w\w'\)", capsys.readouterr().out)
 
 
+def test_a_bot_is_learned_from_the_cards_diagnosed_changed_and_compared(crib):
+    def shortened(name, words):
+        if name == "train":
+            return [*words, *BRIEF, "steps=512", "rollouts.games=128"]
+        return words if name == "advise" else [*words, "--games", 4]
+
+    assert "against heuristic" in follow(crib, "from-the-cards.md", shortened)[-1]
+
+
 @pytest.mark.usefixtures("in_this_process")
 def test_the_own_algorithm_learns_and_its_best_response_wins_what_was_computed(crib):
     def shortened(name, words):

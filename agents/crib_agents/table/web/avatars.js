@@ -4,6 +4,7 @@ const LIGHT = "#fbf6ea";
 const TOPS = {
   champion: ["M13 16V7l5 4 4-6 4 6 5-4v9z", "#f3c65c"],
   heuristic: ["M22 6l14 5-14 6-14-6z", "#16202b"],
+  zero: ["M22 4a6 6 0 1 0 0 12 6 6 0 0 0 0-12zm0 3a3 3 0 1 1 0 6 3 3 0 0 1 0-6z", "#9fe0c0"],
   expert: ["M22 3l2.6 5.3 5.8.8-4.2 4.1 1 3.8H16.8l1-3.8-4.2-4.1 5.8-.8z", "#e6e9ef"],
   regular: ["M11 17q0-9 12-9 9 0 10 6l5 3z", "#c9924d"],
   novice: ["M22 13l-9-5v9zl9-5v9z", "#ffd98a"],

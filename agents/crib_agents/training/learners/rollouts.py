@@ -125,9 +125,7 @@ class RolloutLearner(Learner):
         self, name: str, inputs: torch.Tensor, worths: torch.Tensor, tried: torch.Tensor
     ) -> torch.Tensor:
         """Take a step towards the differences between the moves tried in each position."""
-        with torch.autocast(
-            self.task.device.type, torch.bfloat16, enabled=self._is_quick_in_halves()
-        ):
+        with torch.autocast(self.task.device.type, torch.bfloat16, enabled=self._has_bfloat16()):
             values = self.network[name](inputs)
         errors = (values.transpose(1, 2).float() - worths) * tried
         luck = errors.sum(2, keepdim=True) / tried.sum(2, keepdim=True).clamp(min=1)
@@ -139,7 +137,7 @@ class RolloutLearner(Learner):
         self.adam.step()
         return loss.detach()
 
-    def _is_quick_in_halves(self) -> bool:
+    def _has_bfloat16(self) -> bool:
         """Tell whether the device has bfloat16, which halves the time. Emulating it is slow."""
         if self.task.device.type == "cuda":
             return bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from crib_agents import Policy, load_player, tournament
+from crib_agents import Policy, evaluate, load_player, tournament
 from crib_agents.players.base import Player
 from crib_env.errors import InputError
 from helpers import DATA, first_legal
@@ -101,3 +101,18 @@ def test_no_figure_is_shown_as_minus_zero():
         False,
         False,
     )
+
+
+def test_taking_the_luck_out_narrows_the_ratings_and_is_saved_apart(tmp_path):
+    plain, adjusted, again = (
+        tournament(["greedy"], 600, adjust=adjust, out=tmp_path) for adjust in (False, True, True)
+    )
+    assert (adjusted.reused, again.reused, again) == (0, 600, adjusted)
+    wide, narrow = (each.gap("heuristic", "greedy") for each in (plain, adjusted))
+    assert narrow.plus_minus < 0.7 * wide.plus_minus
+    assert narrow.low < 110.8 < narrow.high  # The heuristic wins 65.44% of 2,000,000 games.
+    match = evaluate("greedy", "heuristic", 600, adjust=True)
+    assert adjusted.matches[0].adjusted_win_rate == pytest.approx(match.adjusted_win_rate, abs=0.01)
+    assert ("luck" in repr(adjusted), "luck" in repr(plain)) == (True, False)
+    with pytest.raises(InputError, match="Only whole games take --adjust"):
+        tournament(["greedy"], ranks="456", adjust=True)

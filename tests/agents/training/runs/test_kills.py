@@ -13,6 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks")
 
 RUNS = {
     "ppo": ["smoke", "ppo.envs=32"],
+    "rollouts": ["zero", "rollouts.games=128", "rollouts.play_batch=64", "rules.target=15"],
     "value": ["selfplay", "value.deals=256", "value.pegging_layers=[16]", "value.search=false"],
 }
 # torch is imported once, and each attempt is a fork of that, so that the kills take seconds.

@@ -105,7 +105,9 @@ def stored(tmp_path):
 
 def test_a_version_1_run_plays_as_it_did_and_resumes(crib, stored):
     recorded = stored.load_result()["evaluation"]["heuristic"]
-    assert evaluate(stored.path, "heuristic", recorded["games"]).mean_margin == recorded["mean_margin"]
+    assert (
+        evaluate(stored.path, "heuristic", recorded["games"]).mean_margin == recorded["mean_margin"]
+    )
     (stored.path / "result.json").unlink()
     config = stored.path / "config.yaml"
     config.write_text(config.read_text().replace("\nsteps: 1024", "\nsteps: 2048"))
