@@ -123,6 +123,15 @@ class Batch:
         """Whether any game has a stacked deal, now or to come."""
         return bool(self._stacks)
 
+    def keep_starters(self) -> None:
+        """Put each game's coming starter in its stacked deal, which would otherwise undo a cut."""
+        for place, stack in self._stacks.items():
+            deal, starter = self.games[["deal", "deck_top"]][place].tolist()
+            self._stacks[place] = tuple(
+                (pone, dealer, starter if at == deal else stacked)
+                for at, (pone, dealer, stacked) in enumerate(stack)
+            )
+
     def stack_fours(self, place: int, pone_four: int, dealer_four: int) -> None:
         """Swap these sets of cards in for the hands of a pegging game that has just begun."""
         _stack_fours(self.games, place, pone_four, dealer_four)
@@ -186,7 +195,8 @@ def start_numbered(
 @kernel
 def _renumber(games: Array) -> None:
     for place, game in enumerate(games):
-        game.id = game_id(fold_in(game.id, place))
+        moment = game.plays + game.phase + (game.discards[game.dealer ^ 1] != 0)
+        game.id = game_id(fold_in(fold_in(game.id, 16 * game.deal + moment), place))
 
 
 @kernel

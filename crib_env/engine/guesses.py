@@ -2,7 +2,7 @@
 
 from crib_env.engine.chance import Key, fold_in, pick, uniform
 from crib_env.engine.kernel import kernel
-from crib_env.engine.pegging_game import deck_of
+from crib_env.engine.pegging_game import deck_of, in_lowest_suits
 from crib_env.engine.play import hand_out, start
 from crib_env.engine.rows import DISCARD, NONE, PEG, Array, GameRow, ViewRow
 from crib_env.engine.sets import CLUBS, FULL_DECK, PLAYABLE, size
@@ -103,7 +103,8 @@ def _fill(view: ViewRow, held: int, deal_key: Key, player_key: Key, game: GameRo
     thrown = draw(fold_in(key, 1), unseen ^ held, 2)
     starter = pick(fold_in(key, 2), unseen ^ held ^ thrown)
     if game.ranks:  # The pegging game has no crib, and shows the opponent's suits reversed.
-        held, shown, thrown, starter = _reversed_suits(held), _reversed_suits(shown), 0, NONE
+        shown, thrown, starter = _reversed_suits(shown), 0, NONE
+        held = in_lowest_suits(held, shown)  # Any other suits would tell what seat 0 holds.
 
     hand_out(game, 0, 0, starter if view.phase == DISCARD else view.starter)
     game.hand[0], game.kept[0], game.discards[0] = view.hand, view.kept, view.discards

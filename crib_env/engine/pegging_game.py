@@ -8,7 +8,7 @@ from crib_env.engine.chance import fold_in
 from crib_env.engine.kernel import kernel
 from crib_env.engine.play import hand_out
 from crib_env.engine.rows import NONE, PEG, GameRow
-from crib_env.engine.sets import lowest_rank, of_rank, size, without_lowest
+from crib_env.engine.sets import lowest, lowest_rank, of_rank, without_lowest
 from crib_env.engine.views import draw
 
 
@@ -31,16 +31,16 @@ def deal_fours(game: GameRow) -> None:
 
 @kernel
 def hand_out_fours(game: GameRow, pone_four: int, dealer_four: int) -> None:
-    hand_out(game, _in_lowest_suits(pone_four), _in_lowest_suits(dealer_four), NONE)
+    hand_out(game, in_lowest_suits(pone_four, 0), in_lowest_suits(dealer_four, 0), NONE)
     game.kept[0], game.kept[1] = game.hand[0], game.hand[1]
     game.phase = PEG
 
 
 @kernel
-def _in_lowest_suits(cards: int) -> int:
+def in_lowest_suits(cards: int, taken: int) -> int:
+    """Return cards of the same ranks, each in the lowest suit that is still free."""
     renamed = 0
     while cards:
-        rank = lowest_rank(cards)
-        renamed |= 1 << 4 * rank + size(of_rank(renamed, rank))
+        renamed |= 1 << lowest(of_rank(~(renamed | taken), lowest_rank(cards)))
         cards = without_lowest(cards)
     return renamed

@@ -19,7 +19,7 @@ from crib_env.engine.guesses import (
 from crib_env.engine.kernel import kernel
 from crib_env.engine.pegging_game import deck_of
 from crib_env.engine.rows import NONE, OVER, PEG, PHASES, Array
-from crib_env.engine.sets import FULL_DECK
+from crib_env.engine.sets import FULL_DECK, PLAYABLE
 from crib_env.engine.views import unseen_cards
 from crib_env.envs.episodes import Episodes
 from crib_env.errors import InputError
@@ -62,6 +62,7 @@ def copy_games(source: Episodes, index: Array, cuts: Any, copies: Episodes) -> N
         if numbers.shape != index.shape or numbers.dtype.kind not in "iu" or numbers.min() < 0:
             raise InputError(f"cuts must be a number from 0 up for each row, shape {index.shape}.")
         _cut(copies.batch.games, numbers.astype(np.int64, copy=False))
+        copies.batch.keep_starters()
 
 
 def playable_rows(views: Iterable[View]) -> Array:
@@ -72,6 +73,15 @@ def playable_rows(views: Iterable[View]) -> Array:
     if (late := rows["phase"] > PEG).any():
         at, phase = late.argmax(), PHASES[rows["phase"][late][0]]
         raise InputError(f'View {at} has the phase "{phase}", so there is nothing to play out.')
+    # The seat that played last, or the dealer before any card, waits for one that can play.
+    was_last = np.where(
+        rows["plays"] > 0, rows["mine"] >> (rows["plays"] - 1).clip(0) & 1, rows["dealer"]
+    )
+    can_play = (rows["phase"] == PEG) & (rows["hand"] & PLAYABLE[rows["count"]] != 0)
+    if (passed := can_play & ~rows["on_move"] & (was_last == 0)).any():
+        raise InputError(
+            f"View {passed.argmax()} is impossible: it is its turn, and `legal` is empty."
+        )
     return rows
 
 

@@ -76,7 +76,7 @@ class TwoSeatVectorEnv:
         """Return a batch of copies of the games at `rows`, int[n], in which a row may repeat.
 
         The copies have the hidden cards and the coming deals, so this is for training and not for
-        a player's search. They have this batch's options, unless others are given.
+        a player's search. They have this batch's options, but for `threads`, `copy` and any given.
 
         With `cuts`, int[n], a starter that is yet to be turned is drawn anew. Copies of one game
         with the same number get the same starter, and 0 keeps the true one.
@@ -160,7 +160,10 @@ def branches_of(
     """Do what `take` does, for the episodes of any environment."""
     with source.batch.lock:
         index = checked_index(source, rows)
-        env = TwoSeatVectorEnv(len(index), **vars(source.options) | options)
+        kept = vars(source.options).copy()
+        if options.get("episode", "game") != "game" and kept["reward"] in ("win", "match"):
+            kept["reward"] = "points"  # A shorter episode has no winner.
+        env = TwoSeatVectorEnv(len(index), **kept | options)
         copy_games(source, index, cuts, env._episodes)
     return env
 

@@ -12,7 +12,7 @@ from crib_agents.players.baselines import Baseline
 from crib_agents.players.loading import load_player
 from crib_env.engine.batch import Batch
 from crib_env.engine.kernel import allocating_kernel
-from crib_env.engine.rows import END_OF_DEAL, END_OF_GAME, NONE, OVER, Array
+from crib_env.engine.rows import END_OF_DEAL, END_OF_DISCARD, END_OF_GAME, NONE, OVER, Array
 from crib_env.envs.threads import in_parts
 from crib_env.envs.two_seat import TwoSeatVectorEnv, games_of
 from crib_env.errors import IllegalMove, InputError, check_choice, whole_number
@@ -55,7 +55,7 @@ def rollout(
     if options.episode in _UNTIL:
         batch.games["until"] = _UNTIL[until]
     if first is not None:
-        _make_first_moves(batch, np.asarray(first))
+        _make_first_moves(batch, np.asarray(first), options.skip_forced)
     with ExitStack() as stack, own_errors(True):
         a, b = _seated(players, options.ranks, stack)
         threads = threads if a.threadsafe and b.threadsafe and not batch.stacked else 1
@@ -83,7 +83,7 @@ def _seated(players: object, ranks: str | None, stack: ExitStack) -> list[Player
     return [seated[0], seated[-1]]
 
 
-def _make_first_moves(batch: Batch, first: Array) -> None:
+def _make_first_moves(batch: Batch, first: Array, skip_forced: bool) -> None:
     games, index = batch.games, np.arange(len(batch.games))
     if first.ndim not in (1, 2) or len(first) != len(games) or first.dtype.kind not in "iu":
         raise InputError(
@@ -97,11 +97,12 @@ def _make_first_moves(batch: Batch, first: Array) -> None:
                 raise IllegalMove(f"Game {at} is over before its action number {made}.")
             view = Views(batch.views(index[at : at + 1]))[0]
             raise IllegalMove(f"Game {at}: {why_illegal(view, int(actions[at]))}")
-        if made < len(columns):
-            batch.move(index, actions)
-        else:
+        # The episode "discard" has no forced move, and only `advance_all` skips its play.
+        if skip_forced or made == len(columns) or games["until"][0] == END_OF_DISCARD:
             advance_all(games, index, actions)
             batch.restack()
+        else:
+            batch.move(index, actions)
 
 
 class _AskedOnce(Player):

@@ -15,6 +15,7 @@ from crib_agents.arena.turns import PlayerFailed, blamed
 from crib_agents.best_response.holdings import Holdings, discard_views
 from crib_agents.parallel.executor import Executor, Local
 from crib_agents.players.base import Player
+from crib_agents.players.combined import who_plays
 from crib_agents.solver.tabulate import Answers, Ask, Tabulator
 from crib_agents.solver.tree import Tree
 from crib_env.engine.rows import ACTIONS, SEED_BITS, VIEW, Array
@@ -77,17 +78,24 @@ class Interview:
         return table
 
     def _answer(self, piece: tuple[Array, Array]) -> Answers:
-        return self._tabulator.ask(self._ask, *piece, with_past=self._replays)
+        (views, weights), answers = piece, []
+        # A mix would draw anew for each question, so its parts are asked in its place.
+        for player, shares in who_plays(self._player, views):
+            if (rows := shares > 0).any():
+                asked = views.compress(rows), (weights * shares)[rows], self._replays
+                answers.append(self._tabulator.ask(partial(self._ask, player), *asked))
+        entries, reach, questions = zip(*answers, strict=True)
+        return Answers(np.concatenate(entries), np.concatenate(reach), sum(questions))
 
-    def _ask(self, views: Array, past: list[Array]) -> Array:
+    def _ask(self, player: Player, views: Array, past: list[Array]) -> Array:
         questions, samples = _Questions(views, past), self.samples or 1
         if samples == 1:
-            return self._ask_once(questions)
-        answers = (self._ask_once(questions.reseeded(sample)) for sample in range(samples))
+            return self._ask_once(questions, player)
+        answers = (self._ask_once(questions.reseeded(sample), player) for sample in range(samples))
         return np.asarray(sum(answers) / samples)
 
-    def _ask_once(self, questions: "_Questions") -> Array:
-        player, (views, past) = self._player, questions
+    def _ask_once(self, questions: "_Questions", part: Player | None = None) -> Array:
+        player, (views, past) = part or self._player, questions
         with blamed(player, 0):
             if not past:
                 return player.action_probabilities(views)

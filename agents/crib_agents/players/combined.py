@@ -41,17 +41,17 @@ class Combined(Player):
 
     def moves(self, views: Array) -> Array:
         moves = np.empty(len(views), np.int64)
-        for part, rows in self._shares(views):
+        for part, rows in self._rows_by_part(views):
             moves[rows] = part.moves(views.compress(rows))
         return moves
 
     def action_probabilities(self, views: Array) -> Array:
         probabilities = np.empty((len(views), ACTIONS))
-        for part, rows in self._shares(views):
+        for part, rows in self._rows_by_part(views):
             probabilities[rows] = part.action_probabilities(views.compress(rows))
         return probabilities
 
-    def _shares(self, views: Array) -> Iterator[tuple[Player, Array]]:
+    def _rows_by_part(self, views: Array) -> Iterator[tuple[Player, Array]]:
         movers = self.movers(views)
         return ((self.parts[place], movers == place) for place in np.unique(movers))
 
@@ -77,17 +77,15 @@ class Combined(Player):
 class Mixture(Combined):
     """One of several players for a whole game, drawn by weight from the episode's id."""
 
-    def __init__(self, parts: Sequence[Player], weights: Sequence[float]) -> None:
+    def __init__(self, parts: Sequence[Player], weights: Sequence[float], salt: int) -> None:
         super().__init__(parts)
-        self._ends = np.cumsum(np.array(weights) / max(weights))
+        self.shares = np.array(weights) / max(weights)
+        self.shares /= self.shares.sum()
+        self._salt = salt  # Or a mix within a mix would repeat the outer one's draw.
         self.has_memory = True  # Its moves in one game are not independent.
 
-    @property
-    def gives_probabilities(self) -> bool:
-        return False  # They would be those of the one part that was drawn.
-
     def movers(self, views: Array) -> Array:
-        return np.asarray(self._ends.searchsorted(self._ends[-1] * _draws(views)))
+        return np.asarray(self.shares.cumsum()[:-1].searchsorted(_draws(views, self._salt)))
 
 
 class ByPhase(Combined):
@@ -101,6 +99,23 @@ class ByPhase(Combined):
         return np.where(views["phase"] == DISCARD, 0, 1)
 
 
+def who_plays(player: Player, holdings: Array) -> list[tuple[Player, Array]]:
+    """Return each player that plays some of these hands, VIEW[n], and its share of each, float[n].
+
+    In a whole game a mix was drawn before the discard. In the pegging game it is yet to be drawn.
+    """
+    if not isinstance(player, Combined):
+        return [(player, np.ones(len(holdings)))]
+    shares = np.eye(len(player.parts))[player.movers(holdings)]
+    if isinstance(player, Mixture) and not holdings["discards"].any():
+        shares[:] = player.shares
+    return [
+        (inner, share * shares[:, place])
+        for place, part in enumerate(player.parts)
+        for inner, share in who_plays(part, holdings)
+    ]
+
+
 @allocating_kernel
-def _draws(views: Array) -> Array:
-    return np.array([uniform(fold_in(view.episode_id, 0)) for view in views])
+def _draws(views: Array, salt: int) -> Array:
+    return np.array([uniform(fold_in(view.episode_id, salt)) for view in views])

@@ -240,7 +240,8 @@ def open_bundle(bundle: Bundle, open_part: Callable[[Bundle], Player] | None = N
     bundle = replace(bundle, codes=fresh_code(bundle.codes))
     player: Player
     if parts := list(map(open_part or open_bundle, bundle.parts)):
-        player = Mixture(parts, list(map(float, words))) if kind == "mix" else ByPhase(parts)
+        salt = int(bundle.identity[:8], 16)
+        player = Mixture(parts, list(map(float, words)), salt) if kind == "mix" else ByPhase(parts)
     elif kind == "baseline":
         player = PLAYERS[words[0]]()
     elif kind == "cmd":

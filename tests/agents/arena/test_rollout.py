@@ -102,3 +102,17 @@ def test_a_player_is_shown_views_with_an_id_for_each_game_and_seat():
 def test_a_mistake_is_named(arguments, kind, cause):
     with pytest.raises(kind, match=cause):
         rollout(**{"branches": under_way(2), "players": "greedy"} | arguments)
+
+
+@pytest.mark.parametrize("options", [{"skip_forced": True}, {}])
+def test_first_actions_are_those_that_stepping_takes(options):
+    env = crib_env.vector_env(1, episode="deal", reward="points", **options)
+    for seed in range(12):
+        now, actions = env.reset(seed=seed), []
+        start = env.take([0])
+        while not now.done[0]:
+            actions.append(now.action_mask.argmax())
+            now = env.step(actions[-1:])
+        assert (rollout(start, "random", [actions]).scores == env.final_info()["scores"]).all()
+    with pytest.raises(IllegalMove, match="over before its action number 3"):
+        rollout(start.take([0], episode="discard"), "random", [actions[:3]])

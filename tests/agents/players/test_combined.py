@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import crib_env
-from crib_agents import InputError, evaluate, load_player, tournament
+from crib_agents import InputError, evaluate, exploitability, load_player, tournament
 from crib_agents.players.loading import versioned
+from crib_agents.training.sweep.grid import axes_of
 from crib_env import Rules
 from helpers import DATA, REMEMBERING, edit, write
 
@@ -88,3 +89,31 @@ def test_a_bot_among_the_parts_gets_copies_and_a_fresh_seed_and_its_edits_are_se
     assert [reused(), reused()] == [0, 4]
     edit("bot.py", "view.hand[:2]", "view.hand[4:]")
     assert reused() == 0
+
+
+def test_a_mix_within_a_mix_has_a_draw_of_its_own():
+    outer, env = (
+        load_player("mix:random,discard:mix:greedy,heuristic,play:greedy"),
+        crib_env.vector_env(999),
+    )
+    env.reset(seed=0)
+    rows = env.views().rows
+    inner = outer.parts[1].parts[0].movers(rows[outer.movers(rows) == 1])
+    assert inner.mean() == pytest.approx(0.5, abs=0.08)
+
+
+def test_a_mix_is_exploited_as_one_that_keeps_its_part_for_the_game():
+    # A mix that drew anew for each card would give 1.53.
+    found = exploitability("mix:random,heuristic", "A456T")
+    assert found.exploitability == pytest.approx(1.616, abs=0.001)
+    pure = [
+        exploitability(name, "56T").exploitability for name in ("greedy", "mix:greedy,greedy@3")
+    ]
+    assert pure[0] == pytest.approx(pure[1])
+
+
+def test_a_sweep_does_not_split_a_name_at_its_comma(crib):
+    assert "in brackets" in crib("sweep", "smoke", "opponents=mix:greedy,heuristic").refusal
+    assert axes_of(["opponents='mix:a,b',c"]) == {
+        "opponents": ["opponents='mix:a,b'", "opponents=c"]
+    }

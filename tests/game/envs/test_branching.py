@@ -88,6 +88,19 @@ def test_a_bad_take_is_refused(rows, options, cause):
         under_way(3, 3).take(rows, **options)
 
 
+def test_a_cut_holds_in_a_stacked_deal_and_later_copies_have_other_ids():
+    env = under_way(8, 0, **OPTIONS[-1])
+    copies = env.take(range(8), cuts=[3] * 8)
+    cut = [starter for *_, starter in hidden(copies)]
+    copies._episodes.batch.restack()
+    assert [starter for *_, starter in hidden(copies)] == cut != ["QS"] * 8
+    ids = set()
+    for _ in range(6):
+        ids.add(int(env.take([0]).views().episode_ids[0]) // 2)
+        env.step(env.observe().action_mask.argmax(1))
+    assert len(ids) == 6
+
+
 def test_a_game_that_has_not_begun_or_is_over_cannot_be_taken():
     with pytest.raises(InputError, match="reset"):
         crib_env.vector_env(1).take([0])
@@ -185,6 +198,11 @@ def test_guesses_in_the_pegging_game_keep_to_its_deck():
         ranks = Counter(c[0] for c in (*hand, *view.hand, *(card for _, card in view.history)))
         assert (ranks.keys() <= set("456T"), max(ranks.values()) <= 4) == (True, True)
         assert (ranks.total(), thrown) == (8, ())
+    for kept in games_of(guesses)[0].games["kept"][:, 1].tolist():  # Its suits tell it nothing.
+        ranks = Counter(card[0] for card in cards_in(kept))
+        assert set(cards_in(kept)) == {
+            rank + suit for rank in ranks for suit in "CDHS"[: ranks[rank]]
+        }
     with pytest.raises(InputError, match="not of the ranks 45"):
         from_views(env.views(), ranks="45")
 
@@ -198,6 +216,7 @@ def test_bad_views_are_refused():
         ([view, replace(view, target=61)], {}, "same rules"),
         ([view], {"rules": Rules(61)}, "cannot have"),
         ([view], {"episode": "pegging"}, "only for them"),
+        ([replace(pegging_game("5H 6D 9C KS", "4S AD AH JC").view(0), legal=())], {}, "its turn"),
         ([view], {"copies": 0}, "copies"),
         ([view], {"weights": [1, 2]}, "shape"),
         ([view], {"weights": [-1] * 13}, "below 0"),

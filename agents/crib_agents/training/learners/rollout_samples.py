@@ -45,7 +45,7 @@ class Games:
     ) -> None:
         self._env = vector_env(size, rules=rules, skip_forced=True, illegal="raise")
         self._now = self._env.reset(seed=int(rng.integers(2**62)))
-        self._opponent, self._settings, self._rng = opponent, settings, rng
+        self.opponent, self._settings, self._rng = opponent, settings, rng
         self._rules, self._worth = rules, worth
         self.deals = 0.0  # That have been learned from.
 
@@ -61,9 +61,9 @@ class Games:
         """Try several moves wherever the learner is to move, and then make one in every game."""
         views, settings = self._env.views().rows, self._settings
         values = np.where(self._now.action_mask, learner.values(views), -np.inf)
-        is_own = (self._now.seat == 0) | (self._opponent is None)
+        is_own = (self._now.seat == 0) | (self.opponent is None)
         discarding, samples = is_own & (views["phase"] == DISCARD), {}
-        self.deals += discarding.sum() / (1 if self._opponent else 2)
+        self.deals += discarding.sum() / (1 if self.opponent else 2)
         if len(rows := np.flatnonzero(discarding)):
             samples["discard"] = self._try_discards(learner, rows, views.take(rows), values[rows])
         if len(rows := np.flatnonzero(is_own & (views["phase"] == PEG))):
@@ -73,8 +73,8 @@ class Games:
         return samples
 
     def _advance(self, actions: Array) -> None:
-        if self._opponent and (theirs := self._now.seat == 1).any():
-            actions[theirs] = self._opponent.act(self._env.views()[theirs])
+        if self.opponent and (theirs := self._now.seat == 1).any():
+            actions[theirs] = self.opponent.act(self._env.views()[theirs])
         self._now = self._env.step(actions)
 
     def _try_plays(self, learner: TwoNetworks, rows: Array, views: Array) -> Samples:
@@ -123,7 +123,7 @@ class Games:
         views: Array,
         first: Array,
     ) -> Array:
-        players = learner, self._opponent or learner
+        players = learner, self.opponent or learner
         ends = rollout(branches, players, first, threads=cores())
         return self._worth(ends, self._now.seat[rows], views)
 

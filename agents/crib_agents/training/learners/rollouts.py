@@ -5,7 +5,7 @@ out on the same cards, and the networks learn only the differences, in which tha
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -74,20 +74,38 @@ class RolloutLearner(Learner):
         return networks
 
     def learn(self, round: Round) -> dict[str, float]:
-        settings, rng, player = (
-            self.settings,
-            np.random.default_rng(round.seed),
-            TwoNetworks(self.model()),
-        )
+        settings, device, losses = self.settings, self.task.device, defaultdict(list)
+        tables, batches = self._tables(round), self.round_steps // settings.games
+        # A deal has about two discards and five plays, and even a short round must learn from both.
+        sizes = {"discard": settings.discard_batch, "play": settings.play_batch}
+        most = max(self.round_steps // 16, 1)
+        queues = {name: _Queue(min(size, most), device) for name, size in sizes.items()}
+        for batch, samples in enumerate(self._played(tables, batches)):
+            done = round.progress + round.share * (batch + 0.5) / batches
+            rate = settings.learning_rate * min(done / _WARM_UP, 1) * (1 - done)
+            self.muon.param_groups[0]["lr"] = rate
+            self.adam.param_groups[0]["lr"] = _ADAM_SHARE * rate
+            for name, queue in queues.items():
+                for minibatch in queue.minibatches(
+                    [each[name] for each in samples if name in each]
+                ):
+                    losses[f"train/{name}_loss"].append(self._fit(name, *minibatch))
+        metrics = {name: torch.stack(each).mean().item() for name, each in losses.items()}
+        deals = sum(games.deals for games in tables)
+        return metrics | {"train/learning_rate": rate, "train/deals": deals}
+
+    def _tables(self, round: Round) -> list[Games]:
+        """Begin the round's games: some against each opponent, and the rest against itself."""
+        settings, player = self.settings, TwoNetworks(self.model())
         # The board is the chance to win from each pair of scores, by the learner's own deals.
         numbers = np.arange(np.clip(round.steps // 64, 512, 32_768))
         board = make_board(count_deals(player, stream_keys(round.seed, "training"), numbers))
+        middle = round.progress + round.share / 2
+        points = np.interp(middle, (0, 1), (settings.points_weight, settings.points_weight_last))
+        worth, rng = partial(worths_of, board, float(points)), np.random.default_rng(round.seed)
         seating = list(round.opponents.seating(settings.games))
         own = settings.games - sum(games for _, games in seating)
         note_met([each for each, _ in seating] + ([player.named(SELF)] if own else []))
-        middle = round.progress + round.share / 2
-        points = np.interp(middle, (0, 1), (settings.points_weight, settings.points_weight_last))
-        worth = partial(worths_of, board, float(points))
         tables = [
             Games(size, opponent, self.task.rules, worth, settings, rng)
             for opponent, size in [*seating, (None, own)]
@@ -95,31 +113,27 @@ class RolloutLearner(Learner):
         ]
         for games in tables:
             games.spread_out(player)
+        return tables
+
+    def _played(self, tables: list[Games], batches: int) -> Iterator[list[dict[str, Samples]]]:
+        """Yield each batch's samples. A thread plays the next batch while the caller learns."""
 
         def play(player: TwoNetworks) -> list[dict[str, Samples]]:
             return [games.step(player) for games in tables]
 
-        batches, losses = self.round_steps // settings.games, defaultdict(list)
-        sizes = {"discard": settings.discard_batch, "play": settings.play_batch}
-        queues = {name: _Queue(size, self.task.device) for name, size in sizes.items()}
-        # A second thread plays the next moves while this one learns from the last.
+        here = any(games.opponent and games.opponent.needs_callers_thread for games in tables)
         with ThreadPoolExecutor(1) as actor:
-            coming = actor.submit(play, player)
+
+            def begin() -> Callable[[], list[dict[str, Samples]]]:
+                work = partial(play, TwoNetworks(self.model()))
+                return work if here else actor.submit(work).result
+
+            coming = begin()
             for batch in range(batches):
-                samples = coming.result()
+                samples = coming()
                 if batch + 1 < batches:
-                    coming = actor.submit(play, TwoNetworks(self.model()))
-                done = round.progress + round.share * (batch + 0.5) / batches
-                rate = settings.learning_rate * min(done / _WARM_UP, 1) * (1 - done)
-                self.muon.param_groups[0]["lr"] = rate
-                self.adam.param_groups[0]["lr"] = _ADAM_SHARE * rate
-                for name, queue in queues.items():
-                    fresh = [each[name] for each in samples if name in each]
-                    for minibatch in queue.minibatches(fresh):
-                        losses[f"train/{name}_loss"].append(self._fit(name, *minibatch))
-        metrics = {name: torch.stack(each).mean().item() for name, each in losses.items()}
-        deals = sum(games.deals for games in tables)
-        return metrics | {"train/learning_rate": rate, "train/deals": deals}
+                    coming = begin()
+                yield samples
 
     def _fit(
         self, name: str, inputs: torch.Tensor, worths: torch.Tensor, tried: torch.Tensor

@@ -128,13 +128,18 @@ def _folder_name(settings: list[str]) -> str:
 
 
 def _choices(word: str) -> list[str]:
-    """Split `key=a,b` into a word for each value. Commas inside brackets belong to a value."""
+    """Split `key=a,b` into a word for each value. A comma in brackets or quotes splits nothing."""
     key, equals, text = word.partition("=")
     values, depth = [""], 0
-    for letter in text:
-        depth += (letter in "[{") - (letter in "]}")
-        if letter == "," and not depth:
+    for piece in re.findall(r"""(?<!\w)"[^"]*"|(?<!\w)'[^']*'|.""", text, re.DOTALL):
+        depth += (piece in ("[", "{")) - (piece in ("]", "}"))
+        if piece == "," and not depth:
             values.append("")
         else:
-            values[-1] += letter
+            values[-1] += piece
+    if any(value.strip().startswith(("mix:", "discard:", "play:")) for value in values[:-1]):
+        raise InputError(
+            f"In {word}, a comma may end the player or belong to it. Put the player in brackets "
+            'and quotes, like ["mix:greedy,heuristic"].'
+        )
     return [key + equals + value.strip() for value in values]

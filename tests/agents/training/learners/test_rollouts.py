@@ -1,9 +1,10 @@
 import csv
+import threading
 
 import numpy as np
 import pytest
 
-from crib_agents import evaluate, train
+from crib_agents import Policy, evaluate, train
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.training.config.loading import find_config, load_config
 from crib_agents.training.learners.rollouts import RolloutLearner
@@ -45,3 +46,13 @@ def test_it_learns_in_single_precision_where_there_is_no_other(monkeypatch):
 def test_the_config_zero_v1_is_the_recipe_of_that_model():
     assert load_config(find_config("zero-v1")) == load_config(SHIPPED["zero-v1"] / "config.yaml")
     assert (SHIPPED["zero-v1"] / "model.safetensors").stat().st_size < 3e6
+
+
+def test_an_object_is_asked_in_the_callers_thread_and_a_tiny_round_still_learns():
+    def in_main(observations, masks):
+        assert threading.current_thread() is threading.main_thread()
+        return masks.argmax(1)
+
+    tiny = {"steps": 256, "round_steps": 128, "rollouts.games": 32, "opponents": [Policy(in_main)]}
+    learned = weights(train("zero", TINY_RUN | tiny))
+    assert (any(learned["play.2.weight"]), any(learned["discard.2.weight"])) == (True, True)
