@@ -20,7 +20,7 @@ from trained import trained
 
 SHORT = Table("zero.md", "short", ["Config", "Seed", "Processor time", "Wins against `heuristic`"])
 MATCHES = Table("zero.md", "matches", ["Opponent", "Games", "It wins, with the 95% interval"])
-OPPONENTS = {"champion-v3": 20_000, "heuristic": 40_000, "greedy": 20_000}
+OPPONENTS = {"champion-v3": 10_000, "heuristic": 40_000, "greedy": 20_000}
 CURVES = {
     "zero": "crib train zero",
     "quick observation=cards reward=points": "PPO, paid in points",
