@@ -40,7 +40,7 @@ def test_a_score_card_has_its_matches_and_a_response_that_the_engine_confirms(cr
 
 
 def test_the_better_of_two_responses_plays_the_closing_match_on_other_deals(crib):
-    words = *BRIEF, "steps=128", "value.deals=128", "value.start=null", "value.search=false"
+    words = *BRIEF, "steps=128", "rollouts.games=128", "rollouts.start=null"
     found = crib(
         "exploit",
         "heuristic",

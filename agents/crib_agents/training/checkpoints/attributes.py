@@ -60,11 +60,13 @@ class _Made:
 class Attributes:
     """The saver of all that a learner can reach, except its attributes `skipped`.
 
-    Make it as soon as the learner is made.
+    Make it as soon as the learner is made. Unless `is_whole`, the learner saves its own attributes.
     """
 
-    def __init__(self, learner: Any, programs: Iterable[Program], skipped: set[str]) -> None:
-        self._learner, self._skipped = learner, skipped
+    def __init__(
+        self, learner: Any, programs: Iterable[Program], skipped: set[str], is_whole: bool
+    ) -> None:
+        self._learner, self._skipped, self._is_whole = learner, skipped, is_whole
         self._programs = list(programs)
         self._by_id: dict[int, _Made] = {}
         self._by_path: dict[str, Any] = {}
@@ -85,7 +87,7 @@ class Attributes:
         for kind in filter(is_users, type(learner).__mro__):
             self._walk(kind.__name__, kind, True)
         self._first = self._own_parts()
-        for name, value in self._first.items() if is_users(type(learner)) else ():
+        for name, value in self._first.items() if is_whole else ():
             self._walk(f"self.{name}", value, False)
         for name in skipped & vars(learner).keys():
             if not mutables.is_atom(value := vars(learner)[name]):
@@ -104,7 +106,7 @@ class Attributes:
         for made in list(self._by_id.values()):
             if with_learner or made.in_module:
                 self._write(writer, made)
-        if with_learner and is_users(type(self._learner)):
+        if with_learner and self._is_whole:
             self._write_parts(writer, _Made("self", self._learner, False, self._first))
         try:
             content = writer.finish()

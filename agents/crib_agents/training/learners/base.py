@@ -17,6 +17,7 @@ from crib_agents.players.probes import probe_vectors
 from crib_agents.support.user_code.naming import Code
 from crib_agents.training.checkpoints.attributes import Attributes
 from crib_agents.training.checkpoints.mutables import transient_in
+from crib_agents.training.checkpoints.pickling import is_users
 from crib_agents.training.checkpoints.version_2 import restore_attributes
 from crib_agents.training.config.inputs import Inputs
 from crib_agents.training.config.schema import ALGORITHMS, OwnSettings, Section
@@ -47,9 +48,10 @@ class _Watched(ABCMeta):
             raise InputError(f"The __init__ of {cls.__name__} must call super().__init__(task).")
         _ = learner.network
         names = {name for kind in cls.__mro__ for name in transient_in(kind)}
-        learner._attributes = Attributes(
-            learner, learner.task.inputs.programs(), {*_NOT_STATE, *names}
-        )
+        # Only a shipped learner is trusted to leave nothing out of a `state` of its own.
+        is_whole = is_users(cls) or type(learner).state is Learner.state
+        programs = learner.task.inputs.programs()
+        learner._attributes = Attributes(learner, programs, {*_NOT_STATE, *names}, is_whole)
         return learner
 
 

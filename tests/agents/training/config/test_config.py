@@ -127,7 +127,7 @@ def test_a_mistake_on_the_command_line_is_named(crib):
         ("reward=win ppo.envs=512", "for them to end"),
         ("ppo.envs=41 ppo.n_steps=25", "minibatch of one"),
         ("ppo.envs=1000000", "at most 4,194,304"),
-        ("observation=card", "'cards', 'features' or a name like py:"),
+        ("observation=card", "'features', 'choices' or a name like py:"),
         ("threads=1e10", "threads"),
         ("ppo.policy_layers=[1e12]", "policy_layers"),
     ],
