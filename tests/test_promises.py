@@ -35,10 +35,11 @@ def test_version_2_of_a_run_and_the_files_made_from_it_open(crib):
     assert crib("train", "--resume", "run", "steps=2048", "--json").json["steps"] == 2048
 
 
-def test_each_champion_is_frozen():
+def test_each_shipped_model_is_frozen():
     assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
     assert shipped_player("champion-v2").sha256.startswith("5503d5071531c8f7")
     assert shipped_player("champion-v3").sha256.startswith("b91a98af130b5640")
+    assert shipped_player("zero-v1").sha256.startswith("dc09be58ec324680")
 
 
 @pytest.mark.parametrize(

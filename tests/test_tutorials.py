@@ -77,7 +77,7 @@ def test_a_bot_is_learned_from_the_cards_diagnosed_changed_and_compared(crib):
     def shortened(name, words):
         if name == "train":
             return [*words, *BRIEF, "steps=512", "rollouts.games=128"]
-        return words if name == "advise" else [*words, "--games", 4]
+        return words if name == "advise" else [*words, "--games", 12]
 
     assert "against heuristic" in follow(crib, "from-the-cards.md", shortened)[-1]
 

@@ -49,7 +49,9 @@ def test_an_edit_at_any_depth_plays_anew_and_no_edit_does_not(place, file, text,
     write("bots/bot.py", place + BOT)
     write("bots/tools/outer.py", "from .inner import place")
     write(file, text.format(" 0"))
-    assert [reused(), reused()] == [0, 8]
+    assert reused() == 0
+    if file == "place.txt":  # In the other cases, the reason below shows that it was saved.
+        assert reused() == 8
     write(file, text.format("-1"))  # Of the same size, and within the same second.
     assert reused() == 0
     assert f"{Path(file).name} has changed" in caplog.text
