@@ -16,7 +16,7 @@ from crib_agents.support.files import write_json
 RUNS = Path("runs/trained")
 # The other shipped configs make champions, need a player to beat, or have no discards.
 CONFIGS = "ppo-heuristic", "ppo-selfplay", "quick", "selfplay", "smoke"
-_BRIEF = "steps=1 validations=1 validation_games=4 evaluation_games=4"
+_BRIEF = "steps=32768 validations=1 validation_games=4 evaluation_games=4"
 
 
 class Cost(NamedTuple):

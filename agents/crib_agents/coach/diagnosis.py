@@ -16,7 +16,6 @@ from crib_agents.coach.text import diagnosis_summary
 from crib_agents.parallel.executor import Executor
 from crib_agents.players import MOVE_TIME
 from crib_agents.players.blueprint.board import WIN
-from crib_agents.players.blueprint.optimism import without_optimism
 from crib_agents.players.copies import load_contestant
 from crib_agents.players.shipped import coach
 from crib_agents.support.display import Displayed, Table
@@ -173,12 +172,10 @@ def _judged(choices: Array) -> Array:
     views = np.ascontiguousarray(choices["view"])
     chances, discarding = np.zeros((len(views), ACTIONS)), views["phase"] == DISCARD
     if len(asked := views.compress(discarding)):
-        values = coach().discard_values(asked, np.full(len(asked), np.inf))
+        values = coach().discard_values(asked, np.inf)
         chances[discarding, :PLAY_RANK] = values[..., WIN]
     if len(asked := views.compress(~discarding)):
-        chances[~discarding, PLAY_RANK:] = without_optimism(
-            asked, coach().play_values(asked)[..., WIN]
-        )
+        chances[~discarding, PLAY_RANK:] = coach().play_values(asked)[..., WIN]
     chances = np.where(action_masks(views), chances.clip(0, 1), -np.inf)
     choices["best"] = chances.argmax(axis=1)
     choices["cost"] = chances.max(axis=1) - chances[np.arange(len(views)), choices["made"]]

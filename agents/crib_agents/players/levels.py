@@ -32,7 +32,7 @@ class Level(BlueprintPlayer):
         return coach().payoffs(stinkhole, scoring)
 
     def _discard_rates(self, views: Array) -> Array:
-        values = self.discard_values(views, np.full(len(views), _WIDEST_GAP))
+        values = self.discard_values(views, _WIDEST_GAP)
         return self._blurred(values, values[..., WORTH] > -np.inf)
 
     def _play_rates(self, views: Array) -> Array:

@@ -23,6 +23,7 @@ from crib_agents.players.blueprint.model import Contents
 from crib_agents.players.blueprint.player import BlueprintPlayer
 from crib_agents.players.bundle import Address, Bundle
 from crib_agents.players.combined import ByPhase, Mixture
+from crib_agents.players.endgame import model as endgame
 from crib_agents.players.external.command import CommandPlayer
 from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, python_player
 from crib_agents.players.levels import LEVELS, level_player
@@ -32,7 +33,7 @@ from crib_agents.players.policy.model import PolicyModel, check_can_sample
 from crib_agents.players.policy.observation import stamped_observation
 from crib_agents.players.policy.onnx_file import read_onnx
 from crib_agents.players.policy.onnx_player import onnx_player
-from crib_agents.players.shipped import SHIPPED, shipped_player
+from crib_agents.players.shipped import SHIPPED, endgame_player, shipped_player
 from crib_agents.players.solution import strategy_player
 from crib_agents.players.stored_code import admitted_code
 from crib_agents.players.value.player import ValuePlayer
@@ -267,7 +268,7 @@ def model_player(
     check_choice(
         "The kind of model",
         about.get("kind", ""),
-        ("policy", "value", "learner", "strategy", "blueprint", two_networks.KIND),
+        ("policy", "value", "learner", "strategy", "blueprint", endgame.KIND, two_networks.KIND),
     )
     if about["kind"] == two_networks.KIND:
         return two_networks.TwoNetworks(model, sample)
@@ -275,6 +276,8 @@ def model_player(
         return strategy_player(model)
     if about["kind"] == "blueprint":
         return BlueprintPlayer(Contents.of(model), sample)
+    if about["kind"] == endgame.KIND:
+        return endgame_player(model, sample)
     if about["kind"] == "value":
         return ValuePlayer(model, sample)
     if sample:

@@ -9,6 +9,8 @@ from crib_agents.players.base import Player
 from crib_agents.players.blueprint.board import WIN
 from crib_agents.players.blueprint.model import Contents
 from crib_agents.players.blueprint.player import BlueprintPlayer
+from crib_agents.players.endgame import model as endgame
+from crib_agents.players.endgame.player import EndgamePlayer
 from crib_agents.players.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.policy import two_networks
 from crib_agents.players.value.player import ValuePlayer
@@ -27,6 +29,7 @@ SHIPPED = {
 _PLAYERS: dict[str, Callable[[Model], Player]] = {
     "value": ValuePlayer,
     "blueprint": lambda model: BlueprintPlayer(Contents.of(model)),
+    endgame.KIND: lambda model: endgame_player(model),
     two_networks.KIND: two_networks.TwoNetworks,
 }
 
@@ -38,6 +41,10 @@ def shipped_player(name: str) -> Player:
     player = _PLAYERS[model.architecture["kind"]](model)
     player.name, player.sha256 = name, sha256
     return player
+
+
+def endgame_player(model: Model, sample: bool = False) -> EndgamePlayer:
+    return EndgamePlayer(model, cast(BlueprintPlayer, shipped_player(endgame.BASE)), sample)
 
 
 def coach() -> BlueprintPlayer:

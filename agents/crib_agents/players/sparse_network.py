@@ -5,7 +5,7 @@ by itself. That makes it about twice as fast as `Network`, whose order of adding
 with the models that use it. Its results too are the same in any batch and on any processor.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
@@ -22,25 +22,44 @@ _BLOCK = 64  # Floats. Every layer is padded to whole blocks.
 _FLOATS = ir.VectorType(ir.FloatType(), _BLOCK)
 
 
+class Layers(NamedTuple):
+    """A network, as compiled code reads it."""
+
+    rows: Array  # float32[hidden layer, block, inputs + 1, 64]: a row for each input, then the bias
+    widths: Array  # int64[hidden layers + 1]: of the inputs, and of each hidden layer
+    last: Array  # float32[outputs, inputs + 1]: each output's weights, and then its bias
+
+
+class Room(NamedTuple):
+    """Where a network works. Its inputs are put in `flow`."""
+
+    flow: Array
+    places: Array  # Of the numbers in `flow` that are above 0.
+    sizes: Array
+
+
+def layers_of(layers: list[tuple[Array, Array]]) -> Layers:
+    """Lay out the `layers` of a ReLU `Network`."""
+    widths = np.array([len(weight) for weight, _ in layers])
+    blocks = -(-widths[1:].max(initial=1) // _BLOCK)
+    rows = _aligned(len(layers) - 1, blocks, widths.max() + 1, _BLOCK)
+    for depth, (weight, bias) in enumerate(layers[:-1]):
+        padded = np.zeros((len(weight) + 1, blocks * _BLOCK), np.float32)
+        padded[:, : len(bias)] = np.vstack([weight, bias])
+        rows[depth, :, : len(padded)] = padded.reshape(-1, blocks, _BLOCK).swapaxes(0, 1)
+    return Layers(rows, widths, np.vstack(layers[-1]).T.copy())
+
+
 class SparseNetwork:
     """Gives the sum of a ReLU network's outputs, float32[n], for float32[n, inputs] from 0 up."""
 
     def __init__(self, network: Network) -> None:
         *hidden, (weight, bias) = network.layers
-        layers = [*hidden, (weight.sum(axis=1, keepdims=True), bias.sum(keepdims=True))]
-        self._widths = np.array([len(weight) for weight, _ in layers] + [1])
-        blocks = -(-self._widths[1:].max() // _BLOCK)
-        # By layer and block: a row for each input, and then the bias.
-        self._rows = _aligned(len(layers), blocks, self._widths.max() + 1, _BLOCK)
-        for depth, (weight, bias) in enumerate(hidden):
-            padded = np.zeros((len(weight) + 1, blocks * _BLOCK), np.float32)
-            padded[:, : len(bias)] = np.vstack([weight, bias])
-            by_block = padded.reshape(-1, blocks, _BLOCK).swapaxes(0, 1)
-            self._rows[depth, :, : len(padded)] = by_block
-        self._last = np.append(*layers[-1])
+        summed = weight.sum(axis=1, keepdims=True), bias.sum(keepdims=True)
+        self._layers = layers_of([*hidden, summed])
 
     def __call__(self, inputs: Array) -> Array:
-        return _forward(inputs, self._rows, self._widths, self._last)
+        return _first_outputs(inputs, self._layers)
 
 
 def _aligned(*shape: int) -> Array:
@@ -50,32 +69,49 @@ def _aligned(*shape: int) -> Array:
     return room[first : first + np.prod(shape)].reshape(shape)
 
 
+NO_LAYERS = layers_of([(np.zeros((1, 1), np.float32), np.zeros(1, np.float32))])
+
+
 @allocating_kernel
-def _forward(inputs: Array, rows: Array, widths: Array, last: Array) -> Array:
+def room_for(layers: Layers) -> Room:
+    most = layers.rows.shape[2] + _BLOCK
+    return Room(np.zeros(most, np.float32), np.empty(most, np.int64), np.empty(most, np.float32))
+
+
+@allocating_kernel
+def _first_outputs(inputs: Array, layers: Layers) -> Array:
     outputs = np.empty(len(inputs), np.float32)
-    flow = np.zeros(rows.shape[2] + _BLOCK, np.float32)
-    places, sizes = np.empty(len(flow), np.int64), np.empty(len(flow), np.float32)
-    _fill(inputs, rows, widths, last, flow, places, sizes, outputs)
+    _fill(inputs, layers, room_for(layers), outputs)
     return outputs
 
 
 @kernel
-def _fill(
-    inputs: Array, rows: Array, widths: Array, last: Array,
-    flow: Array, places: Array, sizes: Array, outputs: Array,
-) -> None:  # fmt: skip
+def _fill(inputs: Array, layers: Layers, room: Room, outputs: Array) -> None:
     for row in range(len(inputs)):
         for place in range(inputs.shape[1]):
-            flow[place] = inputs[row, place]
-        for depth in range(len(widths) - 2):
-            found = _list_positive(flow, widths[depth], places, sizes)
-            places[found], sizes[found] = widths[depth], 1  # The bias.
-            for block in range(-(-widths[depth + 1] // _BLOCK)):
-                _add_rows(rows[depth, block], places, sizes, found + 1, flow[block * _BLOCK :])
-        total = last[-1]
-        for at in range(_list_positive(flow, widths[-2], places, sizes)):
-            total += sizes[at] * last[np.uint64(places[at])]
-        outputs[row] = total
+            room.flow[place] = inputs[row, place]
+        outputs[row] = output(layers, room, forward(layers, room), 0)
+
+
+@kernel
+def forward(layers: Layers, room: Room) -> int:
+    """Take the inputs in the room through the hidden layers. Return what `output` needs."""
+    (rows, widths, _), (flow, places, sizes) = layers, room
+    for depth in range(len(widths) - 1):
+        found = _list_positive(flow, widths[depth], places, sizes)
+        places[found], sizes[found] = widths[depth], 1  # The bias.
+        for block in range(-(-widths[depth + 1] // _BLOCK)):
+            _add_rows(rows[depth, block], places, sizes, found + 1, flow[block * _BLOCK :])
+    return _list_positive(flow, widths[-1], places, sizes)
+
+
+@kernel
+def output(layers: Layers, room: Room, found: int, which: int) -> float:
+    weights = layers.last[which]
+    total: float = weights[-1]
+    for at in range(found):
+        total += room.sizes[at] * weights[np.uint64(room.places[at])]
+    return total
 
 
 @kernel

@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crib_agents.players.blueprint.leaning import Leaning, seat_rates
 from crib_agents.players.blueprint.lines import Line, after_card, after_go, from_their_side
-from crib_agents.players.blueprint.strategy import Blueprint, play_rates, turn_at
+from crib_agents.players.blueprint.play_inputs import Seat
+from crib_agents.players.blueprint.strategy import Blueprint, turn_at
+from crib_agents.players.sparse_network import Room, room_for
 from crib_agents.solver.hands import HANDS, hands_of
 from crib_env.cards import JACK
-from crib_env.engine.kernel import kernel
+from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import is_flush, ranks_number
 from crib_env.engine.rows import Array, ViewRow
 from crib_env.engine.sets import (
@@ -43,14 +46,15 @@ FAR = 100  # A need that the play cannot meet.
 
 
 class Habits(NamedTuple):
-    """How the opponent is taken to choose."""
+    """How the opponent is taken to choose, in some views."""
 
-    keeps: Array  # float64[role, flush, 1820]: how readily it keeps four cards of these ranks
-    throws: Array  # float64[role, 91]: how readily it throws two
+    keeps: Array  # float64[row, flush, 1820]: how readily it keeps four cards of these ranks
+    throws: Array  # float64[row, 91]: how readily it throws two
     # Both float64[122], by the lesser of the two needs: what is added to each of `keeps`, and how
     # often it plays a card at random.
     keep_floors: Array
     epsilons: Array
+    rows: Array  # int64[views]: which row of `keeps` and `throws` holds in each view
 
 
 def _every_hand() -> Array:
@@ -66,22 +70,31 @@ def _every_hand() -> Array:
 EVERY_HAND = _every_hand()
 
 
+@allocating_kernel
+def whole_range(views: Array, blueprint: Blueprint, habits: Habits, leaning: Leaning) -> Array:
+    """Return HOLDING[m] for the first of VIEW[n]."""
+    holdings, room, rates = np.empty(MOST_HANDS, HOLDING), room_for(leaning.layers), np.empty(13)
+    found = find_range(views[0], habits.rows[0], blueprint, habits, leaning, holdings, room, rates)
+    return holdings[:found]
+
+
 @kernel
 def find_range(
-    view: ViewRow, blueprint: Blueprint, habits: Habits, holdings: Array, rates: Array
-) -> int:
+    view: ViewRow, row: int, blueprint: Blueprint, habits: Habits, leaning: Leaning,
+    holdings: Array, room: Room, rates: Array,
+) -> int:  # fmt: skip
     """Fill HOLDING[1820], and give how many there are. Their weights add up to 1.
 
-    `rates`, float64[13], is room to work.
+    `rates`, float64[13], is more room to work.
     """
     shown, possible = their_played(view), they_may_hold(view)
     held, found = 4 - size(shown), 0
     need = view.target - max(view.my_score, view.opp_score)
-    keeps, floor = habits.keeps[int(not view.dealer)], habits.keep_floors[need]
+    keeps, floor = habits.keeps[row], habits.keep_floors[need]
     for cards in EVERY_HAND[held, : HANDS[13, held]]:
         holdings[found].cards = cards
         found += _weigh(view, shown, possible, keeps, floor, holdings[found])
-    _weigh_by_play(view, blueprint, habits.epsilons[need], holdings[:found], rates)
+    _weigh_by_play(view, blueprint, leaning, habits.epsilons[need], holdings[:found], room, rates)
     _normalise(holdings[:found])
     return found
 
@@ -134,27 +147,43 @@ def _with_ranks(hand: int, cards: int) -> int:
 
 
 @kernel
-def _weigh_by_play(
-    view: ViewRow, blueprint: Blueprint, epsilon: float, holdings: Array, rates: Array
-) -> None:
-    """Weigh each hand by how likely it was to play the cards that the opponent did."""
-    if len(holdings) == 1:
-        return
+def their_seat(view: ViewRow, holding: ViewRow, hand: int) -> Seat:
+    """Return what the opponent knows if it has this HOLDING, but for its discards."""
+    return Seat(hand, holding.points, 0, view.starter + 0, not view.dealer, view.stinkhole)
+
+
+@kernel
+def pegged_so_far(view: ViewRow) -> tuple[int, int]:
+    """Return the viewer's points and the opponent's from this deal's cards and gos."""
     line = Line(0, 0, 0, 0, 0, FAR, FAR)
     for place in range(view.plays):
         line = after_card(_before_card(line, view, place), *_card_at(view, place))
     line = line if view.count else after_go(line, False)
-    their_need = view.target - view.opp_score + FAR - line.their_need  # Before any card.
+    return FAR - line.my_need, FAR - line.their_need
 
-    line, later = Line(0, 0, 0, 0, 0, FAR, their_need), their_played(view)
+
+@kernel
+def _weigh_by_play(
+    view: ViewRow, blueprint: Blueprint, leaning: Leaning, epsilon: float, holdings: Array,
+    room: Room, rates: Array,
+) -> None:  # fmt: skip
+    """Weigh each hand by how likely it was to play the cards that the opponent did."""
+    if len(holdings) == 1:
+        return
+    my_points, their_points = pegged_so_far(view)
+    my_need, their_need = view.target - view.my_score, view.target - view.opp_score
+    line = Line(0, 0, 0, 0, 0, my_need + my_points, their_need + their_points)
+    later = their_played(view)
     for place in range(view.plays):
         line = _before_card(line, view, place)
         rank, mine = _card_at(view, place)
         if not mine:
-            turn = turn_at(blueprint, from_their_side(line), not view.dealer)
+            theirs = from_their_side(line)
+            turn = turn_at(blueprint, theirs, not view.dealer)
             for holding in holdings:
                 hand = _with_ranks(holding.cards, later)
-                play_rates(blueprint, turn, hand, rates)
+                seat = their_seat(view, holding, hand)
+                seat_rates(blueprint, leaning, theirs, turn, seat, room, rates)
                 # Of two cards of a rank, either might have been the one that was seen.
                 rate = rates[rank] / size(of_rank(hand, rank))
                 holding.weight *= (1 - epsilon) * rate + epsilon / size(hand & turn.playable)

@@ -31,21 +31,26 @@ class Payoffs(NamedTuple):
     pone_counts_out: Array  # float64[need]: how likely that is.
 
 
-def make_payoffs(deal_counts: DealCounts, stinkhole: bool, scoring: str | None) -> Payoffs:
+def make_payoffs(
+    deal_counts: DealCounts, stinkhole: bool, scoring: str | None, known: Array | float = np.nan
+) -> Payoffs:
     """Work out the value of every pair of needs from the counted deals.
 
+    `known` is like `before_deal`, with NaN for each value that is to be worked out.
     With no deals counted, no score is better than another until the game is won.
     """
     rules, deals = Rules(scoring=scoring or "games"), deal_counts.totals.sum()
     points = np.array([rules.match_points(FULL_BOARD - need) for need in range(_NEEDS)])
     prizes = np.column_stack([np.ones(_NEEDS), points / points[1]]) / 2
-    before = np.zeros((_NEEDS, _NEEDS, 2))  # Less a half, so that the other seat's is its negative.
+    # Less a half, so that the other seat's is its negative.
+    before = np.full((_NEEDS, _NEEDS, 2), known) - 0.5
     before[0], before[1:, 0] = prizes, -prizes[1:]
     if deals:
         reached = np.argwhere(deal_counts.totals).copy()
         _work_back(
             deal_counts.totals / deals, reached, deal_counts.outs[int(stinkhole)] / deals, before
         )
+    before = np.nan_to_num(before)
     after = -before.swapaxes(0, 1)
     after[0] = prizes
     before, after = before + 0.5, np.ascontiguousarray(after + 0.5)
@@ -64,7 +69,7 @@ def make_payoffs(deal_counts: DealCounts, stinkhole: bool, scoring: str | None) 
 
 @kernel
 def _work_back(totals: Array, reached: Array, outs: Array, values: Array) -> None:
-    """Fill in pone's `values` before a deal, nearest the end first.
+    """Fill in those of pone's `values` before a deal that are NaN, nearest the end first.
 
     `reached`, int64[n, 2], is where `totals` is not zero.
     """
@@ -72,6 +77,8 @@ def _work_back(totals: Array, reached: Array, outs: Array, values: Array) -> Non
         for p in range(max(1, both - _NEEDS + 1), min(both, _NEEDS)):
             d = both - p
             for part in range(2):
+                if not np.isnan(values[p, d, part]):
+                    continue
                 value = 0.0
                 for losers in range(min(d, MOST) if p < MOST else 0):
                     value += outs[0, p, losers] * values[0, d - losers, part]

@@ -30,10 +30,9 @@ class DealCounts(NamedTuple):
         return cls(*map(np.zeros, shapes))
 
     def habits(self, keep_floors: Array, epsilons: Array) -> Habits:
-        flushes = 4 * (EVERY_HAND[4] & ~CLUBS == 0)
-        sets = np.stack([_sets(4) - flushes, flushes])
-        throws = _readiness(self.throws, _sets(2)[:THROWS])
-        return Habits(_readiness(self.keeps, sets), throws, keep_floors, epsilons)
+        """Return the habits of each role, for no view yet."""
+        keeps, throws = _readiness(self.keeps, KEEP_SETS), _readiness(self.throws, THROW_SETS)
+        return Habits(keeps, throws, keep_floors, epsilons, np.zeros(0, np.int64))
 
 
 def _readiness(counts: Array, sets: Array) -> Array:
@@ -47,6 +46,11 @@ def _sets(cards: int) -> Array:
     """Return how many sets of cards have each hand of ranks, int64[1820]."""
     held = np.bitwise_count(EVERY_HAND[cards, :, None] >> 4 * np.arange(13) & 15)
     return np.asarray(np.array([1, 4, 6, 4, 1])[held].prod(axis=1))
+
+
+# How many sets of cards each keep and each throw stands for: int64[flush, 1820] and int64[91].
+_FLUSHES = 4 * (EVERY_HAND[4] & ~CLUBS == 0)
+KEEP_SETS, THROW_SETS = np.stack([_sets(4) - _FLUSHES, _FLUSHES]), _sets(2)[:THROWS]
 
 
 def count_deals(player: Player, keys: Array, numbers: Array) -> DealCounts:

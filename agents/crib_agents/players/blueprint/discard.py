@@ -27,35 +27,54 @@ _U = np.uint64  # With no test for a negative index, a loop can use vector instr
 _STARTERS = 46
 
 
+# A discard decides three things: the hand, the crib and the cards for the play. To tell them apart,
+# the coach asks about rows that take each of the three from another action.
+EVERY_DISCARD = np.arange(PLAY_RANK).repeat(3).reshape(-1, 3)
+
+
+@allocating_kernel
+def rough_values(views: Array) -> Array:
+    """Return each discard's mean hand, with the crib for or against, float64[n, 15]."""
+    values = np.empty((len(views), PLAY_RANK))
+    for i, view in enumerate(views):
+        value_discards(view.hand, view.dealer, values[i])
+    return values
+
+
 @allocating_kernel
 def keep_values(
-    views: Array, gaps: Array, pegging_table: Array, habits: Habits, payoffs: Payoffs
-) -> Array:
-    """Return each discard's chance, worth and net points, float64[n, 15, 3], for VIEW[n].
+    views: Array, gap: float, discards: Array, pegging_table: Array, habits: Habits,
+    payoffs: Payoffs,
+) -> Array:  # fmt: skip
+    """Return the chance, worth and net points, float64[n, k, 3], of `discards`, int64[k, 3].
 
-    A discard whose hand and crib fall short of the best by more than its view's gap, in points,
-    is not worked out, and is worth -inf.
+    A discard whose hand and crib fall short of the best by more than the `gap`, in points, is not
+    worked out, and is worth -inf.
     """
-    values, rough = np.zeros((len(views), PLAY_RANK, 3)), np.empty(PLAY_RANK)
+    values, rough = np.zeros((len(views), len(discards), 3)), np.empty(PLAY_RANK)
     throws, by_ranks = np.empty(THROWS), np.empty(COUNTS)
     shows, sums = np.empty((2, COUNTS, COUNTS)), np.empty((PEGGED + COUNTS, PEGGED + 2 * COUNTS))
     for i, view in enumerate(views):
-        their_throws(FULL_DECK ^ view.hand, habits.throws[int(not view.dealer)], throws)
-        least = rough[value_discards(view.hand, view.dealer, rough)] - gaps[i]
-        for action, value in enumerate(values[i]):
-            if rough[action] < least:
+        six = view.hand
+        their_throws(FULL_DECK ^ six, habits.throws[int(not view.dealer)], throws)
+        least = rough[value_discards(six, view.dealer, rough)] - gap
+        for k, (hand, crib, play) in enumerate(discards):
+            value = values[i, k]
+            if rough[hand] < least:
                 value[WORTH] = -np.inf
                 continue
-            thrown = thrown_by(view.hand, action)
-            pegging = pegging_table[int(view.dealer), ranks_number(view.hand ^ thrown)]
-            _spread_shows(view.hand, thrown, throws, by_ranks, shows)
+            pegging = pegging_table[int(view.dealer), ranks_number(six ^ thrown_by(six, play))]
+            kept, thrown = six ^ thrown_by(six, hand), thrown_by(six, crib)
+            _spread_shows(six, kept, thrown, throws, by_ranks, shows)
             value[NET] = _mean_points(view.dealer, shows, pegging[TOTALS])
             _through_the_board(view, shows, pegging, payoffs, sums, value)
     return values
 
 
 @kernel
-def _spread_shows(six: int, thrown: int, throws: Array, by_ranks: Array, shows: Array) -> None:
+def _spread_shows(
+    six: int, kept: int, thrown: int, throws: Array, by_ranks: Array, shows: Array
+) -> None:
     """Fill float64[heels, own hand's points, the crib's] with how many starters give each."""
     unseen = FULL_DECK ^ six
     shows.fill(0)
@@ -64,7 +83,7 @@ def _spread_shows(six: int, thrown: int, throws: Array, by_ranks: Array, shows: 
         crib_by_ranks(thrown, rank, throws, by_ranks)
         while starters:
             starter, starters = lowest(starters), without_lowest(starters)
-            row = shows[int(rank == JACK), show_points(six ^ thrown, starter, False)]
+            row = shows[int(rank == JACK), show_points(kept, starter, False)]
             add_crib(thrown, starter, unseen ^ 1 << starter, by_ranks, row)
 
 

@@ -79,7 +79,7 @@ def _peg(
             turn = turn_at(blueprint, line if by_pone else from_their_side(line), not by_pone)
             hand = pone if by_pone else dealer
             play_rates(blueprint, turn, hand, rates)
-            rank = _draw_rank(hand & fits, rates, uniform(fold_in(key, line.plays)))
+            rank = draw_rank(hand & fits, rates, uniform(fold_in(key, line.plays)))
             rest = without_rank(hand, rank)
             pone, dealer = (rest, dealer) if by_pone else (pone, rest)
             line = after_card(line, rank, by_pone)
@@ -93,7 +93,8 @@ def _peg(
 
 
 @kernel
-def _draw_rank(cards: int, rates: Array, draw: float) -> int:
+def draw_rank(cards: int, rates: Array, draw: float) -> int:
+    """Choose a rank of the cards by its `rates`, float64[13], and a uniform `draw`."""
     while True:
         rank = lowest_rank(cards)
         cards ^= of_rank(cards, rank)

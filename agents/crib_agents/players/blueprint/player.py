@@ -7,11 +7,11 @@ import numpy as np
 
 from crib_agents.players.advice import OpponentHand, Option, ranked_options
 from crib_agents.players.base import Player, check_plays
-from crib_agents.players.blueprint.beliefs import HOLDING, MOST_HANDS, find_range
+from crib_agents.players.blueprint.beliefs import Habits, whole_range
 from crib_agents.players.blueprint.board import NET, WIN, WORTH, Payoffs, make_payoffs
-from crib_agents.players.blueprint.discard import keep_values
+from crib_agents.players.blueprint.discard import EVERY_DISCARD, keep_values
+from crib_agents.players.blueprint.leaning import NO_LEANING, Leaning
 from crib_agents.players.blueprint.model import Contents
-from crib_agents.players.blueprint.optimism import without_optimism
 from crib_agents.players.blueprint.search import search_values
 from crib_agents.players.blueprint.strategy import Blueprint, blueprint_rates
 from crib_agents.players.sampling import choice_probabilities, choose
@@ -69,46 +69,50 @@ class BlueprintPlayer(Player):
         views = self._asked(view)
         rates = self.action_probabilities(views)[0]
         if view.phase == "discard":
-            values = self.discard_values(views, np.full(1, np.inf))[0]
-            chances = values[:, WIN]
+            values = self.discard_values(views, np.inf)[0]
             is_open, rates = np.ones(PLAY_RANK, bool), rates[:PLAY_RANK]
         else:
             values, rates = self.play_values(views)[0], rates[PLAY_RANK:]
-            chances = without_optimism(views, values[None, :, WIN])[0]
             is_open = blueprint_rates(views, self.blueprint, self.settings.floor)[1][0] > 0
         match_points = None
         if view.scoring:
             match_points = (2 * values[:, WORTH] - 1) * MATCH_SCORING[view.scoring][0]
-        figures = values[:, NET], chances, rates, match_points
+        figures = values[:, NET], values[:, WIN], rates, match_points
         return ranked_options(view, is_open, self.utilities(values), *figures)
 
     def opponent_hands(self, view: View) -> list[OpponentHand]:
         """Return each hand of ranks that the opponent may hold in the play, likeliest first."""
         check_phase(view.phase, "peg", "read the opponent's play")
-        holdings = np.empty(MOST_HANDS, HOLDING)
-        found = find_range(
-            self._asked(view)[0], self.blueprint, self.habits, holdings, np.empty(13)
-        )
+        views = self._asked(view)
+        holdings = whole_range(views, self.blueprint, *self.opponent(views))
         hands = [
             OpponentHand(tuple(card[0] for card in cards_in(cards)), weight)
-            for cards, weight in holdings[:found][["cards", "weight"]].tolist()
+            for cards, weight in holdings[["cards", "weight"]].tolist()
         ]
         return sorted(hands, key=lambda hand: -hand.probability)
 
     def payoffs(self, stinkhole: bool, scoring: str | None = None) -> Payoffs:
         if (rules := (stinkhole, scoring)) not in self._payoffs:
-            self._payoffs[rules] = make_payoffs(self.contents.deal_counts, *rules)
+            self._payoffs[rules] = self._make_payoffs(*rules)
         return self._payoffs[rules]
 
-    def discard_values(self, views: Array, gaps: Array) -> Array:
-        """Return each discard's values, float64[n, 15, 3], for VIEW[n] that share their rules."""
-        pegging_table = self.contents.pegging_table
-        return keep_values(views, gaps, pegging_table, self.habits, self._payoffs_for(views))
+    def _make_payoffs(self, stinkhole: bool, scoring: str | None) -> Payoffs:
+        return make_payoffs(self.contents.deal_counts, stinkhole, scoring)
+
+    def opponent(self, views: Array) -> tuple[Habits, Leaning]:
+        """Return how the opponent is taken to choose, in VIEW[n] from one part of the board."""
+        return self.habits._replace(rows=(~views["dealer"]).astype(np.int64)), NO_LEANING
+
+    def discard_values(self, views: Array, gap: float, discards: Array = EVERY_DISCARD) -> Array:
+        """Return the values of `keep_values`, float64[n, 15, 3], for VIEW[n] that share rules."""
+        table, payoffs = self.contents.pegging_table, self._payoffs_for(views)
+        return keep_values(views, gap, discards, table, self.habits, payoffs)
 
     def play_values(self, views: Array, least_weight: float = 0.0) -> Array:
         """Return each rank's values, float64[n, 13, 3], for VIEW[n] that share their rules."""
         payoffs, point_worth = self._payoffs_for(views), self.settings.point_worth
-        return search_values(views, self.blueprint, self.habits, payoffs, point_worth, least_weight)
+        opponent = self.opponent(views)
+        return search_values(views, self.blueprint, *opponent, payoffs, point_worth, least_weight)
 
     def utilities(self, values: Array) -> Array:
         return np.asarray(values[..., WORTH] + self.settings.point_worth * values[..., NET])
@@ -123,26 +127,36 @@ class BlueprintPlayer(Player):
         return self.payoffs(bool(views["stinkhole"][0]), SCORINGS[views["scoring"][0]])
 
     def _discard_rates(self, views: Array) -> Array:
-        gaps = np.where(_needs(views) <= self.settings.endgame, np.inf, self.settings.widest_gap)
-        utilities = self.utilities(self.discard_values(views, gaps))
+        utilities = self._discard_utilities(views)
         if not self._sampling_temperature:
             return np.asarray(np.eye(PLAY_RANK)[utilities.argmax(axis=1)])
         return choice_probabilities(utilities, utilities > -np.inf, self._sampling_temperature)
 
+    def _discard_utilities(self, views: Array) -> Array:
+        utilities = np.empty((len(views), PLAY_RANK))
+        is_near = _needs(views) <= self.settings.endgame
+        for rows, gap in (is_near, np.inf), (~is_near, self.settings.widest_gap):
+            if rows.any():
+                utilities[rows] = self.utilities(self.discard_values(views.compress(rows), gap))
+        return utilities
+
     def _play_rates(self, views: Array) -> Array:
-        settings = self.settings
-        rates, priors = blueprint_rates(views, self.blueprint, settings.floor)
+        rates, priors = blueprint_rates(views, self.blueprint, self.settings.floor)
         rows = np.count_nonzero(priors, axis=1) > 1
         if self.searches and rows.any():
             asked = views.compress(rows)
-            values = self.play_values(asked, settings.least_weight)
-            logits = self.utilities(values) / self._temperatures[_needs(asked), None]
-            legal = priors[rows] > 0
-            logits[legal] += np.log(priors[rows][legal])
-            mixed = choice_probabilities(logits, legal, 1.0)
-            mixed[mixed < settings.least_rate] = 0
-            rates[rows] = mixed / mixed.sum(axis=1, keepdims=True)
+            temperatures = self._temperatures[_needs(asked), None]
+            rates[rows] = self._searched(asked, priors[rows], temperatures)
         return rates
+
+    def _searched(self, views: Array, priors: Array, temperatures: Array | float) -> Array:
+        """Lean from the `priors`, float64[n, 13], toward the cards that the search finds better."""
+        logits = self.utilities(self.play_values(views, self.settings.least_weight)) / temperatures
+        legal = priors > 0
+        logits[legal] += np.log(priors[legal])
+        mixed = choice_probabilities(logits, legal, 1.0)
+        mixed[mixed < self.settings.least_rate] = 0
+        return np.asarray(mixed / mixed.sum(axis=1, keepdims=True))
 
 
 def _needs(views: Array) -> Array:

@@ -1,8 +1,8 @@
 """The best response from a position to the end of the play, against the opponent's whole range.
 
-The opponent plays the blueprint. The searcher chooses at each of its later turns by what it will
-have seen by then, and never by the hand that the opponent turns out to hold. Where the play ends,
-the show is counted in order, and the board gives the value.
+The opponent plays the blueprint, or leans from it for the board. The searcher chooses at each of
+its later turns by what it will have seen by then, and never by the hand that the opponent turns out
+to hold. Where the play ends, the show is counted in order, and the board gives the value.
 
 The walk is depth first. It keeps its own stack, since compiled recursion cannot be cached.
 """
@@ -16,9 +16,11 @@ from crib_agents.players.blueprint.beliefs import (
     MOST_HANDS,
     Habits,
     find_range,
+    their_seat,
     thin_range,
 )
 from crib_agents.players.blueprint.board import NET, WIN, WORTH, Payoffs
+from crib_agents.players.blueprint.leaning import Leaning, seat_rates
 from crib_agents.players.blueprint.lines import (
     ME,
     THEM,
@@ -32,7 +34,8 @@ from crib_agents.players.blueprint.lines import (
     without_rank,
 )
 from crib_agents.players.blueprint.show import Show, empty_show, set_show, value_of_end
-from crib_agents.players.blueprint.strategy import Blueprint, play_rates, turn_at
+from crib_agents.players.blueprint.strategy import Blueprint, turn_at
+from crib_agents.players.sparse_network import Room, room_for
 from crib_agents.solver.tree import NodeRow
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.rows import NONE, Array, ViewRow
@@ -65,12 +68,13 @@ class _Stacks(NamedTuple):
     by_move: Array  # _GUESS[14, 1820], int64[14] and float64[13]: room to work
     counts: Array
     rates: Array
+    room: Room
 
 
 @allocating_kernel
 def search_values(
-    views: Array, blueprint: Blueprint, habits: Habits, payoffs: Payoffs, point_worth: float,
-    least_weight: float,
+    views: Array, blueprint: Blueprint, habits: Habits, leaning: Leaning, payoffs: Payoffs,
+    point_worth: float, least_weight: float,
 ) -> Array:  # fmt: skip
     """Return float64[n, 13, 3]: the values of each rank that can be played, for VIEW[n].
 
@@ -85,20 +89,23 @@ def search_values(
         np.empty((_GO + 1, MOST_HANDS), _GUESS),
         np.empty(_GO + 1, np.int64),
         np.empty(13),
+        room_for(leaning.layers),
     )
     for i, view in enumerate(views):
-        found = find_range(view, blueprint, habits, holdings, stacks.rates)
+        row, room = habits.rows[i], stacks.room
+        found = find_range(view, row, blueprint, habits, leaning, holdings, room, stacks.rates)
         if view.plays - size(view.mine) < 2:
             found = thin_range(holdings[:found], least_weight)
-        set_show(view, habits, show)
-        _walk(view, holdings[:found], blueprint, payoffs, point_worth, show, stacks, values[i])
+        set_show(view, habits.throws[row], show)
+        held = holdings[:found]
+        _walk(view, held, blueprint, leaning, payoffs, point_worth, show, stacks, values[i])
     return values
 
 
 @kernel
 def _walk(
-    view: ViewRow, holdings: Array, blueprint: Blueprint, payoffs: Payoffs, point_worth: float,
-    show: Show, stacks: _Stacks, values: Array,
+    view: ViewRow, holdings: Array, blueprint: Blueprint, leaning: Leaning, payoffs: Payoffs,
+    point_worth: float, show: Show, stacks: _Stacks, values: Array,
 ) -> None:  # fmt: skip
     nodes, sizes = stacks.nodes, stacks.sizes
     for at, holding in enumerate(holdings):
@@ -117,7 +124,7 @@ def _walk(
                 node.value[WORTH] = -np.inf
                 _push_my_cards(line, node.hand, node.first, node.stop, at, stacks)
             else:
-                _sort_by_move(node, blueprint, not view.dealer, stacks)
+                _sort_by_move(node, view, holdings, blueprint, leaning, stacks)
                 _push_their_moves(node, at, view.stinkhole, stacks)
             continue
         if node.parent == NONE:
@@ -151,15 +158,20 @@ def _push_my_cards(
 
 
 @kernel
-def _sort_by_move(node: NodeRow, blueprint: Blueprint, dealer: bool, stacks: _Stacks) -> None:
+def _sort_by_move(
+    node: NodeRow, view: ViewRow, holdings: Array, blueprint: Blueprint, leaning: Leaning,
+    stacks: _Stacks,
+) -> None:  # fmt: skip
     """Share each guess out among the moves that the opponent makes with it."""
-    turn = turn_at(blueprint, from_their_side(_line_at(node)), dealer)
+    line = from_their_side(_line_at(node))
+    turn = turn_at(blueprint, line, not view.dealer)
     by_move, counts, rates = stacks.by_move, stacks.counts, stacks.rates
     counts[:] = 0
     for guess in stacks.guesses[node.first : node.stop]:
         cards = guess.cards & turn.playable
         if cards:
-            play_rates(blueprint, turn, guess.cards, rates)
+            seat = their_seat(view, holdings[guess.holding], guess.cards)
+            seat_rates(blueprint, leaning, line, turn, seat, stacks.room, rates)
         else:
             _write(by_move[_GO, counts[_GO]], guess.holding, guess.cards, guess.weight)
             counts[_GO] += 1

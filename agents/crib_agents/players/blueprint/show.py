@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crib_agents.players.blueprint.beliefs import Habits
 from crib_agents.players.blueprint.board import WIN, WORTH, Payoffs, pone_and_dealer
 from crib_agents.players.blueprint.crib import (
     COUNTS,
@@ -42,10 +41,11 @@ def empty_show() -> Show:
 
 
 @kernel
-def set_show(view: ViewRow, habits: Habits, show: Show) -> None:
+def set_show(view: ViewRow, throws: Array, show: Show) -> None:
+    """Make the show ready for a view. `throws` is a row of `Habits.throws`."""
     unseen = unseen_cards(view)
     show.own[0], show.own[1] = show_points(view.kept, view.starter, False), show.own[1] + 1
-    their_throws(unseen, habits.throws[int(not view.dealer)], show.throws)
+    their_throws(unseen, throws, show.throws)
     crib_by_ranks(view.discards, card_rank(view.starter), show.throws, show.by_ranks)
     show.crib[:] = 0
     add_crib(view.discards, view.starter, unseen, show.by_ranks, show.crib)

@@ -1,7 +1,7 @@
 """The settings of a run. The defaults are those of `quick`."""
 
 from abc import abstractmethod
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import (
     AfterValidator,
@@ -104,6 +104,7 @@ class RulesSection(Section):
 class Config(Section):
     """What every algorithm shares."""
 
+    opponents_search: ClassVar[bool] = False  # In training. For most learners that is too slow.
     version: int = VERSION
     algorithm: str
     seed: Annotated[Whole, Field(ge=0)] = 0
@@ -335,6 +336,42 @@ class RolloutsConfig(Config):
         return [*super().players(), *filter(None, [self.rollouts.start])]
 
 
+class EndgameSection(Section):
+    deals: Annotated[Count, Field(le=1 << 16)] = 512
+    tries: Annotated[Count, Field(ge=2, le=15)] = 4
+    slips: Share = 0.05
+    watched_share: Annotated[Positive, Field(le=1)] = 0.04
+    search_within: Annotated[Whole, Field(ge=0, le=4)] = 2
+    learning_rate: Positive = 0.002
+    weight_decay: Weight = 0.03
+    discard_layers: Layers = [192, 128, 64]
+    play_layers: Layers = [192, 64, 64]
+    keep_layers: Layers = [64, 32]
+    start: str | None = None
+
+
+class EndgameConfig(Config):
+    opponents_search: ClassVar[bool] = True
+    algorithm: Annotated[Literal["endgame"], AnyCase] = "endgame"
+    steps: Count = 1_024_000
+    round_steps: Count = 256_000
+    opponents: Mix = {SELF: 1.0}
+    snapshots: Annotated[Whole, Field(ge=0, le=0)] = 0
+    endgame: EndgameSection = EndgameSection()
+
+    def settings(self) -> dict[str, Any]:
+        return self.endgame.model_dump()
+
+    def players(self) -> list[str]:
+        return [*super().players(), *filter(None, [self.endgame.start])]
+
+    @model_validator(mode="after")
+    def _has_one_opponent(self) -> Self:
+        if sum(weight > 0 for weight in self.opponents.values()) > 1:
+            raise ValueError("the endgame learner has one opponent: self, or another player")
+        return self
+
+
 class Algorithm(NamedTuple):
     """A shipped learner. With a `config` here, its settings are checked without torch."""
 
@@ -347,4 +384,5 @@ ALGORITHMS = {
     "rollouts": Algorithm("rollouts:RolloutLearner", RolloutsConfig),
     "value": Algorithm("value:ValueLearner", ValueConfig),
     "blueprint": Algorithm("blueprint:BlueprintLearner", BlueprintConfig),
+    "endgame": Algorithm("endgame:EndgameLearner", EndgameConfig),
 }

@@ -85,6 +85,15 @@ def mlp(sizes: list[int]) -> nn.Sequential:
     return network.append(last)
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Tell whether the device has bfloat16, which halves the time. Emulating it is slow."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    capabilities = torch.cpu.get_capabilities()
+    has_it = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
+    return device.type == "cpu" and bool(has_it)
+
+
 def network_of(weights: dict[str, Array], name: str) -> nn.Sequential:
     """Make an `mlp` of the stored layers `NAME.0`, `NAME.1` and so on."""
     depths = range(sum(key.startswith(f"{name}.") for key in weights) // 2)

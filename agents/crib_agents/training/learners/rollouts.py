@@ -25,15 +25,13 @@ from crib_agents.players.value.deal_counts import count_deals
 from crib_agents.support.machine import check_memory
 from crib_agents.training.config.schema import SELF, RolloutsSection
 from crib_agents.training.learners.base import Learner
-from crib_agents.training.learners.muon import Muon
-from crib_agents.training.learners.networks import layer_weights, mlp, network_of
+from crib_agents.training.learners.muon import descend, optimisers_for, rate_at, set_rate
+from crib_agents.training.learners.networks import has_bfloat16, layer_weights, mlp, network_of
 from crib_agents.training.learners.rollout_samples import Games, Samples, worths_of
 from crib_agents.training.learners.task import Round, Task
 from crib_env.engine.chance import stream_keys
 from crib_env.errors import InputError
 
-_WARM_UP = 0.01  # The share of a run over which the learning rate rises.
-_ADAM_SHARE = 0.5  # Of the learning rate.
 _PLAY_PART_WEIGHT = 0.3  # In the loss. That part of a discard's value is the noisier.
 _BRANCH_BYTES = 2_000  # About.
 
@@ -50,12 +48,7 @@ class RolloutLearner(Learner):
         self.round_steps = settings.games * -(-task.round_steps // settings.games)
         size = settings.games * settings.tries * (settings.starters + 8) * _BRANCH_BYTES
         check_memory("A batch of rollouts", size, "Lower rollouts.games.")
-        hidden = [
-            each for network in self.network.values() for each in [*network.parameters()][:-2:2]
-        ]
-        rest = [each for each in self.network.parameters() if all(each is not h for h in hidden)]
-        self.adam = torch.optim.AdamW(rest, weight_decay=0, fused=True)
-        self.muon = Muon(hidden, settings.weight_decay)
+        self.optimisers = optimisers_for(self.network, settings.weight_decay)
 
     @classmethod
     def make_network(cls, task: Task) -> nn.Module:
@@ -82,9 +75,7 @@ class RolloutLearner(Learner):
         queues = {name: _Queue(min(size, most), device) for name, size in sizes.items()}
         for batch, samples in enumerate(self._played(tables, batches)):
             done = round.progress + round.share * (batch + 0.5) / batches
-            rate = settings.learning_rate * min(done / _WARM_UP, 1) * (1 - done)
-            self.muon.param_groups[0]["lr"] = rate
-            self.adam.param_groups[0]["lr"] = _ADAM_SHARE * rate
+            set_rate(self.optimisers, rate := rate_at(settings.learning_rate, done))
             for name, queue in queues.items():
                 for minibatch in queue.minibatches(
                     [each[name] for each in samples if name in each]
@@ -139,25 +130,15 @@ class RolloutLearner(Learner):
         self, name: str, inputs: torch.Tensor, worths: torch.Tensor, tried: torch.Tensor
     ) -> torch.Tensor:
         """Take a step towards the differences between the moves tried in each position."""
-        with torch.autocast(self.task.device.type, torch.bfloat16, enabled=self._has_bfloat16()):
+        device = self.task.device
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
             values = self.network[name](inputs)
         errors = (values.transpose(1, 2).float() - worths) * tried
         luck = errors.sum(2, keepdim=True) / tried.sum(2, keepdim=True).clamp(min=1)
         squares = ((errors - luck) * tried).square().sum((0, 2)) / tried[:, 0].sum()
         loss: torch.Tensor = squares[0] + _PLAY_PART_WEIGHT * squares[1:].sum()
-        self.network.zero_grad()
-        loss.backward()
-        self.muon.step()
-        self.adam.step()
+        descend(loss, self.network, self.optimisers)
         return loss.detach()
-
-    def _has_bfloat16(self) -> bool:
-        """Tell whether the device has bfloat16, which halves the time. Emulating it is slow."""
-        if self.task.device.type == "cuda":
-            return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-        capabilities = torch.cpu.get_capabilities()
-        has_it = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
-        return self.task.device.type == "cpu" and bool(has_it)
 
     def model(self) -> Model:
         discard, play = (layer_weights(name, self.network[name]) for name in SIZES)

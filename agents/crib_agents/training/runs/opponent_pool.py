@@ -17,11 +17,9 @@ class OpponentPool:
     def __init__(self, config: Config, inputs: Inputs) -> None:
         weights = [(name, weight) for name, weight in config.opponents.items() if weight]
         self._own_weight = sum(weight for name, weight in weights if name.lower() == SELF)
-        self._named = [
-            (inputs.player(name).without_search(), weight)
-            for name, weight in weights
-            if name.lower() != SELF
-        ]
+        self._named = [(inputs.player(name), x) for name, x in weights if name.lower() != SELF]
+        if not config.opponents_search:
+            self._named = [(player.without_search(), weight) for player, weight in self._named]
         names = (name for name, _ in weights if name.lower() != SELF)
         self._names = {player: name for (player, _), name in zip(self._named, names, strict=True)}
         self._inputs, self._snapshots = inputs, deque[Model](maxlen=config.snapshots)

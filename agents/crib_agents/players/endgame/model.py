@@ -1,0 +1,84 @@
+"""What an endgame model's file holds: its networks, and the numbers by which it plays."""
+
+from typing import Annotated, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from crib_agents.players.blueprint.leaning import Leaning
+from crib_agents.players.blueprint.play_inputs import PLAY_SIZE
+from crib_agents.players.endgame.discard import DISCARD_OUTPUTS, DISCARD_SIZE, SCORE_SIZE
+from crib_agents.players.endgame.keeps import KEEP_OUTPUTS
+from crib_agents.players.model_file import Model
+from crib_agents.players.network import Network
+from crib_agents.players.sparse_network import Layers, layers_of
+from crib_agents.players.value.settings import read_settings
+from crib_env.engine.rows import Array
+from crib_env.errors import check_choice, check_version
+
+KIND = "endgame"
+BASE = "champion-v3"  # It plays by that frozen model's tables, which are too large to copy.
+_INPUTS_VERSION = 1
+
+# The inputs and outputs of each network. Only a response has `their_play`: the champion expects
+# an opponent who plays as it does.
+SIZES = {
+    "discard": (DISCARD_SIZE, DISCARD_OUTPUTS),
+    "play": (PLAY_SIZE, 1),
+    "their_keeps": (SCORE_SIZE, KEEP_OUTPUTS),
+    "their_play": (PLAY_SIZE, 1),
+}
+
+_Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class EndgameSettings(BaseModel):
+    """The numbers by which an endgame model plays. The defaults are for new models only."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    # Of the `Leaning` by which it plays its first cards, and expects the opponent to play.
+    temperature: _Share = 0.002
+    floor: _Share = 0.02
+    least_rate: Annotated[float, Field(ge=0, lt=0.25)] = 0.02
+
+    # It searches once the opponent holds no more cards than this, and leans further by the result.
+    search_within: Annotated[int, Field(ge=0, le=4)] = 2
+    search_temperature: _Share = 0.0007
+
+    # The opponent may be anyone: it may keep any hand, and slip into any card.
+    keep_floor: _Share = 0.02
+    epsilon: _Share = 0.04
+
+    def leaning(self, layers: Layers) -> Leaning:
+        return Leaning(layers, self.temperature, self.floor, self.least_rate)
+
+
+class Endgame(NamedTuple):
+    discard: Layers
+    play: Leaning
+    their_keeps: Network
+    their_play: Leaning
+    settings: EndgameSettings
+
+    @classmethod
+    def of(cls, model: Model) -> "Endgame":
+        about, weights = model.architecture, model.weights
+        check_choice("Its base", about.get("base"), [BASE])
+        check_version("its inputs", about.get("inputs_version"), _INPUTS_VERSION)
+        settings = read_settings(about.get("settings"), EndgameSettings)
+
+        def network(name: str) -> Network:
+            return Network(weights, name, *SIZES[name])
+
+        def leaning(name: str) -> Leaning:
+            return settings.leaning(layers_of(network(name).layers))
+
+        play = leaning("play")
+        their_play = leaning("their_play") if "their_play.0.weight" in weights else play
+        discard = layers_of(network("discard").layers)
+        return cls(discard, play, network("their_keeps"), their_play, settings)
+
+
+def endgame_model(weights: dict[str, Array], settings: EndgameSettings) -> Model:
+    about = {"kind": KIND, "base": BASE, "inputs_version": _INPUTS_VERSION}
+    return Model(about | {"settings": settings.model_dump()}, weights)

@@ -1,0 +1,112 @@
+"""An endgame model, as a player. Before the endgame it plays as its base, by a better board."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from crib_agents.players.blueprint.beliefs import Habits
+from crib_agents.players.blueprint.board import NET, WIN, WORTH, Payoffs, make_payoffs
+from crib_agents.players.blueprint.discard import EVERY_DISCARD, rough_values
+from crib_agents.players.blueprint.leaning import Leaning, leaning_rates
+from crib_agents.players.blueprint.needs import ENDGAME
+from crib_agents.players.blueprint.player import BlueprintPlayer
+from crib_agents.players.blueprint.strategy import blueprint_rates
+from crib_agents.players.endgame.discard import discard_chances, endgame_board
+from crib_agents.players.endgame.keeps import needs_when_dealt, their_readiness
+from crib_agents.players.endgame.model import Endgame
+from crib_agents.players.model_file import Model
+from crib_env.engine.rows import PLAY_RANK, Array
+from crib_env.rules import FULL_BOARD, SCORINGS, Rules
+
+_VIEWS_AT_ONCE = 64  # Each has habits of its own, of 30 kB.
+
+
+class EndgamePlayer(BlueprintPlayer):
+    def __init__(self, model: Model, base: BlueprintPlayer, sample: bool = False) -> None:
+        super().__init__(base.contents, sample)
+        self.model, self.endgame = model, Endgame.of(model)
+
+    def in_endgame(self, views: Array) -> Array:
+        """Tell which of VIEW[n] the networks judge, bool[n]."""
+        return np.asarray(needs_when_dealt(views).max(axis=1) <= _REACHES[views["scoring"]])
+
+    def _make_payoffs(self, stinkhole: bool, scoring: str | None) -> Payoffs:
+        board, reach = endgame_board(self.endgame.discard, stinkhole), _reach(scoring)
+        known = np.full((FULL_BOARD + 1, FULL_BOARD + 1, 2), np.nan)
+        known[1 : ENDGAME + 1, 1 : ENDGAME + 1, WIN] = board
+        known[1 : reach + 1, 1 : reach + 1, WORTH] = board[:reach, :reach]
+        return make_payoffs(self.contents.deal_counts, stinkhole, scoring, known)
+
+    def discard_values(self, views: Array, gap: float, discards: Array = EVERY_DISCARD) -> Array:
+        def inside(views: Array) -> Array:
+            values = before(views, np.inf)
+            chances = discard_chances(views, self.endgame.discard, discards)
+            values[..., WIN] = values[..., WORTH] = chances
+            return values
+
+        before = partial(super().discard_values, discards=discards)
+        return self._split(views, inside, partial(before, gap=gap))
+
+    def _discard_utilities(self, views: Array) -> Array:
+        def inside(views: Array) -> Array:
+            values = np.zeros((len(views), PLAY_RANK, 3))
+            values[..., WORTH] = discard_chances(views, self.endgame.discard, EVERY_DISCARD)
+            values[..., NET] = rough_values(views)
+            return self.utilities(values)
+
+        return self._split(views, inside, super()._discard_utilities)
+
+    def play_values(self, views: Array, least_weight: float = 0.0) -> Array:
+        search = partial(super().play_values, least_weight=least_weight)
+        parts = np.array_split(views, -(-len(views) // _VIEWS_AT_ONCE))
+        return np.concatenate([self._split(part, search, search) for part in parts])
+
+    def opponent(self, views: Array) -> tuple[Habits, Leaning]:
+        if not self.in_endgame(views[:1])[0]:
+            return super().opponent(views)
+        settings = self.endgame.settings
+        floors, epsilons = np.outer(
+            [settings.keep_floor, settings.epsilon], np.ones(FULL_BOARD + 1)
+        )
+        keeps, throws = their_readiness(self.endgame.their_keeps, views)
+        return Habits(
+            keeps, throws, floors, epsilons, np.arange(len(views))
+        ), self.endgame.their_play
+
+    def _play_rates(self, views: Array) -> Array:
+        return self._split(views, self._endgame_rates, super()._play_rates)
+
+    def _endgame_rates(self, views: Array) -> Array:
+        settings = self.endgame.settings
+        rates = leaning_rates(views, self.blueprint, self.endgame.play)
+        is_open = blueprint_rates(views, self.blueprint, settings.floor)[1] > 0
+        their_cards = 4 - views["plays"] + np.bitwise_count(views["mine"])
+        rows = (is_open.sum(axis=1) > 1) & (their_cards <= settings.search_within)
+        if self.searches and rows.any():
+            priors = (rates[rows] + settings.floor) * is_open[rows]
+            temperature = settings.search_temperature + self._sampling_temperature
+            rates[rows] = self._searched(views.compress(rows), priors, temperature)
+        return rates
+
+    def _split(
+        self, views: Array, inside: Callable[[Array], Array], before: Callable[[Array], Array]
+    ) -> Array:
+        """Join what `inside` gives for the views of the endgame and `before` for the others."""
+        rows = self.in_endgame(views)
+        if rows.all() or not rows.any():
+            return inside(views) if rows.all() else before(views)
+        found = inside(views.compress(rows))
+        joined = np.empty((len(views), *found.shape[1:]))
+        joined[rows], joined[~rows] = found, before(views.compress(~rows))
+        return joined
+
+
+def _reach(scoring: str | None) -> int:
+    """Return the greatest need that the networks judge. They know nothing of skunks."""
+    points = Rules(scoring=scoring or "games").match_points
+    plain = points(FULL_BOARD - 1)
+    return max(need for need in range(1, ENDGAME + 1) if points(FULL_BOARD - need) == plain)
+
+
+_REACHES = np.array([_reach(scoring) for scoring in SCORINGS])

@@ -1,0 +1,241 @@
+"""The endgame learner: how to discard and play when the end of the board is near.
+
+Against itself it makes a champion, whose picture of the opponent is then its own play. Against
+another player it learns that player's habits at each score, and a response to them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import cast
+
+import numpy as np
+import torch
+from torch import nn
+
+from crib_agents.envs.meetings import note_met
+from crib_agents.players.base import Player
+from crib_agents.players.blueprint.deal_counts import THROW_SETS
+from crib_agents.players.blueprint.discard import EVERY_DISCARD
+from crib_agents.players.blueprint.leaning import Leaning
+from crib_agents.players.blueprint.needs import ENDGAME
+from crib_agents.players.blueprint.player import BlueprintPlayer
+from crib_agents.players.endgame.discard import (
+    discard_chances,
+    discard_inputs,
+    endgame_board,
+    views_at,
+)
+from crib_agents.players.endgame.model import BASE, SIZES, EndgameSettings, endgame_model
+from crib_agents.players.endgame.player import EndgamePlayer
+from crib_agents.players.model_file import Model
+from crib_agents.players.network import Network
+from crib_agents.players.shipped import shipped_player
+from crib_agents.players.sparse_network import Layers, layers_of
+from crib_agents.training.config.schema import EndgameSection
+from crib_agents.training.learners import endgame_losses as losses
+from crib_agents.training.learners.base import Learner
+from crib_agents.training.learners.endgame_deals import (
+    DEAL,
+    Table,
+    deal_rest,
+    seen_plays,
+    try_discards,
+    try_plays,
+)
+from crib_agents.training.learners.endgame_habits import watch
+from crib_agents.training.learners.muon import descend, optimisers_for, rate_at, set_rate
+from crib_agents.training.learners.networks import layer_weights, mlp, network_of
+from crib_agents.training.learners.task import Round, Task
+from crib_env.engine.rows import Array
+from crib_env.errors import InputError
+
+_ALIKE = 4  # Deals at each drawn score. Each score costs `their_keeps` a row of all hands.
+_STINKHOLE_SHARE = 0.2
+_BOARD_EVERY = 32  # Batches.
+_SPREADS = 0.02, 0.3  # A discard that is worse by between these is tried 1/e as often.
+_PASSES = 3  # Over the choices that an opponent was seen to make in the play.
+
+
+class EndgameLearner(Learner):
+    """A step is one deal."""
+
+    Settings = EndgameSection
+    network: nn.ModuleDict
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self.round_steps = task.settings.deals * -(-task.round_steps // task.settings.deals)
+        self.optimisers = optimisers_for(self.network, task.settings.weight_decay)
+        self.responds = False  # To another player, who then has a network of its own for the play.
+
+    @classmethod
+    def make_network(cls, task: Task) -> nn.Module:
+        settings = task.settings
+        if not settings.start:
+            hidden = {"discard": settings.discard_layers, "their_keeps": settings.keep_layers}
+            return nn.ModuleDict(
+                {
+                    name: mlp([inputs, *hidden.get(name, settings.play_layers), outputs])
+                    for name, (inputs, outputs) in SIZES.items()
+                }
+            )
+        if not isinstance(start := task.inputs.player(settings.start), EndgamePlayer):
+            raise InputError(
+                f"endgame.start must be a model of this learner, such as champion-v4, and "
+                f"{settings.start} is not."
+            )
+        stored = {name: name.replace("their_play", "play") for name in SIZES}
+        return nn.ModuleDict(
+            {name: network_of(start.model.weights, stored[name]) for name in SIZES}
+        )
+
+    def learn(self, round: Round) -> dict[str, float]:
+        settings, rng = self.settings, np.random.default_rng(round.seed)
+        logged = defaultdict[str, list[float]](list)
+        batches, board = round.steps // settings.deals, self._board()
+        watched = None
+        for opponent, _ in round.opponents.weights:
+            set_rate(
+                self.optimisers, rate_at(settings.learning_rate, round.progress + round.share / 2)
+            )
+            watched = self._watch(opponent, board, round, rng, logged)
+        for batch in range(batches):
+            done = round.progress + round.share * (batch + 0.5) / batches
+            set_rate(self.optimisers, rate_at(settings.learning_rate, done))
+            if batch % _BOARD_EVERY == _BOARD_EVERY - 1:
+                board = self._board()
+            deals = (
+                self._own_deals(board, rng)
+                if watched is None
+                else rng.choice(watched, settings.deals)
+            )
+            deals["key"] = rng.integers(2**63, size=len(deals))
+            deal_rest(deals)
+            found = dict(self._losses(deals, board, rng))
+            descend(torch.stack([*found.values()]).sum(), self.network, self.optimisers)
+            for name, loss in found.items():
+                logged[name].append(loss.item())
+        return {f"train/{name}_loss": float(np.mean(each)) for name, each in logged.items()}
+
+    def _own_deals(self, board: Array, rng: np.random.Generator) -> Array:
+        deals, scores = np.zeros(self.settings.deals, DEAL), -(-self.settings.deals // _ALIKE)
+        drawn = np.arange(len(deals)) // _ALIKE
+        deals["needs"], deals["learns"] = _draw_needs(board, ENDGAME, scores, rng)[drawn], True
+        deals["stinkhole"] = (rng.random(scores) < _STINKHOLE_SHARE)[drawn]
+        return deals
+
+    def _losses(
+        self, deals: Array, board: Array, rng: np.random.Generator
+    ) -> Iterator[tuple[str, torch.Tensor]]:
+        """Make the learner's discards in DEAL[n], try its choices, and yield the losses."""
+        settings, base, layers = self.settings, _base(), self._layers("discard")
+        own = self._leaning("play")
+        theirs = self._leaning("their_play") if self.responds else own
+        table, choices = Table(base.blueprint, (theirs, own), board), []
+        for role in range(2):
+            rows = np.flatnonzero(deals["learns"][:, role])
+            views = views_at(deals["needs"][rows], role == 1, deals["stinkhole"][rows])
+            views["hand"] = deals["six"][rows, role]
+            chances = discard_chances(views, layers, EVERY_DISCARD)
+            tries = _tries(chances, settings.tries, rng)
+            deals["action"][rows, role] = tries[:, 0]
+            choices.append((rows, discard_inputs(views, tries), tries, chances.max(axis=1)))
+        samples = [
+            (inputs, *try_discards(deals[rows], role, tries, table), best)
+            for role, (rows, inputs, tries, best) in enumerate(choices)
+        ]
+        columns = map(np.concatenate, zip(*samples, strict=True))
+        yield "discard", losses.of_discards(self.network["discard"], *columns)
+        if not self.responds:
+            yield (
+                "their_keeps",
+                losses.of_keeps(self.network["their_keeps"], deals, deals["learns"]),
+            )
+
+        # Now and then a worse hand is kept, since the coach is asked about those too.
+        for role, (rows, _, tries, _) in enumerate(choices):
+            slips = rng.random(len(rows)) < settings.slips
+            deals["action"][rows[slips], role] = tries[slips, -1]
+        throws = base.habits.throws * THROW_SETS
+        plays = try_plays(deals, table, throws / throws.sum(axis=1, keepdims=True), settings.slips)
+        yield "play", losses.of_plays(self.network["play"], plays)
+
+    def _watch(
+        self,
+        opponent: Player,
+        board: Array,
+        round: Round,
+        rng: np.random.Generator,
+        logged: dict[str, list[float]],
+    ) -> Array:
+        """Fit the networks of the opponent to deals that it plays. Return its discards, DEAL[n]."""
+        settings, rules, self.responds = self.settings, self.task.rules, True
+        note_met([opponent])
+        scores = max(int(round.steps * settings.watched_share) // _ALIKE, 1)
+        needs = _draw_needs(board, min(rules.target, ENDGAME), scores, rng).repeat(_ALIKE, axis=0)
+        discards, views, ranks = watch(opponent, needs, rules, round.seed)
+
+        def fit(name: str, loss: torch.Tensor) -> None:
+            descend(loss, self.network, self.optimisers)
+            logged[name].append(loss.item())
+
+        def batches(size: int) -> list[Array]:
+            return np.array_split(rng.permutation(size), size // settings.deals + 1)
+
+        for rows in batches(len(discards)):
+            deals = discards[rows]
+            fit(
+                "their_keeps",
+                losses.of_keeps(self.network["their_keeps"], deals, 1 - deals["learns"]),
+            )
+        for rows in (rows for _ in range(_PASSES) for rows in batches(len(views))):
+            plays = seen_plays(views.take(rows), ranks[rows], _base().blueprint)
+            fit("their_play", losses.of_seen(self.network["their_play"], plays, self._plays_by))
+        return discards
+
+    def _board(self) -> Array:
+        """Return the `board` of a `Table`. After a deal, pone becomes the dealer."""
+        board, layers = np.zeros((2, ENDGAME + 1, ENDGAME + 1)), self._layers("discard")
+        board[:, 0] = 1
+        for stinkhole in False, True:
+            board[int(stinkhole), 1:, 1:] = 1 - endgame_board(layers, stinkhole).T
+        return board
+
+    @property
+    def _plays_by(self) -> EndgameSettings:
+        return EndgameSettings(search_within=self.settings.search_within)
+
+    def _layers(self, name: str) -> Layers:
+        return layers_of(
+            Network(layer_weights(name, self.network[name]), name, *SIZES[name]).layers
+        )
+
+    def _leaning(self, name: str) -> Leaning:
+        return self._plays_by.leaning(self._layers(name))
+
+    def model(self) -> Model:
+        weights: dict[str, Array] = {}
+        for name in SIZES:
+            if self.responds or name != "their_play":
+                weights |= layer_weights(name, self.network[name])
+        return endgame_model(weights, self._plays_by)
+
+
+def _base() -> BlueprintPlayer:
+    return cast(BlueprintPlayer, shipped_player(BASE))
+
+
+def _draw_needs(board: Array, most: int, size: int, rng: np.random.Generator) -> Array:
+    """Draw pone's need and the dealer's, int64[size, 2], favouring small needs in open games."""
+    needs = np.argwhere(np.ones((most, most))) + 1
+    chances = board[0, needs[:, 1], needs[:, 0]]
+    weights = (0.1 + np.sqrt(chances * (1 - chances))) / np.maximum(needs.max(axis=1), 14) ** 2
+    return rng.choice(needs, size, p=weights / weights.sum())
+
+
+def _tries(chances: Array, tries: int, rng: np.random.Generator) -> Array:
+    """Return int64[n, tries]: the best discard, and others that are drawn by their chances."""
+    spreads = np.exp(rng.uniform(np.log(_SPREADS[0]), np.log(_SPREADS[1]), (len(chances), 1)))
+    noisy = chances + spreads * rng.gumbel(size=chances.shape)
+    noisy[np.arange(len(chances)), chances.argmax(axis=1)] = np.inf
+    return np.ascontiguousarray(np.argsort(-noisy, axis=1)[:, :tries])

@@ -1,0 +1,9 @@
+# The recipe of champion-v4: self-play in the endgame, on top of the tables of champion-v3.
+algorithm: endgame
+seed: 0
+device: cpu
+steps: 6_144_000
+round_steps: 512_000
+validations: 1
+validation_games: 200
+evaluation_games: 1_000
