@@ -9,7 +9,7 @@ from crib_agents import evaluate
 from crib_agents.players.base import Player
 from crib_agents.players.blueprint.model import Contents
 from crib_agents.players.blueprint.player import BlueprintPlayer
-from crib_agents.players.shipped import coach
+from crib_agents.players.shipped import blueprint_player
 from crib_env import Rules
 from crib_env.engine.rows import Array
 from manual import Row, Table, parse, signed, wins
@@ -34,7 +34,7 @@ class Misinformed(Player):
 
 
 def changed(change: Callable[[Contents], Contents]) -> BlueprintPlayer:
-    return BlueprintPlayer(change(coach().contents))
+    return BlueprintPlayer(change(blueprint_player("champion-v3").contents))
 
 
 def all_hands_peg_alike(contents: Contents) -> Contents:
@@ -51,7 +51,10 @@ def random_throws(contents: Contents) -> Contents:
 
 
 def parts(games: int) -> Iterator[Row]:
-    champion, plain = coach(), coach().without_search()
+    champion, plain = (
+        blueprint_player("champion-v3"),
+        blueprint_player("champion-v3").without_search(),
+    )
     no_board = Misinformed(champion, my_score=0, opp_score=0)
     # The discard does not depend on the search, so its parts are measured without it.
     matches = [
@@ -66,8 +69,13 @@ def parts(games: int) -> Iterator[Row]:
 
 def scorings(games: int) -> Iterator[Row]:
     for scoring in ("acc", "casual"):
-        untold, rules = Misinformed(coach(), scoring=0), Rules(scoring=scoring)
-        figures = evaluate(coach(), untold, games, 7, rules, adjust=False).to_dict()
+        untold, rules = (
+            Misinformed(blueprint_player("champion-v3"), scoring=0),
+            Rules(scoring=scoring),
+        )
+        figures = evaluate(
+            blueprint_player("champion-v3"), untold, games, 7, rules, adjust=False
+        ).to_dict()
         net = f"{signed(figures['net_match_points'], 3)} ± {figures['match_points_plus_minus']:.3f}"
         yield [f"`{scoring}`", f"{games:,}", net]
 

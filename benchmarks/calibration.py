@@ -10,7 +10,6 @@ from itertools import pairwise
 import numpy as np
 
 from crib_agents.players.blueprint.board import WIN
-from crib_agents.players.blueprint.optimism import NEEDS, without_optimism
 from crib_agents.players.shipped import coach
 from crib_env import Rules
 from crib_env.engine.batch import Batch, Opening
@@ -28,9 +27,9 @@ CALIBRATION = Table(
 def stated_chances(views: Array, moves: Array) -> Array:
     """float64[n]: what `advise` says of these moves, for views in one phase."""
     if views["phase"][0] == DISCARD:
-        chances = coach().discard_values(views, np.full(len(views), np.inf))[..., WIN]
+        chances = coach().discard_chances(views)
     else:
-        chances = without_optimism(views, coach().play_values(views)[..., WIN])
+        chances = coach().play_values(views)[..., WIN]
         moves = moves - PLAY_RANK
     return np.asarray(chances[np.arange(len(views)), moves])
 
@@ -50,7 +49,7 @@ def mean_error(games: Array, errors: Array) -> str:
 
 
 def self_play(count: int, seed: int) -> list[Array]:
-    """For every move: its game, the leader's need, and its seat's chance at three times."""
+    """For every move: its game, whether it is a discard, the leader's need, and three chances."""
     batch, everyone, rows = Batch(count, Rules()), np.arange(count), []
     batch.start(everyone, stream_keys(seed, "evaluation"), everyone, Opening())
     while (batch.games["winner"] < 0).any():
@@ -59,35 +58,35 @@ def self_play(count: int, seed: int) -> list[Array]:
             while len(index := batch.in_phase(phase)):
                 moves = coach().moves(views := batch.views(index))
                 needs = 121 - batch.games["scores"][index].max(axis=1)
-                deal.append(
-                    (index, batch.games["turn"][index], needs, stated_chances(views, moves))
-                )
+                seats, stated = batch.games["turn"][index], stated_chances(views, moves)
+                deal.append((index, seats, views["phase"] == DISCARD, needs, stated))
                 batch.move(index, moves)
-        games, seats, needs, stated = map(np.concatenate, zip(*deal, strict=True))
-        rows.append((games, seats, needs, stated, board_chances(batch.games[games], seats)))
+        games, seats, *figures = map(np.concatenate, zip(*deal, strict=True))
+        rows.append((games, seats, *figures, board_chances(batch.games[games], seats)))
     games, seats, *figures = map(np.concatenate, zip(*rows, strict=True))
     return [games, *figures, batch.games["winner"][games] == seats]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=8_000)
+    parser.add_argument("--games", type=int, default=600)
     parser.add_argument("--seed", type=int, default=7)
     asked = parse(parser)
-    games, needs, stated, *truths = self_play(asked.games, asked.seed)
+    games, is_discard, needs, stated, *truths = self_play(asked.games, asked.seed)
 
     def row(name: str, within: Array) -> Row:
         errors = (mean_error(games[within], (stated - each)[within]) for each in truths)
         return [name, f"{within.sum():,}", f"{stated[within].mean():.1%}", *errors]
 
-    tenths = np.minimum(10 * stated, 9).astype(int)
-    by_chance = [row(f"{10 * tenth}–{10 * tenth + 10}%", tenths == tenth) for tenth in range(10)]
-    nearest, *further = (
-        row(f"The leader needs {low + 1} to {high}", (low < needs) & (needs <= high))
-        for low, high in pairwise((0, *NEEDS, 121))
+    rows = (
+        row(
+            f"{name}, the leader needing {low + 1}–{high}",
+            of_kind & (low < needs) & (needs <= high),
+        )
+        for name, of_kind in (("Discards", is_discard), ("Cards", ~is_discard))
+        for low, high in pairwise((0, 8, 20, 40, 121))
     )
-    CALIBRATION.publish([*by_chance, nearest], asked.write)
-    CALIBRATION.publish(further, write=False)  # The manual sums these up in a sentence.
+    CALIBRATION.publish(rows, asked.write)
 
 
 if __name__ == "__main__":

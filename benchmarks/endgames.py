@@ -16,7 +16,7 @@ import numpy as np
 
 from crib_agents import load_player, win_chance
 from crib_agents.players.blueprint.crib import throw_number
-from crib_agents.players.shipped import coach
+from crib_agents.players.shipped import blueprint_player
 from crib_env import Game, View, score_hand
 from crib_env.cards import CARD_NUMBER, DECK, RANKS, card_set
 from crib_env.engine.points import is_flush, ranks_number, show_points
@@ -80,9 +80,9 @@ def likely_cards(view: View, shown: list[str], unseen: list[str]) -> dict[tuple[
     if len(shown) == 4:
         return {(): 1}
     held: dict[tuple[str, ...], float] = {}
-    habits, need = coach().habits, 121 - max(view.my_score, view.opp_score)
+    habits, need = blueprint_player("champion-v3").habits, 121 - max(view.my_score, view.opp_score)
     keeps = habits.keeps[int(not view.dealer)] + habits.keep_floors[need]
-    for hand in coach().opponent_hands(view):
+    for hand in blueprint_player("champion-v3").opponent_hands(view):
         fours = {card: card_set([*shown, card]) for card in unseen if card[0] in hand.ranks}
         rates = {
             card: keeps[int(is_flush(four)), ranks_number(four)] for card, four in fours.items()
@@ -96,7 +96,7 @@ def enumerate_chances(view: View, evenly: bool) -> dict[str, float]:
     shown, starter = [card for mine, card in view.history if not mine], str(view.starter)
     unseen = [card for card in DECK if card not in (*view.kept, *view.discards, *shown, starter)]
     held = likely_cards(view, shown, unseen)
-    readiness = coach().habits.throws[int(not view.dealer)]
+    readiness = blueprint_player("champion-v3").habits.throws[int(not view.dealer)]
     throws = [
         (
             pair,

@@ -19,6 +19,7 @@ from crib_agents.arena.evaluate import (
 )
 from crib_agents.arena.play import Block, Conditions, seed_for
 from crib_agents.arena.results import SIDES, Result, summarise
+from crib_agents.arena.scores import Scores, start_at
 from crib_agents.arena.stats.control_variates import ControlVariates
 from crib_agents.arena.stats.intervals import (
     Estimate,
@@ -65,6 +66,7 @@ class Comparison(Displayed):
     matches: dict[str, Result]  # By "a" and "b".
     seed: int
     rules: Rules
+    scores: str | None = None  # Where every game began, like "112-118*", if not at 0-0.
     ranks: str | None = None
     versions: dict[str, str]
 
@@ -85,6 +87,7 @@ def compare(
     seed: int | None = None,
     rules: Rules = Rules(),
     *,
+    scores: Scores = None,
     episode: str | None = None,
     ranks: str | None = None,
     adjust: bool | None = None,
@@ -99,10 +102,12 @@ def compare(
     """
     pairs, ranks = pairs_in(games), ranks_asked(episode, ranks, rules)
     if ranks:
-        refuse_in_pegging(adjust=adjust)
+        refuse_in_pegging(scores=scores, adjust=adjust)
+    start = start_at(scores, rules)
     *rivals, opponent = (load_contestant(each, move_time) for each in (a, b, against))
     adjust = not ranks and adjusts([*rivals, opponent], adjust)
-    conditions = Conditions(seed_for([*rivals, opponent], seed), rules, adjust=adjust, ranks=ranks)
+    seed = seed_for([*rivals, opponent], seed)
+    conditions = Conditions(seed, rules, adjust=adjust, ranks=ranks, start=start)
     matches = [Match((rival, opponent), conditions) for rival in rivals]
     results, samples, earned = list[Result](), list[Array](), list[Array]()
     tell_of_other_games([*rivals, opponent], ranks)
@@ -142,6 +147,7 @@ def compare(
         matches=dict(zip(SIDES, results, strict=True)),
         seed=conditions.seed,
         rules=rules,
+        scores=results[0].scores,
         ranks=ranks,
         versions=dict(versions()),
     )

@@ -9,6 +9,7 @@ from os import PathLike
 from crib_agents.arena.export import GameFiles
 from crib_agents.arena.play import Block, Conditions, seed_for
 from crib_agents.arena.results import Result, summarise
+from crib_agents.arena.scores import Scores, start_at
 from crib_agents.arena.sides import play_blocks
 from crib_agents.arena.stats.intervals import Tally
 from crib_agents.arena.stats.stopping import Bounds, Stopping
@@ -39,6 +40,7 @@ def evaluate(
     seed: int | None = None,
     rules: Rules = Rules(),
     *,
+    scores: Scores = None,
     episode: str | None = None,
     ranks: str | None = None,
     adjust: bool | None = None,
@@ -57,6 +59,7 @@ def evaluate(
 
     - `games` is 20,000 by default, and is rounded up to even.
     - `seed` fixes the deals. It is 0 by default, and is drawn afresh for a `py:` or `cmd:` bot.
+    - `scores` begins every game there. It is like "112-118*", or pone's score and the dealer's.
     - `sprt`, `sprt_elo` and `precision` are rules to stop by. With one, `games` is the most.
     - `adjust` adds the luck-adjusted win rate. It is on unless both players are baselines.
     - `ranks`, or `episode="pegging"` for all ranks, makes it a match of the pegging game.
@@ -67,16 +70,15 @@ def evaluate(
     """
     ranks = ranks_asked(episode, ranks, rules)
     if ranks:
-        refuse_in_pegging(
-            adjust=adjust, sprt=sprt, sprt_elo=sprt_elo, precision=precision, records=records
-        )
-    stopping = Stopping(sprt, sprt_elo, precision)
+        stops = {"sprt": sprt, "sprt_elo": sprt_elo, "precision": precision}
+        refuse_in_pegging(scores=scores, adjust=adjust, **stops, records=records)
+    start, stopping = start_at(scores, rules), Stopping(sprt, sprt_elo, precision)
     most = stopping.most_games()
     pairs = pairs_in((most or GAMES) if games is None else games)
     players = load_contestant(a, move_time), load_contestant(b, move_time)
     adjust = not ranks and adjusts(players, adjust)
     conditions = Conditions(
-        seed_for(players, seed), rules, "evaluation", adjust, bool(records), ranks
+        seed_for(players, seed), rules, "evaluation", adjust, bool(records), ranks, start=start
     )
     match, tally = Match(players, conditions), Tally(rules)
     errors, cut_short = list[str](), False

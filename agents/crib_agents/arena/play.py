@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crib_agents.arena.luck.adjustment import Luck
+from crib_agents.arena.scores import Start
 from crib_agents.arena.turns import forgetting, play_out, take_turns
 from crib_agents.players.base import Player
 from crib_agents.players.copies import is_outside_bot
@@ -28,12 +29,16 @@ class Conditions:
     keep_moves: bool = False
     ranks: str | None = None  # With these, the games are pegging games.
     until: int = END_OF_GAME
+    start: Start | None = None  # The players change places in a pair, since the first dealer does.
 
     def __post_init__(self) -> None:
         check_rules(self.rules)
         object.__setattr__(self, "seed", whole_number("seed", self.seed))
         if self.ranks is not None:
             object.__setattr__(self, "ranks", pegging_ranks("pegging", self.ranks, self.rules))
+
+    def first_scores(self, dealer: int) -> tuple[int, int]:
+        return self.start.by_seat(dealer) if self.start else (0, 0)
 
 
 def seed_for(players: Iterable[Player], seed: int | None) -> int:
@@ -120,5 +125,5 @@ def start_games(conditions: Conditions, numbers: Array, dealers: tuple[int, ...]
     keys = stream_keys(conditions.seed, conditions.stream)
     for first, dealer in enumerate(dealers):
         rows = np.arange(first, len(batch.games), len(dealers))
-        batch.start(rows, keys, numbers, Opening(dealer))
+        batch.start(rows, keys, numbers, Opening(dealer, conditions.first_scores(dealer)))
     return batch

@@ -60,6 +60,7 @@ class Result(Displayed):
     points_per_deal: PointsPerDeal
     seed: int
     rules: Rules
+    scores: str | None = None  # Where every game began, like "112-118*", if not at 0-0.
     model_hashes: dict[str, str | None]
     versions: dict[str, str]
     sprt: dict[str, Any] | None = None
@@ -110,6 +111,7 @@ def summarise(players: tuple[Player, Player], tally: Tally, conditions: Conditio
         points_per_deal=points_per_deal(tally),
         seed=conditions.seed,
         rules=tally.rules,
+        scores=str(conditions.start) if conditions.start else None,
         model_hashes={side: player.sha256 for side, player in zip(SIDES, players, strict=True)},
         versions=dict(versions()),
         margins=tally.game_margins.tolist(),

@@ -40,6 +40,8 @@ def _terms(result: Json) -> str:
     else:
         rules = result["rules"]
         game = f"Games to {rules['target']}{' with stinkhole' if rules['stinkhole'] else ''}"
+        if scores := result.get("scores"):
+            game += f", each from {scores}"
         if scoring := rules["scoring"]:
             game += f", scored {_worths(scoring)} ({scoring})"
     return f"{game}; seed {result['seed']}; intervals are 95%."

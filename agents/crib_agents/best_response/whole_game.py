@@ -8,6 +8,7 @@ from crib_agents.best_response.questions import Interview, check_time
 from crib_agents.parallel.executor import cores
 from crib_agents.players.base import Player
 from crib_agents.players.blueprint.player import BlueprintPlayer
+from crib_agents.players.levels import Level
 from crib_agents.players.shipped import shipped_player
 from crib_agents.players.solution import BoardLimits, StrategyPlayer
 from crib_agents.solver.build import build_tree
@@ -26,11 +27,11 @@ def exact_response(
 ) -> StrategyPlayer:
     """Return the best response to a player's play, fitted to `hands` holdings along the board.
 
-    A champion does the rest: champion-v3 against a blueprint model, and otherwise champion-v2.
+    A champion does the rest: champion-v4 against a blueprint model, and otherwise champion-v2.
     """
     tree, deals, fast = build_tree(RANKS), hands * DEALS_PER_HAND, player.without_search()
     # A value model searches only near the end, and a blueprint model all along.
-    is_blueprint = isinstance(player, BlueprintPlayer)
+    is_blueprint = isinstance(player, BlueprintPlayer | Level)
     asked = player if is_blueprint else fast
     rng, furthest = np.random.default_rng(seed), max(rules.target - _LAST_DEAL, 0)
     middles = rng.uniform(0, furthest, (deals, 1))
@@ -48,5 +49,5 @@ def exact_response(
     whole = interview(hands, deals, trial.samples)
     with walker_for(tree, whole.holdings, None) as walker:
         found = judge(walker, whole.table(None, None))
-    partner, limits = ("champion-v3", _V3_LIMITS) if is_blueprint else ("champion-v2", _V2_LIMITS)
+    partner, limits = ("champion-v4", _V3_LIMITS) if is_blueprint else ("champion-v2", _V2_LIMITS)
     return StrategyPlayer(found.response, shipped_player(partner), limits)

@@ -42,6 +42,10 @@ TimeLimit = Annotated[
 Workers = Annotated[int | None, typer.Option(help="Cores to use; by default all.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Target = Annotated[int, typer.Option(help="The score that ends a game.")]
+StartScores = Annotated[
+    str | None,
+    typer.Option("--scores", help='Begin every game here, like "112-118*". A star is the dealer.'),
+]
 Stinkhole = Annotated[
     bool, typer.Option("--stinkhole", help="Heels and gos score nothing one short of the target.")
 ]

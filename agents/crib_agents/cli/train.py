@@ -15,6 +15,7 @@ from crib_agents.cli.common import (
     AsJson,
     Cluster,
     Scoring,
+    StartScores,
     Stinkhole,
     TimeLimit,
     Workers,
@@ -76,6 +77,7 @@ def split_config(words: list[str]) -> tuple[str | None, list[str]]:
 def watching(*again: str) -> Iterator[Callable[["RunProgress"], None]]:
     """Show a run's progress. `again` is the words that, with --resume, go on after Ctrl-C."""
     pressed, before = threading.Event(), signal.getsignal(signal.SIGINT)
+    runs_seen: list[Path] = []
 
     def note(*_: object) -> None:
         """Note a Ctrl-C, so that the round ends and is saved. A second one stops at once."""
@@ -83,10 +85,12 @@ def watching(*again: str) -> Iterator[Callable[["RunProgress"], None]]:
         signal.signal(signal.SIGINT, before)
 
     def show(now: "RunProgress") -> None:
-        if pressed.is_set():
-            say(f"Saved. To go on: {command(*again, '--resume', str(now.path))}")
+        if is_new := now.path not in runs_seen:
+            runs_seen.append(now.path)
+        if pressed.is_set():  # The first run holds any later one.
+            say(f"Saved. To go on: {command(*again, '--resume', str(runs_seen[0]))}")
             raise typer.Exit(130)
-        if not bar.tasks:
+        if is_new:
             say(f"Training in {now.path}. Ctrl-C saves and stops.")
             bar.add_task("starting", total=now.total_steps, completed=now.steps)
             signal.signal(signal.SIGINT, note)
@@ -94,7 +98,7 @@ def watching(*again: str) -> Iterator[Callable[["RunProgress"], None]]:
             from crib_agents.reports import runs
 
             news = ", ".join([f"{now.steps:,} steps", *map(runs.news, now.curve[-1:])])
-            bar.update(bar.task_ids[0], completed=now.steps, description=news)
+            bar.update(bar.task_ids[-1], completed=now.steps, description=news)
             if bar.disable and (not now.curve or now.curve[-1]["steps"] == now.steps):
                 say(f"{now.steps / now.total_steps:4.0%}  {news}")
         if now.steps == now.total_steps:
@@ -164,6 +168,10 @@ def exploit(
     hands: Annotated[
         int, typer.Option(help="Hands to fit the exact response to; 0 leaves it out.")
     ] = 6_000,
+    only: Annotated[
+        str | None, typer.Option(help="Find just one response: learned or endgame.")
+    ] = None,
+    scores: StartScores = None,
     time_limit: TimeLimit = TIME_LIMIT,
     out: Annotated[Path | None, typer.Option(help="The run's folder.")] = None,
     resume: Annotated[Path | None, typer.Option(help="Go on with this run.")] = None,
@@ -171,16 +179,19 @@ def exploit(
     stinkhole: Stinkhole = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train one response to a player and compute another, to see how often it can be beaten."""
+    """Train two responses to a player and compute a third, to see how often it can be beaten."""
     from crib_agents.training.exploit import exploit
 
     words = [*(settings or []), *rule_settings(target, stinkhole)]
-    with prints_to_stderr(), watching("exploit", player, "--games", str(games)) as progress:
+    again = ["exploit", player, "--games", str(games), *(["--scores", scores] if scores else [])]
+    with prints_to_stderr(), watching(*again) as progress:
         found = exploit(
             player,
             words,
             games=games,
             hands=hands,
+            only=only,
+            scores=scores,
             time_limit=time_limit,
             out=out,
             resume=resume,

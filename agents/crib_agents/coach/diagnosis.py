@@ -9,6 +9,7 @@ import numpy as np
 
 from crib_agents.arena.evaluate import Match, Progress, pairs_in
 from crib_agents.arena.play import Block, Conditions, seed_for, start_games
+from crib_agents.arena.scores import Scores, start_at
 from crib_agents.arena.stats.intervals import Estimate, t_interval
 from crib_agents.arena.turns import advance_all, own_errors
 from crib_agents.coach.position import advise_words
@@ -71,6 +72,7 @@ class Diagnosis(Displayed):
     worst: list[Mistake]  # The costliest first.
     seed: int
     rules: Rules
+    scores: str | None  # Where every game began, like "112-118*", if not at 0-0.
     versions: dict[str, str]
 
     def to_dict(self) -> dict[str, Any]:
@@ -89,6 +91,7 @@ def diagnose(
     seed: int | None = None,
     rules: Rules = Rules(),
     *,
+    scores: Scores = None,
     worst: int = 5,
     move_time: float = MOVE_TIME,
     workers: int | None = None,
@@ -102,8 +105,9 @@ def diagnose(
     if rules.scoring:
         raise InputError("A diagnosis is in the chance to win, so it takes no scoring.")
     pairs, worst = pairs_in(games), whole_number("worst", worst)
+    start = start_at(scores, rules)
     players = load_contestant(player, move_time), load_contestant(against, move_time)
-    conditions = Conditions(seed_for(players, seed), rules, keep_moves=True)
+    conditions = Conditions(seed_for(players, seed), rules, keep_moves=True, start=start)
     match, parts = Match(players, conditions), []
     with closing(players[0]), closing(players[1]), own_errors(True), Executor(workers) as executor:
         with closing(match.blocks(match.spans(range(pairs)), executor)) as blocks:
@@ -132,6 +136,7 @@ def diagnose(
         worst=_mistakes(costliest[costliest["cost"] > 0]),
         seed=conditions.seed,
         rules=rules,
+        scores=str(start) if start else None,
         versions=dict(versions()),
     )
 
@@ -172,8 +177,7 @@ def _judged(choices: Array) -> Array:
     views = np.ascontiguousarray(choices["view"])
     chances, discarding = np.zeros((len(views), ACTIONS)), views["phase"] == DISCARD
     if len(asked := views.compress(discarding)):
-        values = coach().discard_values(asked, np.inf)
-        chances[discarding, :PLAY_RANK] = values[..., WIN]
+        chances[discarding, :PLAY_RANK] = coach().discard_chances(asked)
     if len(asked := views.compress(~discarding)):
         chances[~discarding, PLAY_RANK:] = coach().play_values(asked)[..., WIN]
     chances = np.where(action_masks(views), chances.clip(0, 1), -np.inf)

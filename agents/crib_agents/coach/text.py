@@ -125,11 +125,12 @@ def diagnosis_summary(found: Json) -> list[str | Table]:
         f"{100 * each['cost']:.1f}:\n   {each['command']}"
         for place, each in enumerate(found["worst"], 1)
     ]
+    start = f", each from {found['scores']}" if found["scores"] else ""
     return [
         f"By the coach, {found['player']} gives up {100 * found['loss']:.2f} ± "
         f"{100 * found['plus_minus']:.2f} percentage points of its chance to win in a game.",
-        f"It played {found['games']:,} games against {found['against']}; seed {found['seed']}; "
-        "intervals are 95%.",
+        f"It played {found['games']:,} games against {found['against']}{start}; "
+        f"seed {found['seed']}; intervals are 95%.",
         Table(["Choices", "loss a game", "share", "choices a game"], rows),
         *(["\nIts worst moves:", *worst] if worst else []),
     ]

@@ -1,45 +1,57 @@
-"""Opponents between `greedy` and the champion. Each is the champion, blind to small differences."""
+"""Opponents between `greedy` and the champion. Each is a champion, blind to small differences."""
 
-from functools import cache
+from copy import copy
+from typing import Self
 
 import numpy as np
 
-from crib_agents.players.blueprint.board import NET, WORTH, Payoffs
-from crib_agents.players.blueprint.player import BlueprintPlayer
+from crib_agents.players.base import Player
+from crib_agents.players.blueprint.board import NET, WORTH
+from crib_agents.players.blueprint.player import BlueprintPlayer, drawn_moves, rates_by_phase
 from crib_agents.players.blueprint.strategy import blueprint_rates
 from crib_agents.players.sampling import choice_probabilities
-from crib_agents.players.shipped import coach
 from crib_env.engine.rows import Array
 
 # Each level's blur. A move that gives up this much is made 1/e as often as the best one.
 LEVELS = {"novice": 0.036, "regular": 0.028, "expert": 0.012}
+LEVEL_VERSIONS = "v3", "v4"  # Of the champions that levels are made of, the newest last.
 
 _POINT_WORTH = 0.004  # So that a game that is all but decided is not played at random.
 _WIDEST_GAP = 6.0  # Points. A discard further than this from the best is not considered.
 
 
-class Level(BlueprintPlayer):
-    """The champion, with its values blurred.
+class Level(Player):
+    """A champion, with its values blurred.
 
     A move's rate falls with the fourth power of its cost: slips are common, blunders rare.
     """
 
-    def __init__(self, blur: float) -> None:
-        super().__init__(coach().contents)
-        self._blur = blur
+    needs_whole_deal = slow = True
 
-    def payoffs(self, stinkhole: bool, scoring: str | None = None) -> Payoffs:
-        return coach().payoffs(stinkhole, scoring)
+    def __init__(self, champion: BlueprintPlayer, blur: float) -> None:
+        self.name, self._champion, self._blur = "level", champion, blur
+
+    def without_search(self) -> Self:
+        twin = copy(self)
+        twin.slow = False
+        return twin
+
+    def moves(self, views: Array) -> Array:
+        return drawn_moves(views, self.action_probabilities(views))
+
+    def action_probabilities(self, views: Array) -> Array:
+        return rates_by_phase(self, views, self._discard_rates, self._play_rates)
 
     def _discard_rates(self, views: Array) -> Array:
-        values = self.discard_values(views, _WIDEST_GAP)
+        values = self._champion.discard_values(views, _WIDEST_GAP)
         return self._blurred(values, values[..., WORTH] > -np.inf)
 
     def _play_rates(self, views: Array) -> Array:
-        rates, priors = blueprint_rates(views, self.blueprint, self.settings.floor)
+        champion, settings = self._champion, self._champion.settings
+        rates, priors = blueprint_rates(views, champion.blueprint, settings.floor)
         rows = np.count_nonzero(priors, axis=1) > 1
-        if self.searches and rows.any():
-            values = self.play_values(views.compress(rows), self.settings.least_weight)
+        if self.slow and rows.any():
+            values = champion.play_values(views.compress(rows), settings.least_weight)
             rates[rows] = self._blurred(values, priors[rows] > 0)
         return rates
 
@@ -47,8 +59,3 @@ class Level(BlueprintPlayer):
         worths = np.where(is_open, values[..., WORTH] + _POINT_WORTH * values[..., NET], -np.inf)
         costs = worths.max(axis=1, keepdims=True) - worths
         return choice_probabilities(-((costs / self._blur) ** 4), is_open, 1.0)
-
-
-@cache
-def level_player(name: str) -> Level:
-    return Level(LEVELS[name])

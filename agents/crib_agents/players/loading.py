@@ -26,14 +26,14 @@ from crib_agents.players.combined import ByPhase, Mixture
 from crib_agents.players.endgame import model as endgame
 from crib_agents.players.external.command import CommandPlayer
 from crib_agents.players.external.objects import WHAT_A_PLAYER_IS, as_player, python_player
-from crib_agents.players.levels import LEVELS, level_player
+from crib_agents.players.levels import LEVEL_VERSIONS, LEVELS, Level
 from crib_agents.players.model_file import MODEL_NAME, Model, read_model
 from crib_agents.players.policy import two_networks
 from crib_agents.players.policy.model import PolicyModel, check_can_sample
 from crib_agents.players.policy.observation import stamped_observation
 from crib_agents.players.policy.onnx_file import read_onnx
 from crib_agents.players.policy.onnx_player import onnx_player
-from crib_agents.players.shipped import SHIPPED, endgame_player, shipped_player
+from crib_agents.players.shipped import SHIPPED, blueprint_player, endgame_player, shipped_player
 from crib_agents.players.solution import strategy_player
 from crib_agents.players.stored_code import admitted_code
 from crib_agents.players.value.player import ValuePlayer
@@ -41,12 +41,22 @@ from crib_agents.support.user_code.naming import Code, fresh_code, read_code, sp
 from crib_agents.support.user_code.sources import Sources, digest_of, text_digest
 from crib_env.errors import InputError, check_choice, did_you_mean
 
+
+def _level(name: str, version: str) -> Player:
+    return Level(blueprint_player(f"champion-{version}"), LEVELS[name])
+
+
 # The built-in players that need no model file. Each name has a function that makes its player.
 PLAYERS: dict[str, Callable[[], Player]] = {
     **{name: partial(Baseline, name) for name in BASELINES},
-    **{name: partial(level_player, name) for name in LEVELS},
+    **{f"{name}-{v}": partial(_level, name, v) for name in LEVELS for v in LEVEL_VERSIONS},
 }
-BUILT_IN = (*PLAYERS, *SHIPPED)
+# The names that stand for the newest of several versions.
+_NEWEST = {
+    **{name: f"{name}-{LEVEL_VERSIONS[-1]}" for name in LEVELS},
+    **{name: folder.name for name, folder in SHIPPED.items() if name != folder.name},
+}
+BUILT_IN = (*PLAYERS, *LEVELS, *SHIPPED)
 _SUFFIXES = (".safetensors", ".onnx")
 _COMBINED = "mix:", "discard:", "play:"
 _PHASES = re.compile(r"discard:(.+?), *play:(.+)|play:(.+?), *discard:(.+)")
@@ -63,22 +73,28 @@ def split_label(name: str, suffix: str = "") -> tuple[str, str]:
 
 
 def versioned(name: str, champion: str | None = None) -> str:
-    """Put versions in place of `champion` and `zero` in a player's name: by default, the newest."""
+    """Put versions in place of `champion`, `zero` and the levels in a player's name.
+
+    They are the newest, or those from the time when `champion` was the newest champion.
+    """
     player = split_label(name)[1]
     label, place = name.removesuffix(player), player.removesuffix(":sample")
     if player.startswith(_COMBINED):
         address = parse_address(player)
         parts = [versioned(part, champion) for part in address.parts]
         return name if parts == list(address.parts) else label + _combined_name(address, parts)
-    if (word := place.strip().lower()) not in SHIPPED or SHIPPED[word].name == word:
+    if not (version := _NEWEST.get(word := place.strip().lower())):
         return name
-    version = champion if champion and champion.startswith(word) else SHIPPED[word].name
+    if champion and champion.startswith(word):
+        version = champion
+    elif champion and word in LEVELS:
+        version = f"{word}-{max(champion.rpartition('-')[2], LEVEL_VERSIONS[0])}"
     return f"{label}{version}{player.removeprefix(place)}"
 
 
 def unversioned(name: str) -> str:
-    """Return `champion` or `zero` for the name of its newest version, or else the name as it is."""
-    return next((word for word in SHIPPED if word != name == versioned(word)), name)
+    """Return a name like `champion` for that of its newest version, or else the name as it is."""
+    return next((word for word, newest in _NEWEST.items() if name == newest), name)
 
 
 def lasting_name(player: Player) -> str:
@@ -86,6 +102,8 @@ def lasting_name(player: Player) -> str:
     name = versioned(player.name)
     if name == player.name or player.parts:
         return name
+    if isinstance(player, Level):
+        return name if player.bundle and player.bundle.address.words == (name,) else player.name
     return name if any(player.sha256 == shipped_player(w).sha256 for w in SHIPPED) else player.name
 
 
@@ -100,7 +118,7 @@ def parse_address(name: str) -> Address:
         if _is_model(name.removeprefix("py:").removesuffix(":sample")):
             return replace(_model_address(name.removeprefix("py:")), consent="given")
         return Address("py", split_code_name(name))
-    if (word := name.strip().lower()) in PLAYERS:
+    if (word := _NEWEST.get(name.strip().lower(), name.strip().lower())) in PLAYERS:
         return Address("baseline", (word,))
     return _model_address(name)
 
@@ -114,7 +132,7 @@ def _model_address(name: str) -> Address:
             raise InputError(f'Unknown player "{name}": there is no such run or file.')
         raise InputError(
             f'Unknown player "{name}".{did_you_mean(name.rpartition("=")[2], BUILT_IN)} A player '
-            f"is {', '.join(BUILT_IN)}, a run folder, a .safetensors or .onnx file, "
+            f"is {', '.join([*BASELINES, *_NEWEST])}, a run folder, a .safetensors or .onnx file, "
             "py:module:name, cmd:COMMAND, mix:A,B or discard:A,play:B."
         )
     if not path.is_dir():
@@ -206,7 +224,7 @@ def find_player(player: object, move_time: float = MOVE_TIME) -> Bundle | Player
     label, name = split_label(fspath(player))
     address = parse_address(name if isinstance(player, str) else str(Path(name).absolute()))
     plain = address.kind == "baseline" and label == name
-    return read_bundle(address, address.words[0] if plain else label, move_time)
+    return read_bundle(address, name.strip().lower() if plain else label, move_time)
 
 
 def read_bundle(address: Address, name: str, move_time: float = MOVE_TIME) -> Bundle:

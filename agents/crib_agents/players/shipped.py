@@ -19,10 +19,11 @@ from crib_env.rules import Rules, check_rules
 
 _FOLDER = Path(__file__).parents[1] / "models"
 SHIPPED = {
-    "champion": _FOLDER / "champion-v3",
+    "champion": _FOLDER / "champion-v4",
     "champion-v1": _FOLDER / "champion-v1",
     "champion-v2": _FOLDER / "champion-v2",
     "champion-v3": _FOLDER / "champion-v3",
+    "champion-v4": _FOLDER / "champion-v4",
     "zero": _FOLDER / "zero-v1",
     "zero-v1": _FOLDER / "zero-v1",
 }
@@ -43,13 +44,18 @@ def shipped_player(name: str) -> Player:
     return player
 
 
+def blueprint_player(name: str) -> BlueprintPlayer:
+    """Load `champion-v3` or a later champion."""
+    return cast(BlueprintPlayer, shipped_player(name))
+
+
 def endgame_player(model: Model, sample: bool = False) -> EndgamePlayer:
-    return EndgamePlayer(model, cast(BlueprintPlayer, shipped_player(endgame.BASE)), sample)
+    return EndgamePlayer(model, blueprint_player(endgame.BASE), sample)
 
 
 def coach() -> BlueprintPlayer:
     """Return the model that gives hints and reviews."""
-    return cast(BlueprintPlayer, shipped_player("champion-v3"))
+    return blueprint_player(SHIPPED["champion"].name)
 
 
 def win_chance(my_score: int, opp_score: int, dealer: bool, *, rules: Rules = Rules()) -> float:

@@ -1,5 +1,6 @@
 """A blueprint model, as a player."""
 
+from collections.abc import Callable
 from copy import copy
 from typing import Self
 
@@ -46,23 +47,10 @@ class BlueprintPlayer(Player):
         return twin
 
     def moves(self, views: Array) -> Array:
-        rates = self.action_probabilities(views)
-        with np.errstate(divide="ignore"):
-            return choose(views, np.log(rates), rates > 0, 1.0)
+        return drawn_moves(views, self.action_probabilities(views))
 
     def action_probabilities(self, views: Array) -> Array:
-        if ((views["phase"] == PEG) & (views["starter"] == NONE)).any():
-            check_plays(self, RANKS)
-        probabilities = np.zeros((len(views), ACTIONS))
-        kinds = (views["scoring"] * 2 + views["stinkhole"]) * 2 + (views["phase"] == DISCARD)
-        for kind in np.unique(kinds):
-            rows = kinds == kind
-            asked = views.compress(rows)
-            if asked["phase"][0] == DISCARD:
-                probabilities[rows, :PLAY_RANK] = self._discard_rates(asked)
-            else:
-                probabilities[rows, PLAY_RANK:] = self._play_rates(asked)
-        return probabilities
+        return rates_by_phase(self, views, self._discard_rates, self._play_rates)
 
     def advise(self, view: View) -> list[Option]:
         """Return every legal move with its values and how often it is made, best first."""
@@ -107,6 +95,10 @@ class BlueprintPlayer(Player):
         """Return the values of `keep_values`, float64[n, 15, 3], for VIEW[n] that share rules."""
         table, payoffs = self.contents.pegging_table, self._payoffs_for(views)
         return keep_values(views, gap, discards, table, self.habits, payoffs)
+
+    def discard_chances(self, views: Array) -> Array:
+        """Return the chance to win after each discard, float64[n, 15]."""
+        return self.discard_values(views, np.inf)[..., WIN]
 
     def play_values(self, views: Array, least_weight: float = 0.0) -> Array:
         """Return each rank's values, float64[n, 13, 3], for VIEW[n] that share their rules."""
@@ -157,6 +149,31 @@ class BlueprintPlayer(Player):
         mixed = choice_probabilities(logits, legal, 1.0)
         mixed[mixed < self.settings.least_rate] = 0
         return np.asarray(mixed / mixed.sum(axis=1, keepdims=True))
+
+
+Rates = Callable[[Array], Array]
+
+
+def rates_by_phase(player: Player, views: Array, discards: Rates, plays: Rates) -> Array:
+    """Return float64[n, 28] for VIEW[n]. Each function is asked about views that share rules."""
+    if ((views["phase"] == PEG) & (views["starter"] == NONE)).any():
+        check_plays(player, RANKS)
+    probabilities = np.zeros((len(views), ACTIONS))
+    kinds = (views["scoring"] * 2 + views["stinkhole"]) * 2 + (views["phase"] == DISCARD)
+    for kind in np.unique(kinds):
+        rows = kinds == kind
+        asked = views.compress(rows)
+        if asked["phase"][0] == DISCARD:
+            probabilities[rows, :PLAY_RANK] = discards(asked)
+        else:
+            probabilities[rows, PLAY_RANK:] = plays(asked)
+    return probabilities
+
+
+def drawn_moves(views: Array, rates: Array) -> Array:
+    """Draw an action for each of VIEW[n] by its seed, at these `rates`, float64[n, 28]."""
+    with np.errstate(divide="ignore"):
+        return choose(views, np.log(rates), rates > 0, 1.0)
 
 
 def _needs(views: Array) -> Array:

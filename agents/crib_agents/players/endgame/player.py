@@ -48,6 +48,10 @@ class EndgamePlayer(BlueprintPlayer):
         before = partial(super().discard_values, discards=discards)
         return self._split(views, inside, partial(before, gap=gap))
 
+    def discard_chances(self, views: Array) -> Array:
+        inside = partial(discard_chances, layers=self.endgame.discard, discards=EVERY_DISCARD)
+        return self._split(views, inside, super().discard_chances)
+
     def _discard_utilities(self, views: Array) -> Array:
         def inside(views: Array) -> Array:
             values = np.zeros((len(views), PLAY_RANK, 3))
@@ -65,14 +69,11 @@ class EndgamePlayer(BlueprintPlayer):
     def opponent(self, views: Array) -> tuple[Habits, Leaning]:
         if not self.in_endgame(views[:1])[0]:
             return super().opponent(views)
-        settings = self.endgame.settings
-        floors, epsilons = np.outer(
-            [settings.keep_floor, settings.epsilon], np.ones(FULL_BOARD + 1)
-        )
+        settings, every_need = self.endgame.settings, np.ones(FULL_BOARD + 1)
+        floors, epsilons = settings.keep_floor * every_need, settings.epsilon * every_need
         keeps, throws = their_readiness(self.endgame.their_keeps, views)
-        return Habits(
-            keeps, throws, floors, epsilons, np.arange(len(views))
-        ), self.endgame.their_play
+        habits = Habits(keeps, throws, floors, epsilons, np.arange(len(views)))
+        return habits, self.endgame.their_play
 
     def _play_rates(self, views: Array) -> Array:
         return self._split(views, self._endgame_rates, super()._play_rates)

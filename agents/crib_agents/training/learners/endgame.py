@@ -6,7 +6,6 @@ another player it learns that player's habits at each score, and a response to t
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
 import torch
@@ -18,7 +17,6 @@ from crib_agents.players.blueprint.deal_counts import THROW_SETS
 from crib_agents.players.blueprint.discard import EVERY_DISCARD
 from crib_agents.players.blueprint.leaning import Leaning
 from crib_agents.players.blueprint.needs import ENDGAME
-from crib_agents.players.blueprint.player import BlueprintPlayer
 from crib_agents.players.endgame.discard import (
     discard_chances,
     discard_inputs,
@@ -29,7 +27,7 @@ from crib_agents.players.endgame.model import BASE, SIZES, EndgameSettings, endg
 from crib_agents.players.endgame.player import EndgamePlayer
 from crib_agents.players.model_file import Model
 from crib_agents.players.network import Network
-from crib_agents.players.shipped import shipped_player
+from crib_agents.players.shipped import blueprint_player
 from crib_agents.players.sparse_network import Layers, layers_of
 from crib_agents.training.config.schema import EndgameSection
 from crib_agents.training.learners import endgame_losses as losses
@@ -128,7 +126,7 @@ class EndgameLearner(Learner):
         self, deals: Array, board: Array, rng: np.random.Generator
     ) -> Iterator[tuple[str, torch.Tensor]]:
         """Make the learner's discards in DEAL[n], try its choices, and yield the losses."""
-        settings, base, layers = self.settings, _base(), self._layers("discard")
+        settings, base, layers = self.settings, blueprint_player(BASE), self._layers("discard")
         own = self._leaning("play")
         theirs = self._leaning("their_play") if self.responds else own
         table, choices = Table(base.blueprint, (theirs, own), board), []
@@ -189,7 +187,7 @@ class EndgameLearner(Learner):
                 losses.of_keeps(self.network["their_keeps"], deals, 1 - deals["learns"]),
             )
         for rows in (rows for _ in range(_PASSES) for rows in batches(len(views))):
-            plays = seen_plays(views.take(rows), ranks[rows], _base().blueprint)
+            plays = seen_plays(views.take(rows), ranks[rows], blueprint_player(BASE).blueprint)
             fit("their_play", losses.of_seen(self.network["their_play"], plays, self._plays_by))
         return discards
 
@@ -219,10 +217,6 @@ class EndgameLearner(Learner):
             if self.responds or name != "their_play":
                 weights |= layer_weights(name, self.network[name])
         return endgame_model(weights, self._plays_by)
-
-
-def _base() -> BlueprintPlayer:
-    return cast(BlueprintPlayer, shipped_player(BASE))
 
 
 def _draw_needs(board: Array, most: int, size: int, rng: np.random.Generator) -> Array:

@@ -30,7 +30,7 @@ def of_discards(
     logits = outputs[:, :-1, 0] + outputs[:, :-1].gather(2, 1 + short[..., None])[..., 0]
     errors = logits.sigmoid() - won
     luck = errors.mean(1, keepdim=True)
-    board = (outputs[:, -1, 0].sigmoid() - most.float()).square().mean()
+    board: Tensor = (outputs[:, -1, 0].sigmoid() - most.float()).square().mean()
     return (
         (errors - luck).square().mean()
         + _LEVEL_WEIGHT * luck.square().mean()
