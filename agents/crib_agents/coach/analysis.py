@@ -1,7 +1,7 @@
 """The coach's analysis: every legal move with its values, from the asker's own view."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -39,6 +39,11 @@ class Keep:
     hand_min: int
     hand_max: int
     crib_mean: float
+    counts: tuple[int, ...] = field(repr=False)  # The hand's, with each starter.
+
+    def starters(self, points: int) -> int:
+        """Return with how many starters the hand counts this many points or more."""
+        return sum(count >= points for count in self.counts)
 
 
 def what_is_kept(
@@ -54,7 +59,8 @@ def what_is_kept(
     else:
         shows = np.array([show_points(kept, starter, False) for starter in starters])
     crib = _mean_crib(card_set(thrown), FULL_DECK ^ card_set(hand), not bare)
-    return Keep(keep, float(shows.mean()), int(shows.min()), int(shows.max()), crib)
+    counts = tuple(shows.tolist())
+    return Keep(keep, float(shows.mean()), min(counts), max(counts), crib, counts)
 
 
 def real_crib(

@@ -13,9 +13,9 @@ from crib_env.view import View
 GRADES = ("best", "good", "inaccuracy", "mistake", "blunder")
 ERRORS = GRADES[2:]
 _PHASES = {"discard": "discards", "peg": "play"}
-_LEAST_COSTS = {"blunder": 0.04, "mistake": 0.02, "inaccuracy": 0.007}
-# The champion cannot tell two moves apart that are this close in both worth and points.
-_SAME_WORTH, _SAME_POINTS = 0.0005, 0.05
+# Below the least of these, the coach cannot tell two moves apart.
+LEAST_COSTS = {"blunder": 0.04, "mistake": 0.02, "inaccuracy": 0.007, "good": 0.001}
+_LEAST_STAKE = 0.0005
 
 
 @dataclass(frozen=True)
@@ -35,20 +35,20 @@ def figure_of(option: Option) -> float:
 def graded_moves(view: View) -> list[Graded]:
     """Grade every legal move, best first."""
     options = sorted(coach().advise(view), key=lambda option: -figure_of(option))
-    worths = [_worth(option, view) for option in options]
-    costs = [max(worths) - worth for worth in worths]
-    # A move is as good as any that the champion makes, if it ranks above one or level with one.
-    last = max(place for place, option in enumerate(options) if option.frequency)
-    moves: list[Graded] = []
-    for place, (option, cost) in enumerate(zip(options, costs, strict=True)):
-        level = any(_are_level(option, cost, move) for move in moves[: last + 1])
-        moves.append(Graded(option, cost, "best" if place <= last or level else grade_for(cost)))
-    return moves
+    best = worth_of(options[0], view)
+    costs = [max(best - worth_of(option, view), 0.0) for option in options]
+    return list(map(Graded, options, costs, map(grade_for, costs)))
 
 
 def grade_for(cost: float) -> str:
-    """Grade a move that is not among the best."""
-    return next((grade for grade, least in _LEAST_COSTS.items() if cost >= least), "good")
+    return next((grade for grade, least in LEAST_COSTS.items() if cost >= least), "best")
+
+
+def worth_of(option: Option, view: View) -> float:
+    """Return a move's chance to win, or its match points on the same scale."""
+    if option.match_points is None or view.scoring is None:
+        return option.win_chance
+    return option.match_points / (2 * MATCH_SCORING[view.scoring][0])
 
 
 def find_move(moves: list[Graded], cards: Iterable[str]) -> Graded:
@@ -94,16 +94,6 @@ class Marks(BaseModel):
         sums = {phase: (self.cost[phase], stake) for phase, stake in self.at_stake.items()}
         sums["overall"] = sum(self.cost.values()), sum(self.at_stake.values())
         return {
-            name: 100 * max(1 - cost / stake, 0.0) if stake > _SAME_WORTH else None
+            name: 100 * max(1 - cost / stake, 0.0) if stake > _LEAST_STAKE else None
             for name, (cost, stake) in sums.items()
         }
-
-
-def _worth(option: Option, view: View) -> float:
-    if option.match_points is None or view.scoring is None:
-        return option.win_chance
-    return option.match_points / (2 * MATCH_SCORING[view.scoring][0])
-
-
-def _are_level(option: Option, cost: float, best: Graded) -> bool:
-    return cost - best.cost < _SAME_WORTH and best.option.points - option.points < _SAME_POINTS

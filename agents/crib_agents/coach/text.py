@@ -1,15 +1,10 @@
 """The coach's findings in words and tables. `reasons.py` says why a move is good."""
 
 from crib_agents.coach.analysis import Advice, DiscardAdvice, Hint, Holding, PlayAdvice, Verdict
-from crib_agents.coach.commentary import Json
-from crib_agents.coach.reasons import (
-    board_reasons,
-    comparison,
-    doing,
-    move_reasons,
-    named,
-    shown_figure,
-)
+from crib_agents.coach.causes import Comparison, hint_comparison, verdict_comparison
+from crib_agents.coach.commentary import Json, capitalised
+from crib_agents.coach.reasons import only_move, outcome, reasons, shown_figure
+from crib_agents.coach.wording import doing, named
 from crib_agents.support.display import Table
 from crib_env.errors import listed
 
@@ -25,14 +20,17 @@ def headline(hint: Hint) -> str:
     return f"{verb} {listed([first, *others])}{': they are equally good' if others else ''}."
 
 
-def best_reasons(hint: Hint) -> list[str]:
-    return [*move_reasons(hint, hint.moves[0]), *board_reasons(hint)]
-
-
 def hint_reasons(hint: Hint) -> list[str]:
-    """Say why the best move is best, and set it beside the first that is worse."""
-    rivals = [move for move in hint.distinct() if move.grade != "best"][:1]
-    return [*best_reasons(hint), *(comparison(rival, hint.moves[0]) for rival in rivals)]
+    found = hint_comparison(hint)
+    return [*_reasons(hint, found), *_outcome(found)]
+
+
+def _reasons(hint: Hint, found: Comparison | None) -> list[str]:
+    return reasons(hint, found) if found else [only_move(hint)]
+
+
+def _outcome(found: Comparison | None) -> list[str]:
+    return [outcome(found.better, found.worse)] if found else []
 
 
 def hint_line(hint: Hint) -> str:
@@ -74,16 +72,16 @@ def holding_lines(holding: Holding) -> list[str]:
 
 
 def verdict_comment(verdict: Verdict) -> str:
-    return f"{doing(verdict.made)} is {grade_in_words(verdict.made.grade)}."
+    return f"{capitalised(doing(verdict.made))} is {grade_in_words(verdict.made.grade)}."
 
 
 def critique(verdict: Verdict) -> list[str]:
-    """Say what the move that was made does, and how it falls short if it does."""
-    hint, made = verdict.hint, verdict.made
-    if made is hint.moves[0]:
-        return best_reasons(hint)
-    shortfall = [] if made.grade == "best" else [comparison(made, hint.moves[0])]
-    return [*move_reasons(hint, made), *shortfall]
+    """Set the move that was made beside the best one, or beside the next if it is the best."""
+    return _outcome(verdict_comparison(verdict))
+
+
+def verdict_reasons(verdict: Verdict) -> list[str]:
+    return _reasons(verdict.hint, verdict_comparison(verdict))
 
 
 def verdict_headline(verdict: Verdict) -> str:
@@ -92,10 +90,11 @@ def verdict_headline(verdict: Verdict) -> str:
 
 
 def verdict_lines(verdict: Verdict) -> list[str]:
-    lines = [" ".join([verdict_comment(verdict), *critique(verdict)])]
-    if verdict.made.grade != "best":
-        lines.append(" ".join([verdict_headline(verdict), *best_reasons(verdict.hint)]))
-    return lines
+    instead = [] if verdict.made.grade == "best" else [verdict_headline(verdict)]
+    return [
+        " ".join([verdict_comment(verdict), *critique(verdict)]),
+        " ".join([*instead, *verdict_reasons(verdict)]),
+    ]
 
 
 def grade_in_words(grade: str) -> str:

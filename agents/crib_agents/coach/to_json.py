@@ -18,6 +18,7 @@ from crib_agents.coach.analysis import (
     Verdict,
     points_of,
 )
+from crib_agents.coach.causes import Comparison, hint_comparison, verdict_comparison
 from crib_agents.coach.commentary import Json, scored_for
 from crib_env.errors import listed
 from crib_env.rules import MATCH_SCORING
@@ -32,6 +33,7 @@ def advice_json(hint: Hint, holding: Holding | None, assumed: tuple[str, ...]) -
         "suited": not hint.bare,
         "headline": text.headline(hint),
         "reasons": text.hint_reasons(hint),
+        "comparison": _comparison(hint_comparison(hint)),
         **({"opponent": asdict(holding)} if holding else {}),
         **({"assumed": assumed} if assumed else {}),
     }
@@ -44,6 +46,7 @@ def hint_json(hint: Hint, whole: bool = False) -> Json:
         "headline": text.headline(hint),
         "reasons": text.hint_reasons(hint),
         "details": text.hint_table(hint.moves, brief=True)._asdict(),
+        **({"comparison": _comparison(hint_comparison(hint))} if whole else {}),
     }
 
 
@@ -55,8 +58,16 @@ def verdict_json(verdict: Verdict, whole: bool = False) -> Json:
         "comment": text.verdict_comment(verdict),
         "critique": text.critique(verdict),
         "headline": text.verdict_headline(verdict),
-        "reasons": text.best_reasons(verdict.hint),  # A comparison would repeat the critique's.
+        "reasons": text.verdict_reasons(verdict),
+        **({"comparison": _comparison(verdict_comparison(verdict))} if whole else {}),
     }
+
+
+def _comparison(found: Comparison | None) -> Json | None:
+    if found is None:
+        return None
+    moves = {"better": list(found.better.cards), "worse": list(found.worse.cards)}
+    return moves | {"gap": found.gap, "causes": found.causes}
 
 
 def _option(move: Advice, whole: bool) -> Json:
@@ -64,6 +75,7 @@ def _option(move: Advice, whole: bool) -> Json:
     behind: Json = {"parts": move.parts, "cost": move.cost}
     if isinstance(move, DiscardAdvice):
         kept = asdict(move.kept)
+        del kept["counts"]
         behind["keep"] = list(kept.pop("keep"))
         row = {"discard": list(move.cards), **row, **kept, "crib_real": move.crib_real}
     elif isinstance(move, PlayAdvice):

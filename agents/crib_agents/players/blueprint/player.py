@@ -100,11 +100,13 @@ class BlueprintPlayer(Player):
         """Return the chance to win after each discard, float64[n, 15]."""
         return self.discard_values(views, np.inf)[..., WIN]
 
-    def play_values(self, views: Array, least_weight: float = 0.0) -> Array:
-        """Return each rank's values, float64[n, 13, 3], for VIEW[n] that share their rules."""
+    def play_values(self, views: Array, least_weight: float = 0.0, parts: int = 3) -> Array:
+        """Return each rank's values, float64[n, 13, parts], for VIEW[n] that share their rules."""
         payoffs, point_worth = self._payoffs_for(views), self.settings.point_worth
         opponent = self.opponent(views)
-        return search_values(views, self.blueprint, *opponent, payoffs, point_worth, least_weight)
+        return search_values(
+            views, self.blueprint, *opponent, payoffs, point_worth, least_weight, parts
+        )
 
     def utilities(self, values: Array) -> Array:
         return np.asarray(values[..., WORTH] + self.settings.point_worth * values[..., NET])

@@ -34,6 +34,7 @@ from crib_agents.players.blueprint.lines import (
     without_rank,
 )
 from crib_agents.players.blueprint.show import Show, empty_show, set_show, value_of_end
+from crib_agents.players.blueprint.stages import WITH_STAGES, add_stages
 from crib_agents.players.blueprint.strategy import Blueprint, turn_at
 from crib_agents.players.sparse_network import Room, room_for
 from crib_agents.solver.tree import NodeRow
@@ -54,7 +55,6 @@ _NODE = np.dtype(
         ("stop", "i8"),
         ("parent", "i8"),
         ("guessed", "i8"),  # How many guesses there were when it was opened, or NONE until then.
-        ("value", "f8", 3),  # Summed over the guesses, by their weights.
         ("my_turn", "?"),
     ],
     align=True,
@@ -63,6 +63,7 @@ _NODE = np.dtype(
 
 class _Stacks(NamedTuple):
     nodes: Array  # _NODE[n]
+    values: Array  # float64[n, parts]: each node's, summed over its guesses by their weights
     guesses: Array  # _GUESS[m]
     sizes: Array  # int64[2]: how much of each is in use
     by_move: Array  # _GUESS[14, 1820], int64[14] and float64[13]: room to work
@@ -74,16 +75,18 @@ class _Stacks(NamedTuple):
 @allocating_kernel
 def search_values(
     views: Array, blueprint: Blueprint, habits: Habits, leaning: Leaning, payoffs: Payoffs,
-    point_worth: float, least_weight: float,
+    point_worth: float, least_weight: float, parts: int,
 ) -> Array:  # fmt: skip
-    """Return float64[n, 13, 3]: the values of each rank that can be played, for VIEW[n].
+    """Return float64[n, 13, parts]: the values of each rank that can be played, for VIEW[n].
 
+    `parts` is 3, or else `WITH_STAGES`.
     While the opponent holds three cards or four, its range is thinned to `least_weight`.
     """
-    values, show = np.zeros((len(views), 13, 3)), empty_show()
+    values, show = np.zeros((len(views), 13, parts)), empty_show()
     holdings = np.empty(MOST_HANDS, HOLDING)
     stacks = _Stacks(
         np.empty(_DEPTH * (_GO + 1), _NODE),
+        np.empty((_DEPTH * (_GO + 1), parts)),
         np.empty(_DEPTH * 4 * MOST_HANDS, _GUESS),
         np.zeros(2, np.int64),
         np.empty((_GO + 1, MOST_HANDS), _GUESS),
@@ -114,32 +117,31 @@ def _walk(
     _push_my_cards(line_of(view), view.hand, 0, len(holdings), NONE, stacks)
     while sizes[0]:
         at = sizes[0] - 1
-        node = nodes[at]
+        node, value = nodes[at], stacks.values[at]
         if node.guessed == NONE:
             node.guessed, line = sizes[1], _line_at(node)
             their_cards = 4 - line.plays + size(line.mine)
             if is_won(line) or max(size(node.hand), their_cards) <= 1:
-                _value_ends(node, stacks.guesses, holdings, view, payoffs, show)
+                _value_ends(node, stacks.guesses, holdings, view, payoffs, show, value)
             elif node.my_turn:
-                node.value[WORTH] = -np.inf
+                value[WORTH] = -np.inf
                 _push_my_cards(line, node.hand, node.first, node.stop, at, stacks)
             else:
                 _sort_by_move(node, view, holdings, blueprint, leaning, stacks)
                 _push_their_moves(node, at, view.stinkhole, stacks)
             continue
         if node.parent == NONE:
-            _copy(node.value, values[(node.history & 15) - 1])
+            _copy(value, values[(node.history & 15) - 1])
         else:
-            _pass_up(node.value, nodes[node.parent], point_worth)
+            _pass_up(value, stacks.values[node.parent], nodes[node.parent].my_turn, point_worth)
         sizes[0], sizes[1] = at, node.guessed
 
 
 @kernel
-def _pass_up(value: Array, parent: NodeRow, point_worth: float) -> None:
+def _pass_up(value: Array, held: Array, my_turn: bool, point_worth: float) -> None:
     """My turn is worth its best card, and the opponent's the sum over its moves."""
-    held = parent.value
-    if not parent.my_turn:
-        for part in range(3):
+    if not my_turn:
+        for part in range(len(value)):
             held[part] += value[part]
     elif value[WORTH] - held[WORTH] > point_worth * (held[NET] - value[NET]):
         _copy(value, held)
@@ -204,16 +206,19 @@ def _push_their_moves(node: NodeRow, at: int, stinkhole: bool, stacks: _Stacks) 
 
 @kernel
 def _value_ends(
-    node: NodeRow, guesses: Array, holdings: Array, view: ViewRow, payoffs: Payoffs, show: Show
-) -> None:
+    node: NodeRow, guesses: Array, holdings: Array, view: ViewRow, payoffs: Payoffs, show: Show,
+    value: Array,
+) -> None:  # fmt: skip
     """Value a node at which nobody has another choice to make."""
     for guess in guesses[node.first : node.stop]:
         line = _play_out(_line_at(node), node.hand, guess.cards, view.stinkhole)
         win, worth = value_of_end(view, line, holdings[guess.holding], payoffs, show)
         net = view.opp_score - view.my_score + line.their_need - line.my_need
-        node.value[WIN] += guess.weight * win
-        node.value[WORTH] += guess.weight * worth
-        node.value[NET] += guess.weight * net
+        value[WIN] += guess.weight * win
+        value[WORTH] += guess.weight * worth
+        value[NET] += guess.weight * net
+        if len(value) == WITH_STAGES:
+            add_stages(view, line, holdings[guess.holding], guess.weight, payoffs, show, value)
 
 
 @kernel
@@ -236,11 +241,11 @@ def _push(
     line: Line, hand: int, my_turn: bool, first: int, stop: int, parent: int, stacks: _Stacks
 ) -> None:
     node = stacks.nodes[stacks.sizes[0]]
+    stacks.values[stacks.sizes[0]] = 0
     stacks.sizes[0] += 1
     node.history, node.mine, node.plays, node.pile, node.pips, node.my_need, node.their_need = line
     node.hand, node.my_turn, node.first, node.stop = hand, my_turn, first, stop
     node.parent, node.guessed = parent, NONE
-    node.value[:] = 0
 
 
 @kernel
@@ -257,5 +262,5 @@ def _write(guess: NodeRow, holding: int, cards: int, weight: float) -> None:
 
 @kernel
 def _copy(value: Array, to: Array) -> None:
-    for part in range(3):
+    for part in range(len(value)):
         to[part] = value[part]

@@ -61,10 +61,10 @@ class EndgamePlayer(BlueprintPlayer):
 
         return self._split(views, inside, super()._discard_utilities)
 
-    def play_values(self, views: Array, least_weight: float = 0.0) -> Array:
-        search = partial(super().play_values, least_weight=least_weight)
-        parts = np.array_split(views, -(-len(views) // _VIEWS_AT_ONCE))
-        return np.concatenate([self._split(part, search, search) for part in parts])
+    def play_values(self, views: Array, least_weight: float = 0.0, parts: int = 3) -> Array:
+        search = partial(super().play_values, least_weight=least_weight, parts=parts)
+        batches = np.array_split(views, -(-len(views) // _VIEWS_AT_ONCE))
+        return np.concatenate([self._split(batch, search, search) for batch in batches])
 
     def opponent(self, views: Array) -> tuple[Habits, Leaning]:
         if not self.in_endgame(views[:1])[0]:
