@@ -18,6 +18,7 @@ PARTS = Table("champion.md", "parts", ["Part", "Games", "With it, wins against a
 SCORINGS = Table(
     "champion.md", "scorings", ["Scoring", "Games", "Its match points a game, less the copy's"]
 )
+_CHAMPION = blueprint_player("champion-v3")
 
 
 class Misinformed(Player):
@@ -34,7 +35,7 @@ class Misinformed(Player):
 
 
 def changed(change: Callable[[Contents], Contents]) -> BlueprintPlayer:
-    return BlueprintPlayer(change(blueprint_player("champion-v3").contents))
+    return BlueprintPlayer(change(_CHAMPION.contents))
 
 
 def all_hands_peg_alike(contents: Contents) -> Contents:
@@ -51,10 +52,7 @@ def random_throws(contents: Contents) -> Contents:
 
 
 def parts(games: int) -> Iterator[Row]:
-    champion, plain = (
-        blueprint_player("champion-v3"),
-        blueprint_player("champion-v3").without_search(),
-    )
+    champion, plain = _CHAMPION, _CHAMPION.without_search()
     no_board = Misinformed(champion, my_score=0, opp_score=0)
     # The discard does not depend on the search, so its parts are measured without it.
     matches = [
@@ -69,13 +67,8 @@ def parts(games: int) -> Iterator[Row]:
 
 def scorings(games: int) -> Iterator[Row]:
     for scoring in ("acc", "casual"):
-        untold, rules = (
-            Misinformed(blueprint_player("champion-v3"), scoring=0),
-            Rules(scoring=scoring),
-        )
-        figures = evaluate(
-            blueprint_player("champion-v3"), untold, games, 7, rules, adjust=False
-        ).to_dict()
+        untold, rules = (Misinformed(_CHAMPION, scoring=0), Rules(scoring=scoring))
+        figures = evaluate(_CHAMPION, untold, games, 7, rules, adjust=False).to_dict()
         net = f"{signed(figures['net_match_points'], 3)} ± {figures['match_points_plus_minus']:.3f}"
         yield [f"`{scoring}`", f"{games:,}", net]
 

@@ -15,7 +15,16 @@ from trained import CONFIGS, trained
 CARDS = Table(
     "results.md", "cards", ["Player", "`greedy`", "`heuristic`", "`champion-v2`", "Exploitability"]
 )
-PLAYERS = "champion-v3", "champion-v2", "champion-v1", "zero-v1", "heuristic", "greedy", "random"
+PLAYERS = (
+    "champion-v4",
+    "champion-v3",
+    "champion-v2",
+    "champion-v1",
+    "zero-v1",
+    "heuristic",
+    "greedy",
+    "random",
+)
 
 
 def row(name: str, folder: Path, workers: int | None) -> Row:

@@ -1,14 +1,15 @@
-"""Long matches between the baselines, and of the champion against each of three opponents."""
+"""Long matches between the baselines, and of the champion against each of some opponents."""
 
 import argparse
 from collections.abc import Iterator
 
 from crib_agents import evaluate
+from late_games import late_games
 from manual import Row, Table, parse, percent, wins
 
 BASELINES = Table("results.md", "baselines", ["Match", "Games", "How often", "Rate"])
 CHAMPION = Table("champion.md", "matches", ["Opponent", "Games", "It wins, with the 95% interval"])
-OPPONENTS = {"champion-v2": 40_000, "heuristic": 40_000, "greedy": 20_000}
+OPPONENTS = {"champion-v3": 20_000, "zero-v1": 10_000, "heuristic": 20_000, "greedy": 10_000}
 SEED = 1
 
 
@@ -32,6 +33,8 @@ def champion(games: int | None) -> Iterator[Row]:
     for name, standard in OPPONENTS.items():
         match = evaluate("champion", name, games or standard, SEED, adjust=False)
         yield [f"`{name}`", f"{match.games:,}", wins(match)]
+    late, won = late_games("champion", "champion-v3", games or 34_000, SEED)
+    yield ["`champion-v3`, with both on 108 or more", f"{late:,}", won]
 
 
 def main() -> None:

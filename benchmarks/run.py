@@ -71,6 +71,8 @@ def other_races() -> Iterator[Race]:
     yield Race("`crib eval` on two threads", "games", two, "Itself on one", one, 1.7)
     v3, v2 = (partial(load.match_games, f"champion-v{n}", "heuristic", 256) for n in (3, 2))
     yield Race("`champion-v3` against `heuristic`", "games", v3, "`champion-v2`", v2, 0.25, 1)
+    v4 = partial(load.match_games, "champion-v4", "heuristic", 256)
+    yield Race("`champion-v4` against `heuristic`", "games", v4, "`champion-v3`", v3, 1, 1)
     zero = partial(load.match_games, "zero-v1", "heuristic", 8192)
     yield Race("`zero-v1` against `heuristic`", "games", zero, "`champion-v3`", v3, 30, 1)
     name, peer = "`take` and `rollout` with `heuristic`", "A loop over copies of `Game`"

@@ -5,6 +5,7 @@ import pytest
 
 from crib_agents import win_chance
 from crib_agents.coach.analysis import real_crib, what_is_kept
+from crib_agents.coach.grades import ERRORS
 from crib_env import Rules, score_hand
 from crib_env.cards import CARD_NUMBER, card_set
 from crib_env.engine.points import show_points
@@ -127,3 +128,35 @@ def test_a_rank_that_is_all_but_ruled_out_is_not_called_likely(crib):
 
 def test_four_of_a_kind_is_counted_in_words(crib):
     assert "(four fifteens and six pairs)" in crib("advise", "5 5 5 5 7 8", "--dealer").out
+
+
+def advice(crib, hand, scores, starter, discards, *more):
+    words = "--scores", scores, "--starter", starter, "--discards", discards, *more
+    return crib("advise", hand, *words, "--json").json
+
+
+def test_a_hand_that_is_one_short_is_told_to_play_for_the_go(crib):
+    found = advice(crib, "AD 2D 3H 9S", "115-106*", "7D", "5H 8D")
+    first = found["reasons"][0]
+    assert first.startswith("You count 5 and need 6, so one pegged point wins.")
+    assert ("for the go" in first, next(iter(found["comparison"]["causes"]))) == (True, "go")
+
+
+def test_a_grade_follows_the_cost_even_of_a_card_that_the_champion_may_play(crib):
+    found = advice(crib, "6H 9H TS JD", "4*-0", "5S", "AC QC", "--played", "AH 9H TH JD TD")
+    best, other = found["options"]
+    assert best["win_chance"] - other["win_chance"] > 0.007
+    assert (best["grade"], other["grade"] in ERRORS) == ("best", True)
+    assert "equally" not in found["headline"]
+
+
+def test_a_reply_that_wins_the_game_is_named_first(crib):
+    found = advice(crib, "5D 5S 5C 4H", "112-119*", "KD", "QH 8D")
+    assert found["headline"] == "Play 4H."
+    assert "fifteen for 2 and wins the game" in found["reasons"][0]
+
+
+def test_a_card_that_wins_needs_no_other_reason(crib):
+    found = advice(crib, "5D 9S 2C 4H", "119*-119", "KD", "QH 8D", "--played", "TS")
+    assert found["reasons"][0].startswith("5D scores fifteen for 2, and wins the game (")
+    assert len(found["reasons"]) == 2  # The other gives the two chances.

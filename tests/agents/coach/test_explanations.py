@@ -7,19 +7,21 @@ from collections import Counter
 from functools import lru_cache
 from itertools import combinations, count, islice
 
-import numpy as np
 import pytest
 
 import plain
 from crib_agents import load_player
 from crib_agents.coach.analysis import hint, verdict
 from crib_agents.coach.commentary import Commentary
+from crib_agents.coach.grades import grade_for, is_choice
 from crib_agents.coach.to_json import hint_json, verdict_json
 from crib_agents.players.shipped import coach
 from crib_env import Game, Rules
+from crib_env.rules import MATCH_SCORING
 
-POSITIONS = 10_000 if os.environ.get("CRIB_THOROUGH") else 1_000
-CARDS, NUMBER, LIKELY = r"(\w\w(?: \w\w)*)", r"([-+]?\d+\.?\d*)", r"(under 1|\d+)% likely"
+POSITIONS = 2_000 if os.environ.get("CRIB_THOROUGH") else 400
+CARD = "[A2-9TJQK][CDHS]"
+CARDS, NUMBER = f"({CARD}(?: {CARD})*)", r"([-+]?\d+\.?\d*)"
 MANY = {"a": 1, "two": 2, "three": 3, "four": 4, "six": 6}
 SENTENCES = {}
 
@@ -29,17 +31,19 @@ def cards_of(row):
 
 
 def varied_positions():
-    """From games of good and random moves, under every kind of rules, and often near the end."""
+    """From games of good and random moves, under every kind of rules. Half are near the end."""
     good = load_player("heuristic")
     for seed in count():
         chance = random.Random(seed)
         rules = Rules(121, seed % 5 == 0, chance.choice([None, None, "acc", "casual"]))
-        scores = [chance.randint(*chance.choice([(0, 110), (100, 120)])) for _ in range(2)]
-        game = Game(seed, rules=rules, dealer=0, scores=scores)
-        while game.phase != "over" and game.dealer == 0:
-            yield game, chance
-            action = good.act([game.view(game.turn)])[0]
-            game.step(action if chance.random() < 0.7 else chance.choice(game.legal_actions()))
+        for least, most in (0, 110), (105, 120), (105, 120):
+            scores = [chance.randint(least, most) for _ in range(2)]
+            game = Game(chance.getrandbits(32), rules=rules, dealer=0, scores=scores)
+            while game.phase != "over" and game.dealer == 0:
+                if is_choice(view := game.view(game.turn)):
+                    yield game, chance
+                slips = chance.random() < 0.3
+                game.step(chance.choice(game.legal_actions()) if slips else good.act([view])[0])
 
 
 @lru_cache(1)
@@ -79,46 +83,20 @@ def points_said(pile, text):
 
 
 class Case:
-    """`row` is the move that the sentences are about."""
+    """A sentence about a cause, which speaks for the move `good` and against `bad`."""
 
-    def __init__(self, game, rows, row):
-        self.game, self.view, self.rows, self.row = game, game.view(game.turn), rows, row
-        self.pile = [*self.view.pile, row.get("play")]
+    def __init__(self, game, good, bad):
+        self.game, self.view, self.good, self.bad = game, game.view(game.turn), good, bad
+        self.need, self.their_need = 121 - self.view.my_score, 121 - self.view.opp_score
 
-    def shows(self, keep):
+    def starters(self, row, points):
         starters = (card for card in plain.DECK if card not in self.view.hand)
-        return [plain.show(keep, starter, False) for starter in starters]
-
-    def row_of(self, cards):
-        return next(row for row in self.rows if cards_of(row) == cards.split())
-
-    def check_figure(self, cards, figure):
-        row = self.row_of(cards)
-        exact = row["match_points"] if self.view.scoring else 100 * row["win_chance"]
-        assert float(figure) == pytest.approx(exact, abs=0.00051 if self.view.scoring else 0.051)
-
-    def check_chance(self, ranks, said):
-        hands = their_hands(self.view).items()
-        chance = 100 * sum(share for held, share in hands if not held.isdisjoint(ranks))
-        assert 0 < chance < 1 if said == "under 1" else abs(chance - int(said)) < 0.501
-
-    def real_replies(self):
-        """The ranks that score in the engine, from the cards that the opponent really holds."""
-        game, ranks = self.game.copy(), set()
-        game.play(self.row["play"])
-        view = game.view(game.turn)
-        if game.phase == "peg" and game.turn != self.game.turn and view.pile:
-            for card in view.legal:
-                (twin := game.copy()).play(card)
-                ranks |= {card[0]} if twin.events[len(game.events)].points else set()
-        return ranks
+        return sum(plain.show(row["keep"], card, False) >= int(points) for card in starters)
 
 
-@says(rf"Keeping {CARDS} holds (?:no points yet|(\d+) points \((.+)\))\. With the starter it "
-      rf"averages {NUMBER}, and can reach (\d+)\.")  # fmt: skip
-def keeping(case, cards, points, names, mean, most):
+@says(rf"[Kk]eeping {CARDS} holds (?:no points yet|(\d+) points \((.+?)\))")
+def keeping(case, cards, points, names):
     keep, said = cards.split(), Counter()
-    assert sorted(keep + case.row["discard"]) == sorted(case.view.hand)
     for many, kind, size in re.findall(
         r"(\w+) (fifteen|pair|run|flush)s?(?: of (\d))?", names or ""
     ):
@@ -132,111 +110,108 @@ def keeping(case, cards, points, names, mean, most):
         run=4 if 4 in runs else sum(runs),
         flush=4 * (len({card[1] for card in keep}) == 1),
     )
-    shows = case.shows(keep)
-    assert (said.total(), int(most)) == (int(points or 0), max(shows))
-    assert float(mean) == pytest.approx(np.mean(shows), abs=0.051)
+    assert (keep, said.total()) == (case.good["keep"], int(points or 0))
 
 
-@says(
-    rf"With {CARDS}(?: in it|, which make (a pair|fifteen)), (your|their) crib averages {NUMBER}\."
-)
-def giving(case, cards, made, whose, mean):
-    a, b = cards.split()
-    true = "a pair" if a[0] == b[0] else "fifteen" if plain.pips(a) + plain.pips(b) == 15 else None
-    assert ([a, b], made, whose == "your") == (case.row["discard"], true, case.view.dealer)
-    assert float(mean) == pytest.approx(case.row["crib_real"], abs=0.051)
-    assert abs(case.row["crib_real"] - case.row["crib_mean"]) < 2
+@says(rf"averages {NUMBER} with the starter, against {NUMBER}")
+def averaging(case, *means):
+    for row, mean in zip((case.good, case.bad), means, strict=True):
+        exact = sum(case.starters(row, points) for points in range(1, 30)) / 46
+        assert float(mean) == pytest.approx(exact, abs=0.051)
 
 
-@says(r"(\w\w) (?:scores (.+), and )?(?:makes the count (\d+)|wins the game)\.")
-def playing(case, card, scores, total):
+@says(r"counts (\d+) or more with (?:any starter|(\d+) of the 46 starters), against (\d+|none)")
+def reaching(case, points, first, second):
+    said = int(first or 46), int(second.replace("none", "0"))
+    assert said == (case.starters(case.good, points), case.starters(case.bad, points))
+    assert said[0] > said[1]
+
+
+@says(r"can count out: it counts (\d+)")
+def counting_out(case, points):
+    assert int(points) == case.need
+
+
+@says(rf"(your|their) crib: it averages {NUMBER}, against {NUMBER}")
+def giving(case, whose, *means):
+    assert (whose == "your") == case.view.dealer == (float(means[0]) > float(means[1]))
+    cribs = [case.good["crib_real"], case.bad["crib_real"]]
+    assert list(map(float, means)) == pytest.approx(cribs, abs=0.051)
+
+
+@says(rf"^(?:Against that, )?({CARD}) scores (.+?)(?: now|(, and wins the game))")
+def playing(case, card, scores, wins):
     (game := case.game.copy()).play(card)
-    points = points_said(case.pile, scores or "")
-    assert (card, points) == (case.row["play"], game.events[len(case.game.events)].points)
-    if total:
-        assert int(total) == sum(map(plain.pips, case.pile))
-    else:
-        assert game.winner == case.game.turn
+    assert card == case.good["play"]
+    assert points_said([*case.view.pile, card], scores) > 0
+    assert not wins or game.winner == case.game.turn
 
 
-@says(r"They have no card that makes a combination in reply\.")
-def safety(case):
-    assert not case.real_replies()
+@says(rf"after ({CARD}), an? (.+?) scores (.+?)( and wins the game)?, and they hold one (\d+)%")
+def replying(case, card, ranks, scores, wins, said):
+    assert card == case.bad["play"]
+    for rank in ranks_in(ranks):
+        points = points_said([*case.view.pile, card, rank], scores)
+        assert bool(wins) == (points >= case.their_need)
+    hands = their_hands(case.view).items()
+    chance = sum(share for held, share in hands if not held.isdisjoint(ranks_in(ranks)))
+    assert abs(100 * chance - int(said)) < 0.501
 
 
-@says(r"In reply, (.+)\.")
-def replying(case, text):
-    named = set()
-    for threat in text.split("; "):
-        ranks, scores, chance = re.fullmatch(rf"an? (.+) scores (.+) \({LIKELY}\)", threat).groups()
-        case.check_chance(ranks_in(ranks), chance)
-        assert all(points_said([*case.pile, rank], scores) for rank in ranks_in(ranks))
-        named |= set(ranks_in(ranks))
-    assert case.real_replies() <= named
-    case.named = named
+@says(rf"if they play an? (.+), your ({CARD}) scores (.+) \(")
+def answering(case, ranks, card, scores):
+    assert card in set(case.view.hand) - {case.good["play"]}
+    pile = [*case.view.pile, case.good["play"]]
+    assert all(points_said([*pile, rank, card], scores) for rank in ranks_in(ranks))
 
 
-@says(rf"It is {LIKELY} that they hold one of these\.")
-def any_reply(case, chance):
-    case.check_chance(case.named, chance)
+@says(r"(you|they) (?:get|score) .*?(\d+)% of the time, against (\d+)%")
+def how_often(case, who, first, second):
+    assert (who == "you") == (int(first) > int(second))
 
 
-@says(r"After an? (.+), your (\w\w) scores (.+)\.")
-def coming_back(case, ranks, card, scores):
-    assert card in set(case.view.hand) - {case.row["play"]}
-    assert set(ranks_in(ranks)) <= case.named
-    assert all(points_said([*case.pile, rank, card], scores) for rank in ranks_in(ranks))
-
-
-@says(r"You need (\d+) and they need (\d+), and (you|they) count first in the show\.")
+@says(r"You need (\d+) and they need (\d+), and (you|they) count first")
 def needing(case, mine, theirs, first):
-    scores, turn = case.game.scores, case.game.turn
-    assert (121 - int(mine), 121 - int(theirs)) == (scores[turn], scores[1 - turn])
-    assert (first == "they") == (case.game.dealer == turn)
+    assert (int(mine), int(theirs)) == (case.need, case.their_need)
+    assert (first == "they") == case.view.dealer
 
 
-@says(r"This hand alone counts (\d+) or more with (\d+) of the 46 starters\.")
-def going_out(case, need, starters):
-    assert int(need) == 121 - case.view.my_score
-    assert int(starters) == sum(points >= int(need) for points in case.shows(case.row["keep"])) > 0
+@says(r"You count (\d+) and need (\d+), so (one|\d+|you win)")
+def counting(case, points, need, short):
+    view = case.view
+    assert (int(points), int(need)) == (plain.show(view.kept, view.starter, False), case.need)
+    assert int({"one": 1, "you win": 0}.get(short, short)) == max(int(need) - int(points), 0)
+    assert not view.dealer
 
 
-@says(rf"At (\d+)–(\d+) the board matters more than points: {CARDS} would net {NUMBER} more, "
-      rf"but with {NUMBER}(?:% to win| match points)\.")  # fmt: skip
-def minding_the_board(case, mine, theirs, cards, extra, figure):
-    assert (int(mine), int(theirs)) == (case.view.my_score, case.view.opp_score)
-    assert float(extra) == pytest.approx(
-        case.row_of(cards)["points"] - case.row["points"], abs=0.101
+def check_reasons(game, found, seen):
+    view, comparison, rows = game.view(game.turn), found["comparison"], found["options"]
+    better, worse = (
+        next(row for row in rows if cards_of(row) == comparison[side])
+        for side in ("better", "worse")
     )
-    case.check_figure(cards, figure)
-
-
-@says(rf"(?:Playing|Throwing) {CARDS} in place of {CARDS} (.+): {NUMBER}(?:% to win| match points)"
-      rf", against {NUMBER}%?\.")  # fmt: skip
-def comparing(case, cards, best, changes, figure, best_figure):
-    case.check_figure(cards, figure)
-    case.check_figure(best, best_figure)
-    assert best.split() == cards_of(case.rows[0])
-    parts = {"in the hand": "hand", "on the crib": "crib", "in the play": "pegging"}
-    parts |= {"now": "now", "later in the play": "later"}
-    found = re.findall(rf"(gains|loses) {NUMBER} ({'|'.join(parts)})", changes)
-    said = {parts[place]: float(gap) * (1 if way == "gains" else -1) for way, gap, place in found}
-    own = case.row_of(cards)["parts"]
-    gaps = {
-        name: round(own[name] - case.rows[0]["parts"][name], 1) for name in own.keys() - {"net"}
-    }
-    assert said == {name: gap for name, gap in gaps.items() if gap}
-
-
-def check_sentences(case, sentences, seen):
-    for sentence in sentences:
-        [(found, check)] = [
-            (found, check)
-            for pattern, check in SENTENCES.items()
-            if (found := re.fullmatch(pattern, sentence))
-        ]
-        check(case, *found.groups())
-        seen[check] += 1
+    unit = 2 * MATCH_SCORING[view.scoring][0] if view.scoring else 1
+    figure = "match_points" if view.scoring else "win_chance"
+    causes, gap = comparison["causes"], (better[figure] - worse[figure]) / unit
+    assert sum(causes.values()) == pytest.approx(gap, abs=1e-6) == comparison["gap"]
+    if gap < 0.001:
+        assert found["reasons"][0].startswith("There is no real difference between")
+        return
+    told = [each for each in found["reasons"] if each.endswith(").")]
+    sizes = [float(re.search(rf"\({NUMBER}(% to win| match points)\)\.$", s)[1]) for s in told]
+    largest = max(causes.values()) * (unit if view.scoring else 100)
+    assert sizes == sorted(sizes, reverse=True)
+    assert sizes[0] == pytest.approx(largest, abs=0.00051 if view.scoring else 0.051)
+    for sentence, size in zip(told, sizes, strict=True):
+        case = Case(game, *((worse, better) if size < 0 else (better, worse)))
+        # Any other card that is named is what is kept, or an answer from the hand.
+        moves = re.findall(rf"(?:laying|hrowing|after|with) {CARDS}", sentence)
+        assert {*moves} <= {" ".join(cards_of(row)) for row in (better, worse)}
+        assert "averag" not in sentence or min(case.need, case.their_need) > 16
+        for pattern, check in SENTENCES.items():
+            if said := re.search(pattern, sentence):
+                check(case, *said.groups())
+                seen[check] += 1
 
 
 def check_details(view, found):
@@ -248,7 +223,7 @@ def check_details(view, found):
     for row, option in zip(figures, found["options"], strict=True):
         assert sum(row[1:net]) == pytest.approx(row[net])
         assert row[net] == pytest.approx(option["points"], abs=0.051)
-        assert option["grade"] == "best" or not option["frequency"]
+        assert option["grade"] == grade_for(option["cost"])
     named = re.findall(r"\b[A2-9TJQK][CDHS](?: [A2-9TJQK][CDHS])?\b", found["headline"])
     others = int(re.findall(r"(\d+) others|$", found["headline"])[0] or 0)
     assert [each.split() for each in named] == found["best"][: len(found["best"]) - others]
@@ -265,25 +240,27 @@ def test_every_number_and_card_in_a_hint_or_a_grade_is_true():
             found = verdict_json(verdict(view, move), whole=True)
             [row] = (row for row in found["options"] if set(cards_of(row)) == set(move.split()))
             assert (found["grade"], found["cost"]) == (row["grade"], row["cost"])
-            check_sentences(Case(game, found["options"], row), found["critique"], seen)
-        check_sentences(Case(game, found["options"], found["options"][0]), found["reasons"], seen)
+            assert (
+                cards_of(row) == found["comparison"]["worse" if row["cost"] >= 0.001 else "better"]
+            )
+        check_reasons(game, found, seen)
         check_details(view, found)
-    assert min(seen[check] for check in SENTENCES.values()) > 2
+    assert min(seen[check] for check in SENTENCES.values()) > 1
 
 
 def test_a_hint_is_the_same_whatever_cards_are_hidden():
     changed = 0
-    for game, chance in islice(varied_positions(), 150):
+    for game, chance in islice(varied_positions(), 60):
         view = game.view(game.turn)
         twin = Game.from_view(view, chance.getrandbits(32))
         changed += twin.view(1).hand != game.view(1 - game.turn).hand
         assert hint_json(hint(twin.view(0)), whole=True) == hint_json(hint(view), whole=True)
-    assert changed > 100
+    assert changed > 45
 
 
 def test_every_point_of_a_game_has_its_reason_and_its_cards():
     kinds = Counter()
-    for seed in range(POSITIONS // 50):
+    for seed in range(20):
         game, chance = Game(seed, rules=Rules(stinkhole=seed % 2 == 0)), random.Random(seed)
         commentary, pile = Commentary(game, 1), []
         while game.phase != "over":

@@ -31,11 +31,8 @@ def of_discards(
     errors = logits.sigmoid() - won
     luck = errors.mean(1, keepdim=True)
     board: Tensor = (outputs[:, -1, 0].sigmoid() - most.float()).square().mean()
-    return (
-        (errors - luck).square().mean()
-        + _LEVEL_WEIGHT * luck.square().mean()
-        + _BOARD_WEIGHT * board
-    )
+    gaps: Tensor = (errors - luck).square().mean() + _LEVEL_WEIGHT * luck.square().mean()
+    return gaps + _BOARD_WEIGHT * board
 
 
 def of_plays(network: nn.Module, plays: Plays) -> Tensor:

@@ -98,8 +98,7 @@ def test_a_discards_chance_is_that_of_the_board_on_average():
             chances = [coach().advise(game.view(seat))[0].win_chance for game in games]
             needs = [rules.target - score for score in scores]
             pone = coach().payoffs(rules.stinkhole).before_deal[needs[0], needs[1], WIN]
-            # Near the end it discards for the position, which the board's deals do not.
-            assert -0.035 < np.mean(chances) - abs(seat - pone) < 0.06
+            assert np.mean(chances) == pytest.approx(abs(seat - pone), abs=0.035)
 
 
 def test_it_survives_pickling():

@@ -10,11 +10,13 @@ from crib_agents import load_player
 from crib_agents.coach.position import read_position
 from crib_agents.players.blueprint.beliefs import HOLDING, thin_range
 from crib_agents.players.blueprint.board import WIN
-from crib_agents.players.shipped import coach
+from crib_agents.players.shipped import blueprint_player, coach
 from crib_env import Game, Rules
 from crib_env.cards import RANKS
 from crib_env.view import pack_views
 from helpers import ROOT, pegging_game, play, positions
+
+V3 = blueprint_player("champion-v3")
 
 
 def plays(games, low=0, high=121, **rules):
@@ -33,7 +35,7 @@ def plain():
 def test_a_close_last_card_is_settled_as_the_enumeration_settles_it(plain):
     cards = {"starter": "JC", "discards": "2D 7H", "played": "4H 8D KS 9H QD"}
     view = read_position("AC 8D 9H TS", scores="111*-114", **cards).view
-    stated = {option.cards[0]: option.win_chance for option in coach().advise(view)}
+    stated = {option.cards[0]: option.win_chance for option in V3.advise(view)}
     # The search lets the opponent's last card be in the crib too.
     assert stated == pytest.approx(plain["enumerate_chances"](view, evenly=False), abs=0.003)
 
@@ -45,20 +47,12 @@ def test_last_cards_agree_with_a_plain_enumeration(plain):
     assert (off < 0.3, lost < 0.05) == (True, True)
 
 
-def test_advice_lowers_the_searchs_chances_only_while_the_opponent_has_a_choice():
-    lowered = 0
-    for game in plays(12, low=100, high=118):
+def test_advice_states_the_searchs_own_chances():
+    for game in plays(6, low=100, high=118):
         view = game.view(game.turn)
-        has_choice = len(game.view(1 - game.turn).hand) > 1
         searched = coach().play_values(pack_views([view]))[0, :, WIN]
         for option in coach().advise(view):
-            chance = searched[RANKS.index(option.cards[0][0])]
-            if has_choice and 0.01 < chance < 0.99:
-                lowered += 1
-                assert chance - 0.17 < option.win_chance < chance
-            elif not has_choice or chance in (0, 1):
-                assert option.win_chance == pytest.approx(chance)
-    assert lowered > 20
+            assert option.win_chance == pytest.approx(searched[RANKS.index(option.cards[0][0])])
 
 
 def best_points(games, seat):
@@ -173,7 +167,7 @@ def test_it_mixes_as_often_as_it_says():
     assert np.bincount(moves, minlength=28) / 1500 == pytest.approx(rates[at], abs=0.04)
 
 
-@pytest.mark.parametrize("name", ["champion-v3", "champion-v3:sample"])
+@pytest.mark.parametrize("name", ["champion-v3", "champion-v3:sample", "champion-v4"])
 def test_it_never_misses_a_card_that_wins_on_the_spot(name):
     player, chances = load_player(name), 0
     for game in plays(100, 115):

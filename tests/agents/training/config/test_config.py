@@ -40,7 +40,7 @@ def test_a_shipped_config_loads_and_is_written_back_whole(load, name):
 
 
 def test_the_config_champion_is_the_newest_champions():
-    assert find_config("champion") == find_config("champion-v3")
+    assert find_config("champion") == find_config("champion-v4")
 
 
 def test_the_defaults_are_quick():

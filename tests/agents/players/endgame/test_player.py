@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from crib_agents import evaluate, load_player, win_chance
+from crib_agents.coach.position import read_position
+from crib_agents.players.blueprint.needs import ENDGAME
+from crib_agents.players.endgame.keeps import needs_when_dealt
+from crib_agents.players.loading import model_player
+from crib_agents.players.model_file import Model
+from crib_agents.players.shipped import coach
+from crib_env import Game, InputError, Rules
+from crib_env.view import pack_views
+from helpers import positions
+
+
+def discards(scores, rules, games):
+    """Pone's views and the dealer's, VIEW[games] each."""
+    dealt = [Game(seed, dealer=1, scores=scores, rules=rules) for seed in range(games)]
+    pones = pack_views([game.view(0) for game in dealt])
+    for game in dealt:
+        game.step(0)
+    return pones, pack_views([game.view(1) for game in dealt])
+
+
+@pytest.mark.parametrize(
+    ("scores", "rules"),
+    [
+        ((112, 118), Rules()),
+        ((115, 119), Rules()),
+        ((115, 117), Rules()),
+        ((55, 57), Rules(61)),
+        ((119, 120), Rules(stinkhole=True)),
+    ],
+    ids=str,
+)
+def test_each_seats_stated_chance_is_the_share_that_it_wins(scores, rules):
+    player = coach().without_search()
+    match = evaluate(player, player, 6_000, 3, rules, scores=scores, adjust=False)
+    won = match.first_dealer["b"]["win_rate"]
+    pones, dealers = (
+        coach().discard_chances(views).max(axis=1).mean()
+        for views in discards(scores, rules, 1_500)
+    )
+    stated = [pones, 1 - dealers, win_chance(*scores, dealer=False, rules=rules)]
+    assert stated == pytest.approx([won] * 3, abs=0.03)
+
+
+def test_with_the_dealer_three_from_home_it_keeps_cards_that_can_defend():
+    view = read_position("4C 5D 6H 7S 8C 9D", scores="112-118*").view
+    chances = {"".join(c[0] for c in each.cards): each.win_chance for each in coach().advise(view)}
+    assert chances["78"] > max(chances.values()) - 0.01
+    assert chances["45"] < chances["78"] - 0.03 < 0.2
+
+
+def test_it_expects_a_dealer_who_must_peg_to_keep_low_cards():
+    def low_cards(scores):
+        game = Game(1, dealer=1, scores=scores)
+        game.step(0), game.step(0)
+        hands = coach().opponent_hands(game.view(0))
+        return sum(h.probability * sum(rank in "A234" for rank in h.ranks) for h in hands)
+
+    assert low_cards((112, 118)) > low_cards((0, 0)) + 0.1
+
+
+def test_a_deal_stays_on_the_side_of_the_line_where_it_began():
+    for seed in range(40):
+        start, rules = 121 - ENDGAME - seed % 2, Rules(stinkhole=seed % 3 == 0)
+        for game in positions(seed, scores=(start, start + 5), dealer=1, rules=rules):
+            if game.dealer != 1 or game.phase == "over":
+                break
+            views = pack_views([game.view(game.turn)])
+            assert needs_when_dealt(views).tolist() == [[121 - start, 116 - start]]
+            assert coach().in_endgame(views).tolist() == [seed % 2 == 0]
+
+
+def test_it_leaves_a_deal_with_a_skunk_at_stake_to_the_tables():
+    view = Game(0, dealer=1, scores=(88, 116)).view(0)
+    views = pack_views([view, replace(view, scoring="acc"), replace(view, scoring="games")])
+    assert coach().in_endgame(views).tolist() == [True, False, True]
+
+
+def test_a_level_keeps_its_version():
+    views = [game.view(game.turn) for game in positions(2, scores=(112, 116))][:2]
+    rates = [
+        load_player(name).probabilities(views) for name in ("novice", "novice-v4", "novice-v3")
+    ]
+    assert np.array_equal(rates[0], rates[1])
+    assert not np.allclose(rates[0], rates[2])
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("discard.0.weight", lambda array: array[:, 1:]),
+        ("play.1.weight", lambda array: array + np.nan),
+        ("their_keeps.2.bias", lambda array: array[1:]),
+    ],
+)
+def test_a_damaged_model_is_refused(name, damage):
+    model = coach().model
+    with pytest.raises(InputError, match="damaged"):
+        model_player(Model(model.architecture, model.weights | {name: damage(model.weights[name])}))

@@ -1,0 +1,52 @@
+import pytest
+
+from crib_agents import Policy, exploit, train
+from crib_agents.players.shipped import SHIPPED
+from crib_agents.training.config.loading import find_config, load_config
+from crib_env import Game
+from helpers import first_legal, weights
+
+pytestmark = pytest.mark.usefixtures("crib")
+
+SMALL = {"endgame.deals": 64, "round_steps": 128, "validations": 0, "evaluation_games": 4}
+SMALL |= {"validation_opponents": "greedy"}
+
+
+def test_the_config_champion_v4_is_the_recipe_of_that_model():
+    folder = SHIPPED["champion-v4"]
+    assert load_config(find_config("champion-v4")) == load_config(folder / "config.yaml")
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 15e6
+
+
+def test_a_run_that_is_stopped_ends_as_one_that_never_was(crib):
+    class Stop(Exception):
+        pass
+
+    def stop(now):
+        if now.steps == 128:
+            raise Stop
+
+    whole = train("champion-v4", SMALL | {"steps": 256})
+    with pytest.raises(Stop):
+        train("champion-v4", SMALL | {"steps": 256}, out="parts", progress=stop)
+    half = weights("parts")
+    crib("train", "--resume", "parts")
+    assert weights("parts") == weights(whole) != half
+    assert whole.result["trained_against"] == ["self"]
+
+
+def test_the_response_learns_what_its_opponent_keeps():
+    settings = SMALL | {"steps": 4_096, "round_steps": 4_096, "endgame.watched_share": 1}
+    settings |= {"endgame.learning_rate": 0.004}
+    throws_low = Policy(first_legal)
+    found = exploit(throws_low, settings, games=40, only="endgame", scores="110-110")
+    assert (found.method, found.match.scores, found.trials) == ("endgame", "110-110*", {})
+    game = Game(1, dealer=1, scores=(112, 118))
+    game.step(0), game.step(0)
+    hands = found.response.opponent_hands(game.view(0))
+    assert sum(hand.probability for hand in hands if "A" in hand.ranks) < 0.15
+
+
+def test_it_starts_only_from_its_own_kind_and_has_one_opponent(crib):
+    assert "such as champion-v4" in crib("train", "champion-v4", "endgame.start=zero").refusal
+    assert "one opponent" in crib("train", "champion-v4", "opponents=[self, greedy]").refusal
