@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from crib_agents import evaluate
+from crib_agents import evaluate, load_player
 from manual import percent
 
 _SCORES = range(108, 121)
@@ -12,6 +12,7 @@ _SCORES = range(108, 121)
 
 def late_games(a: object, b: object, games: int, seed: int) -> tuple[int, str]:
     """Share about so many games among the scores. Return how many, and how often `a` won."""
+    a, b = load_player(a), load_player(b)  # Once, and not for each score.
     starts = list(product(_SCORES, _SCORES))
     matches = [
         evaluate(
