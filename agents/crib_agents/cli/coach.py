@@ -120,8 +120,8 @@ def review(
 ) -> None:
     """Review a finished game, and check that its deals follow from its seed (else status 1)."""
     from crib_agents.coach.review import review
-    from crib_agents.coach.text import review_lines
-    from crib_agents.coach.to_json import review_json
+    from crib_agents.coach.review_json import review_json
+    from crib_agents.coach.review_text import review_lines
     from crib_env.record_text import load_record
 
     check_choice("--side", side.upper(), ("A", "B"))

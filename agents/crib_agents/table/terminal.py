@@ -2,7 +2,8 @@
 
 from crib_agents.coach.analysis import hint, verdict
 from crib_agents.coach.commentary import Json
-from crib_agents.coach.text import accuracy_line, hint_line, hint_table, review_lines, verdict_lines
+from crib_agents.coach.review_text import accuracy_line, review_lines
+from crib_agents.coach.text import hint_line, hint_table, verdict_lines
 from crib_agents.support.console import print_table, print_wrapped
 from crib_agents.support.files import write_whole
 from crib_agents.table.game import PERSON, Setup, TableGame

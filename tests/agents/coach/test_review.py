@@ -10,7 +10,7 @@ from crib_agents.coach.analysis import verdict
 from crib_agents.coach.drills import DRILLS, drill
 from crib_agents.coach.grades import ERRORS, Marks, grade_for, graded_moves
 from crib_agents.coach.review import review
-from crib_agents.coach.to_json import review_json
+from crib_agents.coach.review_json import review_json
 from crib_env import IllegalMove, Record, Rules, load_record
 from crib_env.record_text import write_record
 from helpers import DATA

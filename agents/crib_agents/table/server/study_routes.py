@@ -10,7 +10,8 @@ from crib_agents.coach.commentary import Json
 from crib_agents.coach.drills import drill
 from crib_agents.coach.position import read_position
 from crib_agents.coach.review import review
-from crib_agents.coach.to_json import hint_json, position_json, review_json, verdict_json
+from crib_agents.coach.review_json import review_json
+from crib_agents.coach.to_json import hint_json, position_json, verdict_json
 from crib_agents.table.practice import Practice
 from crib_agents.table.progress import game_list, opponent_statistics, trends
 from crib_agents.table.server.requests import Analysis, Answer, Number, Upload
