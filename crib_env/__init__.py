@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from crib_env.record import Record
     from crib_env.record_text import load_record, read_record
     from crib_env.view import View, Views
+    from crib_env.written.reading import load_game, read_game
 
 __all__ = [
     "Game",
@@ -35,10 +36,12 @@ __all__ = [
     "encode",
     "env",
     "from_views",
+    "load_game",
     "load_record",
     "parallel_env",
     "parse_cards",
     "raw_env",
+    "read_game",
     "read_record",
     "score_hand",
     "vector_env",
@@ -58,6 +61,7 @@ __getattr__, _, _ = lazy_loader.attach(
         "record": ["Record"],
         "record_text": ["load_record", "read_record"],
         "view": ["View", "Views"],
+        "written.reading": ["load_game", "read_game"],
     },
 )
 

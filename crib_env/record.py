@@ -21,7 +21,7 @@ class RecordedMove(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """A whole game, as its cards and its moves.
+    """A game, as its cards and its moves.
 
     A move is two cards, one card or a claim, as text. With no `stack`, the seed deals.
     """
@@ -37,11 +37,15 @@ class Record:
     seal: str = ""  # `sealed(salt, seed)`, as it was shown before the first card.
     stack: tuple[str, ...] = ()
     moves: tuple[str, ...] = ()
+    scores: tuple[int, int] = (0, 0)  # Before the first deal.
+    hinted: tuple[int, ...] = ()  # The places of the moves that were made after a hint.
 
     def begin(self) -> Game:
         """Return the game before its first move."""
         dealer = None if self.cut and not self.stack else self.dealer
-        return Game(self.seed, self.number, self.rules, dealer, (0, 0), self.stack, self.muggins)
+        return Game(
+            self.seed, self.number, self.rules, dealer, self.scores, self.stack, self.muggins
+        )
 
     def replay(self, game: Game) -> Iterator[str]:
         """Take a game from `begin` through the moves, yielding each just before it is made."""

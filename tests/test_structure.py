@@ -14,7 +14,7 @@ from helpers import ROOT
 LAYERS = [
     "crib_env: version errors text_file cards rules scoring",
     "crib_env: engine",
-    "crib_env: moves view checks events game record record_text",
+    "crib_env: moves view checks events game order_of_play record written record_text",
     "crib_env: observations rewards",
     "crib_env: render",
     "crib_env: envs",

@@ -87,7 +87,8 @@ def test_a_version_1_record_replays_to_its_result():
 def test_a_version_2_record_keeps_its_scoring():
     text = (DATA / "record-v2.txt").read_text(encoding="utf-8")
     record = read_record(text)
-    assert (record.rules, write_record(record)) == (Rules(61, scoring="acc"), text)
+    assert record.rules == Rules(61, scoring="acc")
+    assert write_record(record) == text.replace("record: 2", "record: 3")
     check_deals(record)
 
 

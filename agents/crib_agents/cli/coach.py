@@ -22,7 +22,7 @@ from crib_agents.cli.common import (
 )
 from crib_agents.players import MOVE_TIME
 from crib_agents.support.console import print_table, print_wrapped
-from crib_env.errors import InputError, check_choice
+from crib_env.errors import InputError
 from crib_env.rules import FULL_BOARD, Rules
 from crib_env.scoring import score_hand
 
@@ -41,7 +41,9 @@ def advise(
     discards: Annotated[
         str, typer.Option(help="In the play: the two that you threw, if known.")
     ] = "",
-    played: Annotated[str, typer.Option(help="In the play: both sides' cards, in order.")] = "",
+    played: Annotated[
+        str, typer.Option(help="In the play: both sides' cards, in order, and any go.")
+    ] = "",
     target: Target = FULL_BOARD,
     stinkhole: Stinkhole = False,
     scoring: Scoring = None,
@@ -114,18 +116,27 @@ def diagnose(
 
 
 def review(
-    record: Annotated[Path, typer.Argument(help="A game, as the table or crib eval saved it.")],
-    side: Annotated[str, typer.Option(help="Whose play to review: A or B.")] = "A",
+    record: Annotated[
+        Path, typer.Argument(help="A game, as it was saved or as you wrote it down.")
+    ],
+    side: Annotated[
+        str | None,
+        typer.Option(
+            help="Whose play to review: A, B or a name. By default A, if A's cards are known."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Review a finished game, and check that its deals follow from its seed (else status 1)."""
-    from crib_agents.coach.review import review
+    """Review a game, and point out its miscounts. Deals that do not fit its seed give status 1."""
+    from crib_env.written.reading import load_game
+
+    game = load_game(record)
+
+    from crib_agents.coach.review import review, seat_named
     from crib_agents.coach.review_json import review_json
     from crib_agents.coach.review_text import review_lines
-    from crib_env.record_text import load_record
 
-    check_choice("--side", side.upper(), ("A", "B"))
-    result = review(load_record(record), "AB".index(side.upper()))
+    result = review(game, None if side is None else seat_named(game, side))
     if as_json:
         print_json(review_json(result, whole=True))
     else:

@@ -1,13 +1,17 @@
 """A game's events as one seat sees them, with the reason for every point."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from crib_env.cards import pips_of
 from crib_env.errors import listed
 from crib_env.events import Event
 from crib_env.game import Game
-from crib_env.record import Record, apply_move
+from crib_env.order_of_play import UNKNOWN
 from crib_env.scoring import Item
+from crib_env.written.deals import in_order
+from crib_env.written.game import WrittenGame
 
 Json = dict[str, Any]
 
@@ -43,29 +47,54 @@ class Commentary:
 
     def __init__(self, game: Game, seat: int) -> None:
         self._game, self._seat, self.events = game, seat, list[Json]()
-        self._scores, self._pile, self._played, self._starter = [0, 0], list[str](), 0, ""
+        self._scores, self._teller = [0, 0], _Teller(seat)
         self.catch_up("")
 
     def catch_up(self, own_move: str) -> None:
         """Add the events of the last move. `own_move` is empty if it was the other seat's."""
         for event in self._game.events[len(self.events) :]:
-            side = event.seat ^ self._seat
-            self._scores[side] = min(self._scores[side] + event.points, self._game.rules.target)
-            told: Json = vars(event) | {
-                "seat": side,
-                "items": [item._asdict() | {"name": item_name(item)} for item in event.items],
-                "scores": list(self._scores),
-            }
+            seat, target = event.seat, self._game.rules.target
+            self._scores[seat] = min(self._scores[seat] + event.points, target)
             if event.kind == "deal":
-                told["cards"] = self._game.view(self._seat).hand
+                event = replace(event, cards=self._game.view(self._seat).hand)
             elif event.kind == "discard":
-                told["cards"] = tuple(own_move.split())
-            elif event.kind in ("hand", "crib") and not side and own_move.isdecimal():
-                told["claim"] = int(own_move)
-            self._follow(event)
-            self.events.append(told | self._explain(event, told.get("claim")))
-            if event.kind == "last" or self._count == 31:
-                self._pile = []
+                event = replace(event, cards=tuple(own_move.split()))
+            claim = int(own_move) if own_move.isdecimal() else None
+            self.events.append(self._teller.tell(event, self._scores, claim))
+
+
+def commentary_of(game: WrittenGame, seat: int) -> list[Json]:
+    """Return all the events of a written game, as `Commentary` tells them to `seat`."""
+    teller, deals, events = _Teller(seat), {deal.number: deal for deal in game.deals}, []
+    for event, number, scores, claim in game.happenings:
+        if event.kind == "deal":
+            deal = deals[number]
+            event = replace(event, cards=in_order((*deal.kept[seat], *deal.discards[seat])))
+        elif event.kind == "discard" and event.seat == seat:
+            event = replace(event, cards=deals[number].discards[seat])
+        events.append(teller.tell(event, scores, claim))
+    return events
+
+
+class _Teller:
+    """Follows the play, so as to explain each event."""
+
+    def __init__(self, seat: int) -> None:
+        self._seat, self._pile, self._played, self._starter = seat, list[str](), 0, ""
+
+    def tell(self, event: Event, scores: Sequence[int], claim: int | None) -> Json:
+        told: Json = vars(event) | {
+            "seat": event.seat ^ self._seat,
+            "items": [item._asdict() | {"name": item_name(item)} for item in event.items],
+            "scores": [scores[self._seat], scores[1 - self._seat]],
+        }
+        if event.kind in ("hand", "crib") and event.seat == self._seat and claim is not None:
+            told["claim"] = claim
+        self._follow(event)
+        told |= self._explain(event, told.get("claim"))
+        if event.kind == "last" or self._count == 31:
+            self._pile = []
+        return told
 
     @property
     def _count(self) -> int:
@@ -73,7 +102,7 @@ class Commentary:
 
     def _follow(self, event: Event) -> None:
         if event.kind == "starter":
-            self._starter, self._played = event.cards[0], 0
+            self._starter, self._played, self._pile = event.cards[0], 0, []
         elif event.kind == "play":
             self._pile += event.cards
             self._played += 1
@@ -101,17 +130,9 @@ class Commentary:
         return {"reason": reason, "lit": lit}
 
 
-def commentary_of(record: Record, seat: int) -> list[Json]:
-    """Return all the events of a recorded game, as `seat` saw them."""
-    commentary = Commentary(game := record.begin(), seat)
-    for move in record.moves:
-        is_own = game.turn == seat
-        apply_move(game, move)
-        commentary.catch_up(move if is_own else "")
-    return commentary.events
-
-
 def _count_of(event: Event, claim: int | None) -> str:
+    if UNKNOWN in event.cards:
+        return f"Not every card is known: it {event.text}"
     due = sum(item.points for item in event.items)
     if claim is not None and claim > due:
         return f"{in_points(due)}, so {claim} is too many"

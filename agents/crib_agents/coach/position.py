@@ -3,20 +3,31 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from crib_agents.coach.order_of_play import Reading, read_play
-from crib_env.cards import SUITS, Cards, card_set, cards_in, listed_cards, parse_cards
+from crib_agents.coach.suits import with_suits
+from crib_env.cards import Cards, listed_cards, parse_cards
 from crib_env.checks import check_on_move
 from crib_env.errors import InputError, listed
 from crib_env.game import Game
+from crib_env.order_of_play import (
+    GO,
+    UNKNOWN,
+    ImpossiblePlay,
+    Order,
+    Said,
+    Side,
+    in_one_deck,
+    possible_orders,
+)
 from crib_env.rules import FULL_BOARD, Rules
 from crib_env.view import Play, View
 
 _SCORE = r"\s*(\*?)(\d{1,9})(\*?)"
 _SCORES = re.compile(rf"{_SCORE}\s*(?:[-\u2010-\u2015\u2212:,/ ]|to){_SCORE}\s*", re.IGNORECASE)
+_ASKER, _OPPONENT = 0, 1
 _USUAL_THROWS = "K8Q7T9J6"  # Low cards matter most in the play, so none is ruled out.
 
 
@@ -86,10 +97,9 @@ def discard_view(
     typed = parse_cards(hand, need_suits=False)
     if len(typed) != 6:
         raise InputError(f"A discard is made from six cards, not {listed_cards(typed)}.")
-    suits = _Suits(typed)
-    view = _before_play(suits.give(typed), dealer, scores, rules)
+    view, bare = with_suits(_before_play(typed, dealer, scores, rules))
     check_on_move(view)
-    return view, tuple(suits.made_up)
+    return view, bare
 
 
 def play_position(
@@ -101,9 +111,9 @@ def play_position(
     scores: tuple[int, int],
     rules: Rules,
 ) -> TypedPosition:
-    """Read a play from both players' cards in order. Suits and `discards` may be left out."""
-    four, thrown, turned, laid = (
-        parse_cards(cards, need_suits=False) for cards in (kept, discards, starter, played)
+    """Read a play from both players' cards in order. Suits, gos and `discards` may be left out."""
+    four, thrown, turned = (
+        parse_cards(cards, need_suits=False) for cards in (kept, discards, starter)
     )
     if len(four) != 4:
         raise InputError(f"In the play, give the four cards you kept, not {listed_cards(four)}.")
@@ -111,8 +121,10 @@ def play_position(
         raise InputError(f"The starter is one card, not {listed_cards(turned)}.")
     if len(thrown) not in (0, 2):
         raise InputError(f"Give both of your discards or neither, not {listed_cards(thrown)}.")
-    reading, *others = _in_one_deck(read_play(four, laid, dealer), (*thrown, *turned))
-    known = [*reading.hand, *(card for _, card in reading.history), *thrown, *turned]
+    play = _cards_and_gos(played)
+    order, *others = in_one_deck(read_play(four, play, dealer), (*thrown, *turned))
+    hand = order.hands[_ASKER]
+    known = [*hand, *(card for _, card in order.history), *thrown, *turned]
     assumed = []
     if any(len(card) == 1 for card in known):
         assumed.append("Where suits are left out, you are taken to have no flush and no nobs.")
@@ -120,86 +132,56 @@ def play_position(
         seen = Counter(card[0] for card in known)
         thrown = tuple(sorted(_USUAL_THROWS, key=seen.__getitem__)[:2])
         assumed.append(f"Your discards are taken to be {listed(thrown, 'and')}.")
-    if reading.their_gos:
-        counts = listed(map(str, reading.their_gos), "and")
-        assumed.append(f"The opponent is taken to have said go at {counts}.")
-    if any(_mine(other) != _mine(reading) for other in others):
-        assumed.append(
-            f"You are taken to hold {' '.join(reading.hand)} now. Suits would settle it."
-        )
-    suits = _Suits(known)
-    view = _in_play(reading, thrown, turned[0], suits, _before_play((), dealer, scores, rules))
-    Game.from_view(view)  # Refuses gos that no unseen cards could have made.
-    return TypedPosition(view, tuple(suits.made_up), tuple(assumed))
-
-
-def _mine(reading: Reading) -> list[bool]:
-    return [mine for mine, _ in reading.history]
-
-
-def _in_one_deck(readings: list[Reading], aside: tuple[str, ...]) -> list[Reading]:
-    """Return the readings that need no card twice and no fifth of a rank."""
-    possible, refusals = [], []
-    for reading in readings:
-        try:
-            cards = (*reading.hand, *(card for _, card in reading.history), *aside)
-            parse_cards(cards, need_suits=False)
-            possible.append(reading)
-        except InputError as refusal:
-            refusals.append(refusal)
-    if not possible:
-        raise refusals[0]
-    return possible
-
-
-class _Suits:
-    """Makes up the suits that were left out, so that they add no flush and no nobs."""
-
-    def __init__(self, typed: Iterable[str]) -> None:
-        self._typed, self.made_up = set(typed), list[str]()
-
-    def give(self, cards: Iterable[str], avoid: Iterable[str] = ()) -> tuple[str, ...]:
-        """Give each bare rank the suit that is rarest among the cards, sparing those in `avoid`."""
-        given, unwanted = list(cards), set(avoid)
-        for place, rank in enumerate(given):
-            if len(rank) == 1:
-                taken = Counter(card[1:] for card in given)
-                free = [rank + s for s in SUITS if rank + s not in {*self._typed, *self.made_up}]
-                given[place] = min(free, key=lambda card: (card in unwanted, taken[card[1]]))
-                self.made_up.append(given[place])
-        return tuple(given)
-
-
-def _in_play(
-    reading: Reading, thrown: tuple[str, ...], starter: str, suits: _Suits, view: View
-) -> View:
-    own = [*reading.hand, *(card for mine, card in reading.history if mine)]
-    jacks = [card for card in (*own, *thrown) if card[0] == "J"]
-    [starter] = suits.give([starter], (starter + jack[1:] for jack in jacks))
-    kept, thrown = (suits.give(cards, [f"J{starter[1]}"]) for cards in (own, thrown))
-    hand = cards_in(card_set(kept[: len(reading.hand)]))
-    theirs = suits.give(card for mine, card in reading.history if not mine)
-    by_side = {True: iter(kept[len(hand) :]), False: iter(theirs)}
-    history = tuple(Play(mine, next(by_side[mine])) for mine, _ in reading.history)
-    fitting = {card[0] for card in reading.playable}
-    return replace(
-        view,
+    if len(gos := order.gos_of(_OPPONENT)) > play.count(GO):
+        assumed.append(f"The opponent is taken to have said go at {listed(gos, 'and')}.")
+    if any(other.seats != order.seats for other in others) and GO not in play:
+        assumed.append(f"You are taken to hold {' '.join(hand)} now. Suits would settle it.")
+    history = tuple(Play(seat == _ASKER, card) for seat, card in order.history)
+    typed = replace(
+        _before_play(hand, dealer, scores, rules),
         phase="peg",
-        hand=hand,
-        legal=tuple(card for card in hand if card[0] in fitting),
-        kept=cards_in(card_set(kept)),
-        discards=cards_in(card_set(thrown)),
-        starter=starter,
-        pile=tuple(card for _, card in history[len(history) - reading.in_pile :]),
-        count=reading.count,
+        legal=tuple(order.playable(_ASKER)),
+        kept=order.kept(_ASKER),
+        discards=thrown,
+        starter=turned[0],
+        pile=tuple(card for _, card in history[len(history) - order.in_pile :]),
+        count=order.count,
         history=history,
+    )
+    view, bare = with_suits(typed)
+    Game.from_view(view)  # Refuses gos that no unseen cards could have made.
+    return TypedPosition(view, bare, tuple(assumed))
+
+
+def _cards_and_gos(played: Cards) -> list[str]:
+    text = played if isinstance(played, str) else " ".join(played)
+    first, *others = re.split(r"(?i)[(\[]?\bgo\b[)\]]?", text)
+    play = list(parse_cards(first, need_suits=False))
+    for cards in others:
+        play += [GO, *parse_cards(cards, need_suits=False)]
+    return play
+
+
+def read_play(kept: tuple[str, ...], play: Sequence[str], dealer: bool) -> list[Order]:
+    """Return each order of play that leaves the asker to move. The first puts the gos latest."""
+    sides = Side(kept, "you", "your"), Side((UNKNOWN,) * 4, "they", "the opponent's")
+    try:
+        orders = possible_orders(sides, _OPPONENT if dealer else _ASKER, list(map(Said, play)))
+    except ImpossiblePlay as cause:
+        raise InputError(f"This position is impossible: {cause}") from None
+    if mine := [order for order in orders if order.turn == _ASKER]:
+        return mine
+    if not orders[0].hands[_ASKER]:
+        raise InputError("There is nothing to advise: you have played all four of your cards.")
+    raise InputError(
+        f"This position is impossible to advise on: it is the opponent's turn, at a count of "
+        f"{orders[0].count}. " + ("Give their card too." if play else "Pone leads.")
     )
 
 
 def _before_play(
-    cards: tuple[str, ...], dealer: bool, scores: tuple[int, int], rules: Rules
+    hand: tuple[str, ...], dealer: bool, scores: tuple[int, int], rules: Rules
 ) -> View:
-    hand = cards_in(card_set(cards))
     return View(
         phase="discard",
         hand=hand,

@@ -4,46 +4,78 @@ from crib_agents.coach import review_text
 from crib_agents.coach.commentary import Json, commentary_of
 from crib_agents.coach.review import Move, Review, Step
 from crib_agents.coach.to_json import verdict_json
-from crib_env.cards import parse_cards
+from crib_env.written.deals import in_order
+from crib_env.written.game import Finding, WrittenGame
+from crib_env.written.words import assumption_sentences, finding_sentence
 
 _COSTLIEST, _LEAST_COST = 5, 0.001
 
 
 def review_json(review: Review, whole: bool = False) -> Json:
-    record = review.record
-    figures = {
+    game = review.game
+    checked, unchecked = review_text.checked(review), review_text.unchecked(review)
+    figures: Json = {
         "names": list(review.names),
+        "side": "AB"[review.seat],
+        "sides": ["AB"[seat] for seat in game.known_seats],
+        "date": game.date,
         "scores": list(review.scores),
         "won": review.won,
-        "target": record.rules.target,
+        "result": review_text.result_line(review),
+        "target": game.terms.rules.target,
+        "unit": review.unit,
+        "bounds": review.bounds,
         "split_percent": review.split_percent(),
+        "split_text": review_text.split_line(review),
         "accuracy": [marks.accuracy() for marks in review.marks],
         "marks": [
             marks.model_dump(include=None if whole else {"grades"}) for marks in review.marks
         ],
         "hints": review.hints,
         "steps": [_step(step, whole) for step in review.steps],
-        "events": commentary_of(record, review.seat),
-        "their_cards": [
-            {"dealt": turn.view.hand, "discards": parse_cards(turn.move)}
-            for turn in record.turns()
-            if turn.seat != review.seat and turn.view.phase == "discard"
-        ],
-        "fair": None if record.seed is None else not review.unfair,
-        "fairness": review_text.fairness(review),
+        "events": commentary_of(game, review.seat),
+        "their_cards": _their_cards(review),
+        "findings": [finding_json(finding, game) for finding in game.findings],
+        "assumed": assumption_sentences(game),
+        "checked": checked,
+        "unchecked": unchecked,
+        "fair": review.follows_from_seed,
+        "fairness": review.unfair or " ".join([*checked, *unchecked]),
     }
     if whole:
-        figures["curve"] = [{"deal": step.deal, "chance": step.chance} for step in review.curve()]
+        figures["curve"] = [_moment(step) for step in review.curve()]
         figures |= {"split": review.split(), "costliest": _costliest(review)}
     return figures
 
 
+def finding_json(finding: Finding, game: WrittenGame) -> Json:
+    names = "kind", "line", "deal", "written", "due"
+    return {name: getattr(finding, name) for name in names} | {
+        "text": finding_sentence(finding, game)
+    }
+
+
+def _their_cards(review: Review) -> list[Json | None]:
+    """List the opponent's cards by the deal's number, with None for a deal that is not written."""
+    deals, seat = review.game.deals, 1 - review.seat
+    cards: list[Json | None] = [None] * deals[-1].number
+    for deal in deals:
+        dealt = in_order((*deal.kept[seat], *deal.discards[seat]))
+        cards[deal.number - 1] = {"dealt": dealt, "discards": deal.discards[seat]}
+    return cards
+
+
+def _moment(step: Step) -> Json:
+    return {"deal": step.deal, "chance": step.chance, "value": step.value}
+
+
 def _step(step: Step, whole: bool) -> Json:
-    moment = {"deal": step.deal, "events": step.events, "chance": step.chance}
+    moment = _moment(step) | {"events": step.events}
     if not isinstance(step, Move):
         return moment | {"phase": "end"}
     if step.verdict:
-        said: Json = {"verdict": verdict_json(step.verdict, whole)}
+        # A verdict's own cost is a share of a win, and a review has one unit.
+        said: Json = {"verdict": verdict_json(step.verdict, whole) | {"cost": step.judged.cost}}
     else:
         said = {"comment": review_text.move_comment(step)}
     return moment | _choice(step, whole) | {"hinted": step.hinted} | said

@@ -4,8 +4,7 @@ import pytest
 
 from crib_agents.coach import analysis
 from crib_agents.coach.analysis import hint
-from crib_agents.coach.order_of_play import read_play
-from crib_agents.coach.position import parse_scores, read_position
+from crib_agents.coach.position import parse_scores, read_play, read_position
 from crib_env import Game, score_hand
 from crib_env.errors import InputError
 from helpers import positions
@@ -32,7 +31,7 @@ def test_any_turn_of_a_real_game_is_read_back_from_its_cards():
 def test_without_suits_the_truth_is_a_reading_and_no_flush_or_nobs_is_made_up():
     for view in plays():
         kept, played = ranks(view.kept), ranks(card for _, card in view.history)
-        truth = tuple((mine, card[0]) for mine, card in view.history), view.count
+        truth = tuple((int(not mine), card[0]) for mine, card in view.history), view.count
         assert truth in [(r.history, r.count) for r in read_play(kept, played, view.dealer)]
         read = read_position(kept, dealer=view.dealer, starter=view.starter[0], played=played).view
         assert (ranks(read.kept), ranks(card for _, card in read.history)) == (kept, played)

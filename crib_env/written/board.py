@@ -1,0 +1,92 @@
+"""The scores of a written game as it is followed, and all that is noted on the way."""
+
+from dataclasses import dataclass, field
+
+from crib_env.events import Event
+from crib_env.record import Record
+from crib_env.written.game import Assumption, Finding, Happening, Turn
+from crib_env.written.scores import Board
+
+
+@dataclass
+class Pegboard:
+    """The scores go by the rules, until a line of scores says where the pegs really stood."""
+
+    terms: Record
+    scores: list[int]
+    deal: int = 1
+    winner: int | None = None
+    checked: int = 0
+    moves: list[str] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+    happenings: list[Happening] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    assumptions: list[Assumption] = field(default_factory=list)
+    # By seat, since the last line of scores: the points that unknown cards or suits may have
+    # added, and the points that miscounts added if they were pegged.
+    unseen: list[set[int]] = field(default_factory=lambda: [{0}, {0}])
+    miscounted: list[int] = field(default_factory=lambda: [0, 0])
+
+    def need(self, seat: int) -> int:
+        return self.terms.rules.target - self.scores[seat]
+
+    def add(self, event: Event, claim: int | None = None) -> None:
+        """Note an event and peg its points, unless the game is over."""
+        if self.winner is None:
+            self.scores[event.seat] += min(event.points, self.need(event.seat))
+            self._note(event, claim)
+            self._end_if_out()
+
+    def allow(self, seat: int, extras: set[int]) -> None:
+        """Note that a seat may have scored any one of these besides."""
+        most = self.terms.rules.target
+        self.unseen[seat] = {min(a + b, most) for a in self.unseen[seat] for b in extras}
+
+    def compare(self, line: int, written: Board, text: str) -> None:
+        """Check a line of scores, and move the pegs to it."""
+        if written.scores is None:
+            if self.winner not in (None, written.winner):
+                self.findings.append(Finding("winner", line, self.deal, self.winner or 0, text))
+            return
+        self.checked += 1
+        target = self.terms.rules.target
+        scores = [min(score, target) for score in written.scores]
+        agrees = all(self._explains(seat, scores[seat]) for seat in (0, 1))
+        if not agrees:
+            self.findings.append(Finding("scores", line, self.deal, 0, text, tuple(self.scores)))
+        # A line that the cards do not bear out neither ends a game nor changes its result.
+        if min(scores) == target or (max(scores) == target and not agrees):
+            return
+        if self.winner is not None:
+            if not agrees or (self.unseen == [{0}, {0}] and max(scores) == target):
+                return
+            self.winner = None
+            self.happenings.pop()
+        self.move_pegs(scores)
+
+    def move_pegs(self, scores: list[int]) -> None:
+        for seat in (0, 1):
+            if scores[seat] != self.scores[seat]:
+                self.scores[seat] = scores[seat]
+                self._note(Event("scores", seat, f"is on {scores[seat]}"))
+        self.unseen, self.miscounted = [{0}, {0}], [0, 0]
+        self._end_if_out()
+
+    def _explains(self, seat: int, score: int) -> bool:
+        """Tell whether a score is right, or wrong only by miscounts that are noted already."""
+        target = self.terms.rules.target
+        return any(
+            min(self.scores[seat] + extra + wrong, target) == score
+            for extra in self.unseen[seat]
+            for wrong in (0, self.miscounted[seat])
+        )
+
+    def _note(self, event: Event, claim: int | None = None) -> None:
+        self.happenings.append(Happening(event, self.deal, (self.scores[0], self.scores[1]), claim))
+
+    def _end_if_out(self) -> None:
+        rules = self.terms.rules
+        if rules.target in self.scores:
+            self.winner, lost = self.scores.index(rules.target), min(self.scores)
+            skunk = ("", ", a skunk", ", a double skunk")[rules.skunks(lost)]
+            self._note(Event("win", self.winner, f"wins {rules.target} to {lost}{skunk}"))

@@ -1,0 +1,162 @@
+"""Reading a game from text or from a file, and telling how each line was read."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from crib_env.errors import InputError
+from crib_env.text_file import decode_text, read_bytes
+from crib_env.written.deals import OF_A_DEAL
+from crib_env.written.game import Line, LineError, WrittenGame, at_line
+from crib_env.written.lines import Entry, read_line, without_comment
+from crib_env.written.play import read_play
+from crib_env.written.scores import read_board
+from crib_env.written.sides import CARD_KINDS, ROLES, Sides, label_of
+from crib_env.written.whole_game import follow_game
+
+MAX_SIZE = 1_000_000  # In bytes.
+_MOST_LINES = 1000  # Besides blank lines and comments. A long game has 200.
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a text was read. It has a `game`, or else a `refusal`."""
+
+    lines: tuple[Line, ...]
+    game: WrittenGame | None = None
+    refusal: str | None = None
+
+
+def load_game(path: str | PathLike[str]) -> WrittenGame:
+    """Read the game in a file, as any common editor saves it."""
+    content = read_bytes(Path(path), MAX_SIZE)
+    try:
+        return read_game(content)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_game(text: str | bytes) -> WrittenGame:
+    """Read a game as people write one. What is ambiguous or impossible is refused by its line."""
+    reading = read_lines(text)
+    if reading.game is None:
+        raise InputError(reading.refusal)
+    return reading.game
+
+
+def read_lines(text: str | bytes) -> Reading:
+    """Read as much of a text as can be read, even if it is half typed."""
+    if not isinstance(text, str | bytes):
+        raise InputError(f"A record is text, not {text!r:.60}. For a file, use load_record.")
+    try:
+        entries, refusals = _entries(_numbered_lines(text))
+    except InputError as refusal:
+        return Reading((), refusal=str(refusal))
+    sides, game = Sides(entries), None
+    said = defaultdict[int, list[tuple[str, str]]](list)
+    for entry in entries:
+        try:
+            with at_line(entry.line):
+                said[entry.line].append((entry.kind, _meaning(entry, sides)))
+        except LineError as refusal:
+            refusals.append(refusal)
+    if not refusals:
+        try:
+            game = follow_game(entries, sides)
+        except LineError as refusal:
+            refusals.append(refusal)
+    lines = {
+        number: Line(number, parts[0][0].removeprefix("more "), " ".join(s for _, s in parts))
+        for number, parts in said.items()
+        if parts
+    }
+    for each in refusals:
+        line = lines.get(each.line, Line(each.line, "unread", ""))
+        lines[each.line] = line._replace(problem=each.cause[:1].upper() + each.cause[1:])
+    in_order = tuple(sorted(lines.values()))
+    if game is None:
+        return Reading(in_order, refusal=str(min(refusals, key=lambda each: each.line)))
+    return Reading(in_order, replace(game, lines=in_order))
+
+
+def _numbered_lines(text: str | bytes) -> list[tuple[int, str]]:
+    """Return the lines that say something, with their numbers."""
+    content = text[: MAX_SIZE + 1]
+    if len(content.encode(errors="replace") if isinstance(content, str) else content) > MAX_SIZE:
+        raise InputError("A record may be at most 1 MB.")
+    text = decode_text(text) if isinstance(text, bytes) else text.encode(errors="replace").decode()
+    lines = []
+    for number, line in enumerate(re.split(r"\r*\n|[\r\u2028]", text.lstrip("\ufeff")), 1):
+        # A line with no letter or digit is a rule, or the fence around a pasted block.
+        if line and re.search(r"[^\W_]", without_comment(line)):
+            lines.append((number, line))
+            if len(lines) > _MOST_LINES:
+                raise LineError(
+                    number, f"a record has at most {_MOST_LINES:,} lines. Give one game."
+                )
+    if not lines:
+        raise InputError("The record is empty.")
+    return lines
+
+
+def _entries(lines: list[tuple[int, str]]) -> tuple[list[Entry], list[LineError]]:
+    entries, refusals, in_deals = list[Entry](), list[LineError](), False
+    for number, text in lines:
+        last = entries[-1] if entries else Entry(0, "note")
+        try:
+            with at_line(number):
+                found = read_line(number, text, in_deals, last.kind in ("play", "more play"))
+        except LineError as refusal:
+            refusals.append(refusal)
+            continue
+        for entry in found:
+            if entry.kind in (*CARD_KINDS, "hand count") and not entry.side:
+                # It goes on from the line above, or else it is the writer's own.
+                entry = replace(entry, side=last.side if last.kind in CARD_KINDS else "You")
+            entries.append(entry)
+            in_deals |= entry.kind in ("deal", *OF_A_DEAL)
+    return entries, refusals
+
+
+def _meaning(entry: Entry, sides: Sides) -> str:
+    """Say in a sentence what an entry was taken to be."""
+    name, cards = entry.side, " ".join(entry.cards)
+    if name and label_of(name) not in (*ROLES, "the"):
+        name = sides.names[sides.seat(name)]
+    score = entry.call.text if entry.call else ""
+    match entry.kind:
+        case "note":
+            return "A note, which is no part of the game."
+        case "deal":
+            return f"Deal {entry.value} begins." if entry.value else "A deal begins."
+        case "a" | "b":
+            return f"Side {entry.kind.upper()} is {entry.value}."
+        case "keeps" | "discards" | "dealt":
+            verb = {"keeps": "Kept by", "discards": "Discarded by", "dealt": "Dealt to"}
+            return f"{verb[entry.kind]} {name}: {cards}."
+        case "hand count":
+            return f"The hand of {name} is counted as {score}."
+        case "crib count" | "heels":
+            return f"{'Heels' if entry.kind == 'heels' else 'The crib'} is counted as {score}."
+        case "play" | "more play":
+            return f"The play: {_play_as_read(entry, sides)}."
+        case "scores" | "winner":
+            with suppress(InputError):  # It is refused in its deal, where the roles are known.
+                scores, _, winner = read_board(entry, sides)
+                if scores:
+                    return f"Scores: {sides.names[0]} {scores[0]}, {sides.names[1]} {scores[1]}."
+                return f"The winner: {sides.names[winner or 0]}."
+    return f"{entry.kind.capitalize()}: {name or cards or entry.value}."
+
+
+def _play_as_read(entry: Entry, sides: Sides) -> str:
+    try:
+        words = read_play([entry], sides)
+    except InputError:
+        return entry.value  # It may make sense after the lines above it.
+    return ", ".join(
+        f"{each.word} ({each.call.text})" if each.call else each.word for each in words
+    )
