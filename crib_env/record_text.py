@@ -1,6 +1,7 @@
 """A record as short text, which a player can read and edit."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
@@ -69,7 +70,7 @@ def _deals(record: Record, game: Game) -> list[dict[str, str]]:
 
 def _quoted(name: str) -> str:
     plain = name == name.strip() and name.isprintable() and not {"#", '"'} & set(name)
-    return name if plain and name else json.dumps(name)
+    return name if plain and name and not re.search("[,;] ", name) else json.dumps(name)
 
 
 def as_written(record: Record) -> WrittenGame:

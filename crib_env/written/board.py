@@ -1,6 +1,6 @@
 """The scores of a written game as it is followed, and all that is noted on the way."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from crib_env.events import Event
 from crib_env.record import Record
@@ -42,6 +42,15 @@ class Pegboard:
         most = self.terms.rules.target
         self.unseen[seat] = {min(a + b, most) for a in self.unseen[seat] for b in extras}
 
+    def in_its_order(self, written: Board) -> Board:
+        """Turn round scores that have no names, if only then do the cards bear them out."""
+        if written.scores is None or written.is_named or self._bears_out(written.scores):
+            return written
+        if not self._bears_out(turned := (written.scores[1], written.scores[0])):
+            return written
+        self.assumptions.append(Assumption("other order", self.deal))
+        return written._replace(scores=turned)
+
     def compare(self, line: int, written: Board, text: str) -> None:
         """Check a line of scores, and move the pegs to it."""
         if written.scores is None:
@@ -51,9 +60,11 @@ class Pegboard:
         self.checked += 1
         target = self.terms.rules.target
         scores = [min(score, target) for score in written.scores]
-        agrees = all(self._explains(seat, scores[seat]) for seat in (0, 1))
+        agrees = self._bears_out(written.scores)
         if not agrees:
-            self.findings.append(Finding("scores", line, self.deal, 0, text, tuple(self.scores)))
+            found = Finding("scores", line, self.deal, 0, text, tuple(self.scores))
+            stops_short = self.winner is None and target in scores
+            self.findings.append(replace(found, kind="result") if stops_short else found)
         # A line that the cards do not bear out neither ends a game nor changes its result.
         if min(scores) == target or (max(scores) == target and not agrees):
             return
@@ -72,13 +83,16 @@ class Pegboard:
         self.unseen, self.miscounted = [{0}, {0}], [0, 0]
         self._end_if_out()
 
-    def _explains(self, seat: int, score: int) -> bool:
-        """Tell whether a score is right, or wrong only by miscounts that are noted already."""
+    def _bears_out(self, scores: tuple[int, int]) -> bool:
+        """Tell whether scores are right, or wrong only by miscounts that are noted already."""
         target = self.terms.rules.target
-        return any(
-            min(self.scores[seat] + extra + wrong, target) == score
-            for extra in self.unseen[seat]
-            for wrong in (0, self.miscounted[seat])
+        return all(
+            any(
+                min(self.scores[seat] + extra + wrong, target) == min(scores[seat], target)
+                for extra in self.unseen[seat]
+                for wrong in (0, self.miscounted[seat])
+            )
+            for seat in (0, 1)
         )
 
     def _note(self, event: Event, claim: int | None = None) -> None:

@@ -58,6 +58,7 @@ class Call:
 
 
 def read_call(text: str) -> Call:
+    text = text.strip(" .")
     words = _plain(text)
     totals, numbers, count, for_go = {0}, list[int](), None, False
     has_points, at = False, _skip(words, 0)

@@ -94,7 +94,9 @@ def _is_yes(key: str, value: str) -> bool:
 def split_deals(entries: Sequence[Entry]) -> list[Section]:
     """Gather the lines by deal. Without headings, a deal ends where the next one's lines begin."""
     sections = [Section(entries[0].line)]
-    for entry in entries:
+    # A result at the top, as in a record of chess, is still what the game ends at.
+    begins = next((entry.line for entry in entries if entry.kind in OF_A_DEAL), 0)
+    for entry in sorted(entries, key=lambda e: e.kind in ("result", "winner") and e.line < begins):
         last = sections[-1]
         if entry.kind in (*TERMS, "note", "date"):
             continue
@@ -113,8 +115,8 @@ def split_deals(entries: Sequence[Entry]) -> list[Section]:
 
 
 def _begins_a_deal(entry: Entry, last: Section) -> bool:
-    if entry.kind == "dealer":
-        return bool(last.all("play")) or bool(last.all("dealer") and last.all(*OF_A_DEAL))
+    if entry.kind in ("dealer", "pone"):
+        return bool(last.all("play")) or bool(last.all(entry.kind) and last.all(*OF_A_DEAL))
     if entry.kind not in (*CARD_KINDS, "starter"):
         return False
     # A hand that is written again, for the show, begins nothing.

@@ -82,10 +82,13 @@ class Happening(NamedTuple):
 class Finding:
     """Something written that the rules do not bear out.
 
-    The kind "count" is the running count of the play, and "over" is play after the game's end.
+    The kind "count" is the running count of the play, "result" is a last score that the cards do
+    not reach, and "over" is play after the game's end.
     """
 
-    kind: Literal["count", "play", "heels", "hand", "crib", "scores", "winner", "over"]
+    kind: Literal[
+        "count", "play", "pegged", "heels", "hand", "crib", "scores", "result", "winner", "over"
+    ]
     line: int
     deal: int
     seat: int = 0
@@ -98,7 +101,9 @@ class Finding:
 class Assumption(NamedTuple):
     """Something that the text leaves open in a deal."""
 
-    kind: Literal["no suits", "suit points", "unknown count", "unknown cards", "no play"]
+    kind: Literal[
+        "no suits", "suit points", "unknown count", "unknown cards", "no play", "other order"
+    ]
     deal: int
     seat: int = 0
     points: int = 0

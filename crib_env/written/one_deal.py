@@ -23,7 +23,14 @@ from crib_env.written.calls import Call
 from crib_env.written.deals import Section, in_order, read_hands
 from crib_env.written.game import Assumption, DealCards, Finding, LineError, Turn, at_line
 from crib_env.written.play import Word, read_play
-from crib_env.written.scores import CRIB, PONE_HAND, Count, count_cards, written_counts
+from crib_env.written.scores import (
+    CRIB,
+    PONE_HAND,
+    Count,
+    count_cards,
+    written_counts,
+    written_pegging,
+)
 from crib_env.written.sides import Sides
 from crib_env.written.words import who, whose
 
@@ -48,6 +55,7 @@ class Deal:
         played = [[card for by, card in self._laid if by == seat] for seat in (0, 1)]
         self._hands = read_hands(section, sides, dealer, played)
         self._counts = written_counts(section, sides, dealer, board.terms.muggins)
+        self._totals = written_pegging(section, sides, dealer)
         self._claims: list[int] = []
         self._first_move = len(board.moves)
 
@@ -81,6 +89,11 @@ class Deal:
     @property
     def played_out(self) -> bool:
         return len(self._laid) == 8
+
+    @property
+    def is_pegged(self) -> bool:
+        """Whether the points of the play are known, from its cards or from both sides' totals."""
+        return self.played_out or (not self._laid and len(self._totals) == 2)
 
     def known_cards(self) -> DealCards:
         hands, play = self._hands, tuple(card for _, card in self._laid)
@@ -116,7 +129,7 @@ class Deal:
                 self._check(entry.call, _points_in(entry.call), {points}, points, finding)
 
     def play(self) -> None:
-        board, pile = self._board, list[str]()
+        board, pile, pegged = self._board, list[str](), [0, 0]
         for place, (seat, card) in enumerate(self._laid):
             if board.winner is not None:
                 board.findings.append(Finding("over", self._cards[place].line, board.deal))
@@ -136,11 +149,29 @@ class Deal:
                 text = _bonus("one", "last" if place == 7 else "the go", last)
                 board.add(Event("last", seat, text, points=last))
             self._check_card(place, count, items, last)
+            pegged[seat] += points + last
             if closes:
                 pile = []
-        if not self.played_out and board.winner is None:
-            board.allow(0, set(range(_MOST_PEGGED)))
-            board.allow(1, set(range(_MOST_PEGGED)))
+        if board.winner is None:
+            self._end_play(pegged)
+
+    def _end_play(self, pegged: list[int]) -> None:
+        """Check what each side is said to have pegged, or peg it if no cards are written."""
+        board, has_jack = self._board, str(self._hands.starter).startswith("J")
+        for seat in (1 - self._dealer, self._dealer):
+            # A total may or may not include heels.
+            heels = 2 if has_jack and seat == self._dealer else 0
+            if not self.is_pegged:
+                board.allow(seat, set(range(_MOST_PEGGED)))
+            elif seat in self._totals:
+                line, call = self._totals[seat]
+                if self.played_out:
+                    due, found = pegged[seat], Finding("pegged", line, board.deal, seat)
+                    self._check(call, _points_in(call), {due, due + heels}, due, found)
+                else:
+                    points = min(_points_in(call))
+                    board.add(Event("scores", seat, f"pegs {points}", points=points))
+                    board.allow(seat, {0, -heels})
 
     def _after(self, place: int, count: int) -> tuple[bool, bool]:
         """Tell whether the other seat is known to be stuck after a card, and whether both are."""
@@ -183,7 +214,7 @@ class Deal:
 
     def show(self) -> bool:
         """Count the hands and the crib. Tell whether the deal was followed to its end."""
-        board, hands, is_pegged = self._board, self._hands, self.played_out
+        board, hands, is_pegged = self._board, self._hands, self.is_pegged
         if not hands.starter:
             if self._counts:
                 line = min(line for line, _ in self._counts.values())
@@ -231,7 +262,7 @@ class Deal:
         if UNKNOWN in cards:
             text, items = f"counts {'at least ' if written is None else ''}{due}", ()
             if written is None:
-                board.assumptions.append(Assumption("unknown count", board.deal, seat, due))
+                board.assumptions.append(Assumption("unknown count", board.deal, seat))
         else:
             if extra := due - count.least:
                 items += _suit_items(cards, extra, count.items)
@@ -261,7 +292,7 @@ class Deal:
     def may_be_flush(self, seat: int) -> bool:
         """Tell whether suits that were left out could make a flush of a seat's hand."""
         kept, starter = self._hands.kept[seat], self._hands.starter
-        if UNKNOWN in kept or not starter or not self.played_out:
+        if UNKNOWN in kept or not starter or not self.is_pegged:
             return False
         count = count_cards(kept, starter, False)
         return max(count.totals) - count.least >= 4

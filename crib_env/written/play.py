@@ -24,12 +24,12 @@ _CALL = (
     rf"(?:1|one) for (?:the )?(?:go|last(?: card)?)|go (?:for )?(?:1|one)\b"
     rf"|(?:{_COUNT}|{_COMBINATION})(?: for |-){_POINTS}"
     rf"|(?:fifteen|thirty[- ]one) (?=[a-z]){_POINTS}"
-    rf"|(?:for |\+){_POINTS}|\d\d? ?(?:pts?|points?)|(?:{_COMBINATION})(?: 1)?"
+    rf"|(?:for |\+|pegs? |scores? ){_POINTS}|\d\d? ?(?:pts?|points?)|(?:{_COMBINATION})(?: 1)?"
 )
 _SUITED_CALL = rf"(?:{_COUNT}|{_COMBINATION}) {_POINTS}|{_CALL}|{_COUNT}"
 _BARE_CALL = rf"{_CALL}|1[1-9]|2[01]|3[01]|fifteen|thirty[- ]one"
-_BETWEEN = r"[\s,;|/.>→!-]+|(?:then|and|an?(?= (?:pair|run))|plays?|leads?|says?)\b"
-_CARD = r"[^\s,;|/.>→!()\[\]+-]+(?: of \w+| (?:club|diamond|heart|spade)s?\b)?"
+_BETWEEN = r"[\s,;|/.>→!\"“”-]+|(?:then|and|an?(?= (?:pair|run))|plays?|leads?|says?)\b"
+_CARD = r"[^\s,;|/.>→!\"“”=()\[\]+-]+(?: of \w+| (?:club|diamond|heart|spade)s?\b)?"
 _HAS_SUIT = re.compile(r"(?<![a-z])(?:10|[2-9ATJQK])[CDHS♣♦♥♠♧♢♡♤](?![a-z])", re.I)
 
 
@@ -52,7 +52,8 @@ def read_play(entries: Sequence[Entry], sides: Sides) -> list[Word]:
     call = _SUITED_CALL if _HAS_SUIT.search(whole) else _BARE_CALL
     pieces = re.compile(
         rf"[(\[](?P<inside>[^()\[\]]*)[)\]]|(?P<call>{call})(?!\w)|(?P<go>go\b)|(?:{_BETWEEN})"
-        rf"|(?P<side>{sides.pattern()})(?P<colon> ?:)?|(?P<cards>{_CARD})|(?P<other>.)",
+        rf"|= ?(?P<count>\d\d?)\b|(?P<side>{sides.pattern()})(?P<colon> ?:)?"
+        rf"|(?P<cards>{_CARD})|(?P<other>.)",
         re.I,
     )
     words: list[Word] = []
@@ -60,13 +61,14 @@ def read_play(entries: Sequence[Entry], sides: Sides) -> list[Word]:
         with at_line(entry.line):
             side = ""
             for piece in pieces.finditer(entry.value):
+                scorer, inside = _without_side((piece["inside"] or "").strip(), sides)
                 if piece["side"] and (piece["colon"] or (has_names and not side)):
                     side = piece["side"]
-                elif score := _score_in(piece):
-                    _add_score(words, score)
+                elif score := piece["call"] or piece["count"] or _score_in(inside):
+                    _add_score(words, score, scorer or side)
                     side = ""
-                elif found := list(_words_in(piece)):
-                    words += [Word(entry.line, word, side) for word in found]
+                elif found := list(_words_in(piece, inside)):
+                    words += [Word(entry.line, word, scorer or side) for word in found]
                     side = ""
             if len(words) > 40:
                 raise InputError("the play has only eight cards, and this has many more.")
@@ -79,17 +81,23 @@ def _are_cards(text: str) -> bool:
     return False
 
 
-def _score_in(piece: re.Match[str]) -> str | None:
-    inside = (piece["inside"] or "").strip()
-    if not inside:
-        return piece["call"]
-    if inside.lower() == GO or (re.search(r"[^\d\s,-]", inside) and _are_cards(inside)):
-        return None
-    return inside
+def _without_side(inside: str, sides: Sides) -> tuple[str, str]:
+    """Split the name from what is in brackets: "Bob pegs 2", "1 for Bob", "Ann says go"."""
+    name = sides.pattern()
+    # "A pair" and "his nob" name no side.
+    before = rf"(?P<side>{name})(?! (?:pair|run|double|k?nob)):? (?:says? )?(?P<rest>.+)"
+    after = rf"(?P<rest>.+) (?:for|to) (?P<side>{name})"
+    found = re.fullmatch(before, inside, re.I) or re.fullmatch(after, inside, re.I)
+    return (found["side"], found["rest"]) if found else ("", inside)
 
 
-def _words_in(piece: re.Match[str]) -> Iterator[str]:
-    text = (piece["go"] or piece["inside"] or piece["side"] or piece["cards"] or "").strip()
+def _score_in(inside: str) -> str:
+    is_play = inside.lower() == GO or (re.search(r"[^\d\s,-]", inside) and _are_cards(inside))
+    return "" if is_play else inside
+
+
+def _words_in(piece: re.Match[str], inside: str) -> Iterator[str]:
+    text = piece["go"] or inside or piece["side"] or piece["cards"] or ""
     if piece["other"]:
         raise InputError(f'"{piece["other"]}" has no partner or no meaning here.')
     if text.lower() == GO:
@@ -104,8 +112,8 @@ def _words_in(piece: re.Match[str]) -> Iterator[str]:
         yield from parse_cards(text, need_suits=False)
 
 
-def _add_score(words: list[Word], text: str) -> None:
-    """Give a score to the last card, with any that it has already."""
+def _add_score(words: list[Word], text: str, scorer: str) -> None:
+    """Give a score to the last card, with any that it has already. Only its player can score."""
     places = [place for place, word in enumerate(words) if word.word != GO]
     if not places:
         raise InputError(f'the score "{text[:40]}" comes before any card.')
@@ -113,4 +121,4 @@ def _add_score(words: list[Word], text: str) -> None:
     if words[-1].word == GO and text in ("1", "+1"):
         text = "go 1"
     joined = f"{card.call.text}, {text}" if card.call else text
-    words[places[-1]] = replace(card, call=read_call(joined))
+    words[places[-1]] = replace(card, side=scorer or card.side, call=read_call(joined))

@@ -11,7 +11,7 @@ from crib_env.errors import InputError
 from crib_env.text_file import decode_text, read_bytes
 from crib_env.written.deals import OF_A_DEAL
 from crib_env.written.game import Line, LineError, WrittenGame, at_line
-from crib_env.written.lines import Entry, read_line, without_comment
+from crib_env.written.lines import Entry, Place, read_line, without_comment
 from crib_env.written.play import read_play
 from crib_env.written.scores import read_board
 from crib_env.written.sides import CARD_KINDS, ROLES, Sides, label_of
@@ -19,6 +19,7 @@ from crib_env.written.whole_game import follow_game
 
 MAX_SIZE = 1_000_000  # In bytes.
 _MOST_LINES = 1000  # Besides blank lines and comments. A long game has 200.
+_OF_A_SIDE = (*CARD_KINDS, "hand count", "pegged", "side")
 
 
 @dataclass(frozen=True)
@@ -103,22 +104,40 @@ def _numbered_lines(text: str | bytes) -> list[tuple[int, str]]:
 
 
 def _entries(lines: list[tuple[int, str]]) -> tuple[list[Entry], list[LineError]]:
-    entries, refusals, in_deals = list[Entry](), list[LineError](), False
+    entries, refusals, holder = list[Entry](), list[LineError](), ""
+    place: Place = "top"
     for number, text in lines:
-        last = entries[-1] if entries else Entry(0, "note")
         try:
             with at_line(number):
-                found = read_line(number, text, in_deals, last.kind in ("play", "more play"))
+                found = read_line(number, text, place)
         except LineError as refusal:
             refusals.append(refusal)
             continue
         for entry in found:
-            if entry.kind in (*CARD_KINDS, "hand count") and not entry.side:
-                # It goes on from the line above, or else it is the writer's own.
-                entry = replace(entry, side=last.side if last.kind in CARD_KINDS else "You")
+            if entry.kind == "note" and _is_a_name(name := entry.value.rstrip(":"), entries):
+                entry = Entry(number, "side", side=name)
+            if entry.kind in _OF_A_SIDE and not entry.side:
+                # It goes on from the cards before it, or else it is the writer's own.
+                entry = replace(entry, side=holder or "Me")
             entries.append(entry)
-            in_deals |= entry.kind in ("deal", *OF_A_DEAL)
+            if not entry.kind.startswith("as "):
+                holder = entry.side if entry.kind in _OF_A_SIDE else ""
+            place = _place_after(entry, place)
     return entries, refusals
+
+
+def _is_a_name(text: str, above: list[Entry]) -> bool:
+    """Tell whether a line is only a side's name, as a heading over that side's cards."""
+    given = [entry for entry in above if entry.kind in ("a", "b", "players")]
+    return label_of(text) in map(label_of, Sides(given).names)
+
+
+def _place_after(entry: Entry, place: Place) -> Place:
+    if entry.kind in ("play", "more play") or (place, entry.kind) == ("play", "note"):
+        return "play"
+    if entry.kind in ("deal", *OF_A_DEAL) or place == "play":
+        return "deal"
+    return "header" if (place, entry.kind) == ("top", "cribbage record") else place
 
 
 def _meaning(entry: Entry, sides: Sides) -> str:
@@ -139,16 +158,18 @@ def _meaning(entry: Entry, sides: Sides) -> str:
             return f"{verb[entry.kind]} {name}: {cards}."
         case "hand count":
             return f"The hand of {name} is counted as {score}."
+        case "pegged":
+            return f"Pegged by {name} in the play: {score}."
         case "crib count" | "heels":
             return f"{'Heels' if entry.kind == 'heels' else 'The crib'} is counted as {score}."
         case "play" | "more play":
             return f"The play: {_play_as_read(entry, sides)}."
-        case "scores" | "winner":
+        case "scores" | "scores after the play" | "result" | "winner":
             with suppress(InputError):  # It is refused in its deal, where the roles are known.
-                scores, _, winner = read_board(entry, sides)
-                if scores:
+                board = read_board(entry, sides)
+                if scores := board.scores:
                     return f"Scores: {sides.names[0]} {scores[0]}, {sides.names[1]} {scores[1]}."
-                return f"The winner: {sides.names[winner or 0]}."
+                return f"The winner: {sides.names[board.winner or 0]}."
     return f"{entry.kind.capitalize()}: {name or cards or entry.value}."
 
 

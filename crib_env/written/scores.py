@@ -26,6 +26,7 @@ class Board(NamedTuple):
     scores: tuple[int, int] | None
     dealer: int | None  # The seat whose score has a star.
     winner: int | None
+    is_named: bool = True  # Whether more than their order says whose the scores are.
 
 
 class Written(NamedTuple):
@@ -45,7 +46,9 @@ def read_board(entry: Entry, sides: Sides, dealer: int | None = None) -> Board:
     winner = seats[0] if has_won and seats else None
     if winner is not None and len(numbers) < 2:
         return Board(None, None, winner)
-    known = r"(?i)\b(?:to|and|all|at|wins?|won|beats?|double|skunk(?:ed)?|points|pts|vs?)\b"
+    known = (
+        r"(?i)\b(?:to|and|all|at|now|so far|wins?|won|beats?|double|skunk(?:ed)?|points|pts|vs?)\b"
+    )
     if len(numbers) == 1 and re.search(r"(?i)\ball\b", rest):
         numbers *= 2
     strange = re.search(r"[^\W\d]+", re.sub(known, "", rest))
@@ -69,7 +72,8 @@ def read_board(entry: Entry, sides: Sides, dealer: int | None = None) -> Board:
     stars = [first_seat ^ at for at, (before, _, after) in enumerate(numbers) if before or after]
     if len(stars) > 1:
         raise InputError("a star marks the dealer, so only one score may have one.")
-    return Board((points[first_seat], points[1 - first_seat]), next(iter(stars), None), winner)
+    scores = points[first_seat], points[1 - first_seat]
+    return Board(scores, next(iter(stars), None), winner, bool(seats))
 
 
 def written_counts(
@@ -84,6 +88,21 @@ def written_counts(
                     raise InputError(f"line {counts[place].line} gives this count already.")
                 counts[place] = Written(entry.line, call)
     return counts
+
+
+def written_pegging(section: Section, sides: Sides, dealer: int) -> dict[int, Written]:
+    """Return, by seat, what a deal says was pegged in all."""
+    totals: dict[int, Written] = {}
+    for entry in section.all("pegged"):
+        with at_line(entry.line):
+            if (seat := sides.seat(entry.side, dealer)) in totals:
+                raise InputError(
+                    f"line {totals[seat].line} gives this side's pegging already. "
+                    'Write the score of one card beside it, like "7H (15-2)".'
+                )
+            if entry.call:
+                totals[seat] = Written(entry.line, entry.call)
+    return totals
 
 
 def _counts_in(

@@ -14,7 +14,20 @@ _SAME = {
     "b": ("player b", "player 2", "p2"),
     "me": ("i", "my", "mine", "myself", "we", "us", "our"),
     "you": ("your", "yours"),
-    "opponent": ("opp", "they", "them", "their", "he", "him", "his", "she", "her", "the opponent"),
+    "opponent": (
+        "opp",
+        "they",
+        "them",
+        "their",
+        "he",
+        "him",
+        "his",
+        "she",
+        "her",
+        "the opponent",
+        "hers",
+        "theirs",
+    ),
     "pone": ("non-dealer", "nondealer", "non dealer"),
 }
 _USUAL = {word: usual for usual, words in _SAME.items() for word in words}
@@ -85,11 +98,11 @@ class Sides:
 
     def pattern(self) -> str:
         """Return a regular expression for each way of naming a side."""
-        labels = [label for label in self._labels if label]
+        labels = [label for label in self._labels if label and any(map(str.isalpha, label))]
         words = {*labels, *(word for label in labels for word in label.split() if word.isalpha())}
         words |= {*_SAME, *_USUAL, *ROLES}
         longest_first = sorted(words, key=lambda word: (-len(word), word))
-        return rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
+        return rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?![\w♣♦♥♠♧♢♡♤])"
 
 
 def split_names(text: str) -> list[str]:

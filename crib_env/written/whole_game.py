@@ -9,7 +9,7 @@ from crib_env.record import Record
 from crib_env.written.board import Pegboard
 from crib_env.written.deals import OF_A_DEAL, Section, read_terms, split_deals
 from crib_env.written.game import Assumption, DealCards, Finding, LineError, WrittenGame, at_line
-from crib_env.written.lines import Entry
+from crib_env.written.lines import SCORE_KINDS, Entry
 from crib_env.written.one_deal import Deal
 from crib_env.written.scores import read_board
 from crib_env.written.sides import ROLES, Sides, label_of
@@ -61,7 +61,9 @@ def _scores_at(section: Section) -> tuple[list[Entry], list[Entry], list[Entry]]
     """Return a deal's lines of scores from before it, from after its play, and from after it."""
     before, after_play, after = [], [], []
     for place, entry in enumerate(section.entries):
-        if entry.kind in ("scores", "winner"):
+        if entry.kind == "scores after the play":
+            after_play.append(entry)
+        elif entry.kind in (*SCORE_KINDS, "winner"):
             earlier = {each.kind for each in section.entries[:place]}
             later = {each.kind for each in section.entries[place:]}
             if "play" not in earlier and later & {"play", "starter", "keeps", "discards", "dealt"}:
@@ -78,9 +80,8 @@ def _stated_dealer(entries: Sequence[Entry], sections: list[Section], sides: Sid
     said = [(entry, 0, 0) for entry in entries if entry.kind == "first dealer"]
     for section in sections:
         since = (section.number or 0) - (sections[0].number or 0)
-        said += [(entry, since, section.number or 0) for entry in section.all("dealer", "pone")]
-        said += [(entry, since, section.number or 0) for entry in section.all("crib", "crib count")]
-        said += [(entry, since, section.number or 0) for entry in _scores_at(section)[0]]
+        telling = section.all("dealer", "pone", "as dealer", "as pone", "crib", "crib count")
+        said += [(entry, since, section.number or 0) for entry in telling + _scores_at(section)[0]]
     first: tuple[int, int] | None = None
     for entry, since, number in said:
         with at_line(entry.line):
@@ -96,12 +97,12 @@ def _stated_dealer(entries: Sequence[Entry], sections: list[Section], sides: Sid
 
 
 def _dealer_by(entry: Entry, sides: Sides) -> int | None:
-    if entry.kind in ("scores", "winner"):
+    if entry.kind in (*SCORE_KINDS, "winner"):
         by_role = re.search(rf"(?i)\b({'|'.join(ROLES)})\b", entry.value)
         return None if by_role else read_board(entry, sides).dealer
     if entry.kind.startswith("crib") and label_of(entry.side) in ("", "the", *ROLES):
         return None
-    return sides.seat(entry.side) ^ (entry.kind == "pone")
+    return sides.seat(entry.side) ^ entry.kind.endswith("pone")
 
 
 def _follow(terms: Record, sections: list[Section], sides: Sides) -> WrittenGame:
@@ -182,7 +183,7 @@ def _compare(
     """Check lines of scores. `deal` is the one that they follow."""
     for entry in entries if board.moves else ():
         with at_line(entry.line):
-            written = read_board(entry, sides, dealer)
+            written = board.in_its_order(read_board(entry, sides, dealer))
         for seat in (0, 1):
             extra = written.scores[seat] - board.scores[seat] if written.scores else 0
             # Only suits were unknown, and nobs alone would not have made so much.

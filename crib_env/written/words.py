@@ -33,6 +33,8 @@ def _fault(finding: Finding, names: tuple[str, str]) -> str:
             parts += ["go 1"] * (due > sum(item.points for item in finding.items))
             reason = f" ({', '.join(parts)})" if parts else ""
             return f"a miscount. {written}, but {owner} {cards} scores {due}{reason}"
+        case "pegged":
+            return f"a miscount. {written}, but {owner} cards peg {due}"
         case "heels":
             return f"a miscount. {written}, but the starter {cards} scores {due} for heels"
         case "hand" | "crib":
@@ -41,8 +43,10 @@ def _fault(finding: Finding, names: tuple[str, str]) -> str:
             if UNKNOWN in four:
                 return f"a miscount. {written}, but {counted}, cannot count that"
             return f"a miscount. {written}, but {counted}, counts {due}: {Score(finding.items)}"
-        case "scores":
+        case "scores" | "result":
             right = ", ".join(f"{name} {n}" for name, n in zip(names, finding.due, strict=True))
+            if finding.kind == "result":
+                return f"{written}, but the cards that are written reach only {right}"
             return f"a miscount. {written}, but the cards make the scores {right}"
         case "winner":
             return f"{written}, but by the cards {who(names[finding.seat])} won"
@@ -56,18 +60,29 @@ def assumption_sentences(game: WrittenGame) -> list[str]:
 
 def _assumed(game: WrittenGame) -> Iterator[str]:
     def deals_with(kind: str, seat: int = 0) -> list[int]:
-        return [each.deal for each in game.assumptions if (each.kind, each.seat) == (kind, seat)]
+        return sorted({e.deal for e in game.assumptions if (e.kind, e.seat) == (kind, seat)})
 
     if deals := deals_with("no suits"):
         yield (
             f"Suits are left out in {_deals(deals)}. A flush or nobs counts only where a written "
             "score shows it, and the coach takes the other suits as mixed."
         )
+    if deals := deals_with("other order"):
+        yield (
+            f"In {_deals(deals)}, {whose(game.names[1])} score is taken to be written first, "
+            "since the cards then bear it out."
+        )
     for seat, name in enumerate(game.names):
         if deals := deals_with("unknown cards", seat):
             yield (
                 f"Some of {whose(name)} cards are not known in {_deals(deals)}, "
                 f"so {whose(name)} moves there are not graded."
+            )
+    for seat, name in enumerate(game.names):
+        if deals := deals_with("unknown count", seat):
+            yield (
+                f"In {_deals(deals)}, {whose(name)} show has unknown cards and no count, so only "
+                "its known cards score. That total may be too low until a line gives the scores."
             )
     for kind, deal, seat, points in game.assumptions:
         owner = whose(game.names[seat])
@@ -76,14 +91,11 @@ def _assumed(game: WrittenGame) -> Iterator[str]:
                 f"In deal {deal}, {points} of {owner} written points "
                 f"{'is taken to be nobs' if points == 1 else 'are taken to come from a flush'}."
             )
-        elif kind == "unknown count":
-            yield (
-                f"In deal {deal}, {owner} crib is not known, and is taken as the {points} that its "
-                f"known cards make. So {owner} score may be too low until a line gives the scores."
-            )
         elif kind == "no play":
             yield f"Deal {deal} stops part-way, so the scores after it are taken as given."
-    if any(finding.kind in ("play", "heels", "hand", "crib") for finding in game.findings):
+    if any(
+        finding.kind in ("play", "pegged", "heels", "hand", "crib") for finding in game.findings
+    ):
         yield "After a miscount the scores go by the rules, until a line gives the scores."
 
 

@@ -56,6 +56,7 @@ def review_lines(review: Review) -> list[str]:
 
 def result_line(review: Review) -> str:
     (me, them), (mine, theirs) = review.names, review.scores
+    me = "You" if me == "Me" else me
     if review.won is not None:
         return f"{me} {'won' if review.won else 'lost'} {mine} to {theirs} against {them}."
     when = f"{'in' if review.game.stops_in_deal else 'after'} deal {review.game.deals[-1].number}"
