@@ -54,9 +54,7 @@ def move_events(before: GameRow, after: GameRow) -> Iterator[Event]:
         yield _logged(before, after, kind, seat, points)
     if after["winner"] != rows.NONE:
         winner = int(after["winner"])
-        won, lost = int(after["scores"][winner]), int(after["scores"][1 - winner])
-        skunk = ("", ", a skunk", ", a double skunk")[Rules(won).skunks(lost)]
-        yield Event("win", winner, f"wins {won} to {lost}{skunk}")
+        yield win_event(winner, int(after["scores"][winner]), int(after["scores"][1 - winner]))
     elif after["deal"] != before["deal"]:
         yield Event("deal", int(after["dealer"]), "deals")
 
@@ -71,10 +69,10 @@ def _logged(before: GameRow, after: GameRow, kind: int, seat: int, points: int) 
     if kind == rows.SAID_GO:
         return Event("go", seat, "go")
     if kind == rows.HEELS:
-        return Event("heels", seat, _bonus("two", "his heels", points), points=points)
+        return Event("heels", seat, bonus_text("two", "his heels", points), points=points)
     if kind == rows.LAST_CARD:
         reason = "last" if before["plays"] == 7 else "the go"
-        return Event("last", seat, _bonus("one", reason, points), points=points)
+        return Event("last", seat, bonus_text("one", reason, points), points=points)
     if kind == rows.MUGGINS:
         return Event("muggins", seat, f"muggins for {points}", points=points)
     cards = cards_shown(before, kind)
@@ -83,7 +81,12 @@ def _logged(before: GameRow, after: GameRow, kind: int, seat: int, points: int) 
     return Event("crib" if kind == rows.CRIB else "hand", seat, text, cards, points, score.items)
 
 
-def _bonus(number: str, reason: str, points: int) -> str:
+def win_event(winner: int, won: int, lost: int) -> Event:
+    skunk = ("", ", a skunk", ", a double skunk")[Rules(won).skunks(lost)]
+    return Event("win", winner, f"wins {won} to {lost}{skunk}")
+
+
+def bonus_text(number: str, reason: str, points: int) -> str:
     return f"{number} for {reason}" if points else f"nothing for {reason} in the stinkhole"
 
 

@@ -9,9 +9,9 @@ from os import PathLike
 from crib_env.errors import InputError
 from crib_env.game import Game
 from crib_env.record import Record
-from crib_env.written.deals import VERSION
 from crib_env.written.game import LineError, WrittenGame
 from crib_env.written.reading import load_game, read_game
+from crib_env.written.terms import VERSION
 
 _SEATS = ("A", "B")
 

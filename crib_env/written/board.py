@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from crib_env.events import Event
+from crib_env.events import Event, win_event
 from crib_env.record import Record
 from crib_env.written.game import Assumption, Finding, Happening, Turn
 from crib_env.written.scores import Board
@@ -99,8 +99,6 @@ class Pegboard:
         self.happenings.append(Happening(event, self.deal, (self.scores[0], self.scores[1]), claim))
 
     def _end_if_out(self) -> None:
-        rules = self.terms.rules
-        if rules.target in self.scores:
-            self.winner, lost = self.scores.index(rules.target), min(self.scores)
-            skunk = ("", ", a skunk", ", a double skunk")[rules.skunks(lost)]
-            self._note(Event("win", self.winner, f"wins {rules.target} to {lost}{skunk}"))
+        if (target := self.terms.rules.target) in self.scores:
+            self.winner = self.scores.index(target)
+            self._note(win_event(self.winner, target, min(self.scores)))

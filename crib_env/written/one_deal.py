@@ -5,7 +5,7 @@ from dataclasses import replace
 from crib_env.cards import pips_of
 from crib_env.engine.play import go_points, in_stinkhole
 from crib_env.errors import InputError
-from crib_env.events import Event
+from crib_env.events import Event, bonus_text
 from crib_env.order_of_play import (
     GO,
     UNKNOWN,
@@ -20,8 +20,10 @@ from crib_env.scoring import Item, Score, call_play, play_items
 from crib_env.view import Play, View
 from crib_env.written.board import Pegboard
 from crib_env.written.calls import Call
-from crib_env.written.deals import Section, in_order, read_hands
+from crib_env.written.card_lists import in_order
+from crib_env.written.deals import Section
 from crib_env.written.game import Assumption, DealCards, Finding, LineError, Turn, at_line
+from crib_env.written.hands import read_hands
 from crib_env.written.play import Word, read_play
 from crib_env.written.scores import (
     CRIB,
@@ -122,7 +124,7 @@ class Deal:
         board, dealer, points = self._board, self._dealer, 0
         if starter[0] == "J":
             points = 0 if in_stinkhole(board.terms.rules.stinkhole, board.need(dealer)) else 2
-            board.add(Event("heels", dealer, _bonus("two", "his heels", points), points=points))
+            board.add(Event("heels", dealer, bonus_text("two", "his heels", points), points=points))
         for entry in self._section.all("heels"):
             if entry.call:
                 finding = Finding("heels", entry.line, board.deal, dealer, cards=(starter,))
@@ -146,7 +148,7 @@ class Deal:
                 board.add(Event("go", 1 - seat, "go"))
             last = go_points(count, board.terms.rules.stinkhole, board.need(seat)) if closes else 0
             if closes and count < 31:
-                text = _bonus("one", "last" if place == 7 else "the go", last)
+                text = bonus_text("one", "last" if place == 7 else "the go", last)
                 board.add(Event("last", seat, text, points=last))
             self._check_card(place, count, items, last)
             pegged[seat] += points + last
@@ -350,10 +352,6 @@ class Deal:
 
 def _points_in(call: Call) -> set[int]:
     return set(call.points) if call.number is None else {call.number}
-
-
-def _bonus(number: str, reason: str, points: int) -> str:
-    return f"{number} for {reason}" if points else f"nothing for {reason} in the stinkhole"
 
 
 def _suit_items(cards: tuple[str, ...], points: int, known: tuple[Item, ...]) -> tuple[Item, ...]:

@@ -30,6 +30,7 @@ _SUITED_CALL = rf"(?:{_COUNT}|{_COMBINATION}) {_POINTS}|{_CALL}|{_COUNT}"
 _BARE_CALL = rf"{_CALL}|1[1-9]|2[01]|3[01]|fifteen|thirty[- ]one"
 _BETWEEN = r"[\s,;|/.>→!\"“”-]+|(?:then|and|an?(?= (?:pair|run))|plays?|leads?|says?)\b"
 _CARD = r"[^\s,;|/.>→!\"“”=()\[\]+-]+(?: of \w+| (?:club|diamond|heart|spade)s?\b)?"
+_BRACKETS = r"[(\[](?P<inside>[^()\[\]]*)[)\]]"
 _HAS_SUIT = re.compile(r"(?<![a-z])(?:10|[2-9ATJQK])[CDHS♣♦♥♠♧♢♡♤](?![a-z])", re.I)
 
 
@@ -47,11 +48,11 @@ def read_play(entries: Sequence[Entry], sides: Sides) -> list[Word]:
     """Read the lines of one deal's play."""
     whole = " ".join(entry.value for entry in entries)
     # "A" and "Jack" are cards, unless the play names a side that cannot be one.
-    names = re.findall(sides.pattern(), re.sub(r"\(.*?\)|\[.*?\]", "", whole), re.I)
+    names = re.findall(sides.pattern(), re.sub(_BRACKETS, "", whole), re.I)
     has_names = any(not _are_cards(name) for name in names)
     call = _SUITED_CALL if _HAS_SUIT.search(whole) else _BARE_CALL
     pieces = re.compile(
-        rf"[(\[](?P<inside>[^()\[\]]*)[)\]]|(?P<call>{call})(?!\w)|(?P<go>go\b)|(?:{_BETWEEN})"
+        rf"{_BRACKETS}|(?P<call>{call})(?!\w)|(?P<go>go\b)|(?:{_BETWEEN})"
         rf"|= ?(?P<count>\d\d?)\b|(?P<side>{sides.pattern()})(?P<colon> ?:)?"
         rf"|(?P<cards>{_CARD})|(?P<other>.)",
         re.I,

@@ -11,14 +11,16 @@ from crib_env.errors import InputError
 from crib_env.text_file import decode_text, read_bytes
 from crib_env.written.deals import OF_A_DEAL
 from crib_env.written.game import Line, LineError, WrittenGame, at_line
-from crib_env.written.lines import Entry, Place, read_line, without_comment
+from crib_env.written.lines import Entry, Place, read_line
+from crib_env.written.plain_text import without_comment
 from crib_env.written.play import read_play
 from crib_env.written.scores import read_board
 from crib_env.written.sides import CARD_KINDS, ROLES, Sides, label_of
 from crib_env.written.whole_game import follow_game
 
 MAX_SIZE = 1_000_000  # In bytes.
-_MOST_LINES = 1000  # Besides blank lines and comments. A long game has 200.
+_MOST_ENTRIES = 1000  # A long game with a line for each card has 300.
+_A_WORD = re.compile(r"[^\W_]")
 _OF_A_SIDE = (*CARD_KINDS, "hand count", "pegged", "side")
 
 
@@ -90,14 +92,10 @@ def _numbered_lines(text: str | bytes) -> list[tuple[int, str]]:
         raise InputError("A record may be at most 1 MB.")
     text = decode_text(text) if isinstance(text, bytes) else text.encode(errors="replace").decode()
     lines = []
-    for number, line in enumerate(re.split(r"\r*\n|[\r\u2028]", text.lstrip("\ufeff")), 1):
+    for number, line in enumerate(re.split(r"\r{0,2}\n|[\r\u2028]", text.lstrip("\ufeff")), 1):
         # A line with no letter or digit is a rule, or the fence around a pasted block.
-        if line and re.search(r"[^\W_]", without_comment(line)):
+        if _A_WORD.search(line) and _A_WORD.search(without_comment(line)):
             lines.append((number, line))
-            if len(lines) > _MOST_LINES:
-                raise LineError(
-                    number, f"a record has at most {_MOST_LINES:,} lines. Give one game."
-                )
     if not lines:
         raise InputError("The record is empty.")
     return lines
@@ -107,6 +105,8 @@ def _entries(lines: list[tuple[int, str]]) -> tuple[list[Entry], list[LineError]
     entries, refusals, holder = list[Entry](), list[LineError](), ""
     place: Place = "top"
     for number, text in lines:
+        if len(entries) + len(refusals) >= _MOST_ENTRIES:
+            raise LineError(number, "the record is too long for a game. Give one game.")
         try:
             with at_line(number):
                 found = read_line(number, text, place)

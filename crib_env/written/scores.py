@@ -55,7 +55,10 @@ def read_board(entry: Entry, sides: Sides, dealer: int | None = None) -> Board:
     if len(numbers) != 2 or strange:
         first, second = sides.names
         cause = f'"{strange[0][:40]}" is not one of the sides. ' if strange else ""
-        raise InputError(f'{cause}Write the scores like "scores: {first} 98, {second} 104".')
+        raise InputError(
+            f'{cause}Write the scores like "scores: {first} 98, {second} 104", '
+            "or put # before a comment."
+        )
     points = [int(number) for _, number, _ in numbers]
     if winner is not None:
         first_seat = winner if points[0] >= points[1] else 1 - winner

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from crib_env.errors import InputError, did_you_mean
-from crib_env.written.lines import Entry, plain
+from crib_env.written.lines import Entry
+from crib_env.written.plain_text import plain
 
 ROLES = ("pone", "dealer")
 CARD_KINDS = ("keeps", "discards", "dealt")

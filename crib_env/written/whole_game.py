@@ -7,12 +7,13 @@ from dataclasses import replace
 from crib_env.errors import InputError
 from crib_env.record import Record
 from crib_env.written.board import Pegboard
-from crib_env.written.deals import OF_A_DEAL, Section, read_terms, split_deals
+from crib_env.written.deals import OF_A_DEAL, Section, split_deals
 from crib_env.written.game import Assumption, DealCards, Finding, LineError, WrittenGame, at_line
 from crib_env.written.lines import SCORE_KINDS, Entry
 from crib_env.written.one_deal import Deal
 from crib_env.written.scores import read_board
 from crib_env.written.sides import ROLES, Sides, label_of
+from crib_env.written.terms import read_terms
 from crib_env.written.words import who
 
 _COUNTS = ("hand count", "crib count", "show", "claims")

@@ -1,5 +1,4 @@
 import csv
-import random
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -10,23 +9,14 @@ from hypothesis import strategies as st
 
 from crib_env import Game, Rules, encode, load_record
 from crib_env.errors import InputError
-from crib_env.record import Record, apply_move, check_deals, sealed
+from crib_env.record import Record, check_deals, sealed
 from crib_env.record_text import read_record, write_record
 from helpers import DATA
 from plain import DECK
+from written_games import played_at_random
 
 SAMPLE = (DATA / "record-v1.txt").read_text(encoding="utf-8")
 LINES = SAMPLE.splitlines()
-
-
-def played_at_random(record):
-    game, chance, moves = record.begin(), random.Random(record.seed), []
-    while game.phase != "over":
-        legal = game.view(game.turn).legal
-        cards = sorted(chance.sample(legal, 1 + (game.phase == "discard"))) if legal else []
-        moves.append(" ".join(cards) or str(chance.randrange(12)))
-        apply_move(game, moves[-1])
-    return replace(record, moves=tuple(moves)), game
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -71,10 +61,13 @@ def test_one_changed_card_is_found_out_wherever_it_lies(place):
         check_deals(replace(stacked, moves=stacked.moves[:2]))
 
 
-@given(st.text(max_size=12))
+MISLEADING_NAMES = ["B", "AK47", "2", "JD", "5 5 5 J", "go", "dealer", "A B", "x, B: y", "Deal 2"]
+
+
+@given(st.text(max_size=12) | st.sampled_from(MISLEADING_NAMES))
 def test_any_name_survives(name):
     record = replace(read_record(SAMPLE), names=(name, "B"))
-    assert read_record(write_record(record)).names[0] == name
+    assert read_record(write_record(record)) == record
 
 
 def test_a_version_1_record_replays_to_its_result():
@@ -90,6 +83,22 @@ def test_a_version_2_record_keeps_its_scoring():
     assert record.rules == Rules(61, scoring="acc")
     assert write_record(record) == text.replace("record: 2", "record: 3")
     check_deals(record)
+
+
+def test_a_version_3_record_keeps_its_first_scores_and_its_hints():
+    text = (DATA / "record-v3.txt").read_text(encoding="utf-8")
+    record = read_record(text)
+    assert (record.scores, record.hinted, write_record(record)) == ((98, 104), (0, 4, 11), text)
+    check_deals(record)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_game_that_began_at_given_scores_survives_as_text(seed):
+    record, game = played_at_random(Record(scores=(112, 118), dealer=seed % 2, seed=seed))
+    loaded = read_record(write_record(record))
+    assert replace(loaded, stack=()) == record
+    assert loaded.game().scores == game.scores
+    check_deals(loaded)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +136,12 @@ def test_a_record_gives_each_move_with_the_view_that_it_was_chosen_in():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "Cannot read"), (b"\xff", "not UTF-8"), (b"#" * 70_000, "too large"), (b"x", "Line 1")],
+    [
+        (None, "Cannot read"),
+        (b"\x89PNG\r\n\x1a\n\x00\x81\x8d", "not text"),
+        (b"#" * 1_000_001, "too large"),
+        (b"x", "Line 1"),
+    ],
     ids=range(4),
 )
 def test_a_file_that_is_no_record_is_named(tmp_path, content, cause):
@@ -154,9 +168,13 @@ def first(key):
         ("starter", lambda line: "starter: 1X", "not a card"),
         ("A keeps", lambda line: line[:-3], "needs 4"),
         ("play", lambda line: line[:-3], "stops too soon"),
-        ("play", lambda line: "play: " + LINES[first("starter")][-2:], "not in your hand"),
+        (
+            "play",
+            lambda line: "play: " + LINES[first("starter")][-2:],
+            "could play 2H, 4D, 4H or 5H",
+        ),
         ("claims", lambda line: line + " 4", "one too many"),
-        ("claims", lambda line: "claims: -1", "number of points"),
+        ("claims", lambda line: "claims: x", "number of points"),
         ("deal", lambda line: "deal: 7", "deal 1"),
         ("first dealer", lambda line: "target: 61", '"target" is repeated'),
     ],
@@ -167,13 +185,31 @@ def test_an_impossible_line_is_refused_by_its_number(key, change, cause):
         read_record("\n".join([*LINES[:at], change(LINES[at]), *LINES[at + 1 :]]))
 
 
-def test_a_record_that_is_cut_short_or_too_long_is_refused():
-    with pytest.raises(InputError, match="ends before the game"):
-        read_record(SAMPLE.partition("deal: 2")[0])
+def test_a_record_that_is_cut_short_replays_as_far_as_it_goes():
+    whole, record = read_record(SAMPLE), read_record(SAMPLE.partition("deal: 2")[0])
+    assert record.moves == whole.moves[:12]
+    assert record.game().scores == whole.game(12).scores
+
+
+def test_a_record_that_goes_on_after_the_game_is_refused():
     with pytest.raises(InputError, match="over before this deal"):
         read_record(SAMPLE + "deal:\n" + "\n".join(LINES[first("deal") + 1 : first("play")]))
-    with pytest.raises(InputError, match="at most"):
-        read_record(SAMPLE + "\n" * 70_000)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (re.sub("B discards.*", "B discards: ? ?", SAMPLE), "without all its cards"),
+        (
+            SAMPLE.replace("deal: 2", "scores: 1-2\ndeal: 2").partition("deal: 3")[0],
+            "do not follow",
+        ),
+    ],
+    ids=["unknown cards", "moved pegs"],
+)
+def test_no_card_or_score_is_made_up_to_replay_a_game(text, cause):
+    with pytest.raises(InputError, match=f"{cause}.*read_game"):
+        read_record(text)
 
 
 @given(st.integers(0, len(SAMPLE)), st.integers(0, 30), st.text('AB5H:#" \n²-9', max_size=6))
@@ -183,7 +219,7 @@ def test_a_damaged_record_is_read_or_refused(at, lost, added):
     except InputError as refusal:
         assert str(refusal).startswith("Line ")
     else:
-        assert record.game().phase == "over"
+        assert read_record(write_record(record)).game().events == record.game().events
 
 
 def test_a_stacked_deck_is_found_out(crib):

@@ -10,7 +10,7 @@ from crib_env.events import Event
 from crib_env.game import Game
 from crib_env.order_of_play import UNKNOWN
 from crib_env.scoring import Item
-from crib_env.written.deals import in_order
+from crib_env.written.card_lists import in_order
 from crib_env.written.game import WrittenGame
 
 Json = dict[str, Any]

@@ -139,7 +139,7 @@ def review(
     steps, marks, costs = list[Step](), (Marks(), Marks()), [0.0, 0.0]
     before = after = first
     for deal in game.deals:
-        for turn in (turn for turn in game.turns if turn.deal == deal.number and _can_judge(turn)):
+        for turn in (turn for turn in game.turns if turn.deal == deal.number and can_judge(turn)):
             side = turn.seat ^ seat
             judge = _judge_claim if turn.showing else _judge
             judged = judge(turn, marks[side])
@@ -194,8 +194,8 @@ def _seat_to_review(game: WrittenGame, seat: int | None) -> int:
     return seat
 
 
-def _can_judge(turn: Turn) -> bool:
-    """A hand that was kept for its flush cannot be judged without the suits of all six cards."""
+def can_judge(turn: Turn) -> bool:
+    """Tell whether a move can be graded. Keeping a flush cannot, without all six suits."""
     return turn.view.phase != "discard" or turn.suit_points < 4
 
 
@@ -256,7 +256,7 @@ def _between_deals(scores: Sequence[int], seat: int, dealer: int, rules: Rules) 
 
 def _check_seed(game: WrittenGame) -> tuple[bool | None, str | None]:
     """Tell whether the deals follow from the seed, if that can be known, and how they do not."""
-    if game.terms.seed is None:
+    if game.terms.seed is None or game.deals[-1].number > len(game.deals):
         return None, None
     try:
         record = record_of(game)

@@ -4,7 +4,7 @@ from crib_agents.coach import review_text
 from crib_agents.coach.commentary import Json, commentary_of
 from crib_agents.coach.review import Move, Review, Step
 from crib_agents.coach.to_json import verdict_json
-from crib_env.written.deals import in_order
+from crib_env.written.card_lists import in_order
 from crib_env.written.game import Finding, WrittenGame
 from crib_env.written.words import assumption_sentences, finding_sentence
 

@@ -2,10 +2,10 @@
 
 from crib_agents.coach.commentary import in_points
 from crib_agents.coach.grades import ERRORS
-from crib_agents.coach.review import CHANCE, MATCH_POINTS, Move, Review
+from crib_agents.coach.review import CHANCE, MATCH_POINTS, Move, Review, can_judge
 from crib_agents.coach.text import grade_in_words, verdict_lines
 from crib_env.errors import listed
-from crib_env.written.words import assumption_sentences, finding_sentence
+from crib_env.written.words import assumption_sentences, finding_sentence, whose
 
 
 def move_comment(move: Move) -> str:
@@ -122,9 +122,15 @@ def unchecked(review: Review) -> list[str]:
     if game.terms.seed is None:
         sentences.append("Not checked: the deals, since the record has no seed.")
     elif review.follows_from_seed is None:
-        sentences.append("Not checked: the deals, since the record does not give every card.")
+        sentences.append("Not checked: the deals, since the record cannot be replayed in full.")
     elif not game.terms.seal:
         sentences.append("Not checked: that the seed was fixed beforehand, since it has no hash.")
+    sentences += [
+        f"Not checked: {whose(game.names[turn.seat])} discard in deal {turn.deal}, since it kept "
+        "a flush and the suits are left out."
+        for turn in game.turns
+        if not can_judge(turn)
+    ]
     if notes := [line.number for line in game.lines if line.kind == "note"]:
         lines = f"line{'s' * (len(notes) > 1)} {listed(notes, 'and')}"
         sentences.append(f"Not checked: {lines}, taken to be no part of the game.")

@@ -146,3 +146,15 @@ def test_ranks_and_suits_may_be_spelled_out_wherever_cards_are_typed(crib):
     game = Game(dealer=1, stack=["AC 2C 3C 4C JH KD 5S 6S 7S 8S 9S TS QS"])
     game.discard("jack, King of diamonds")
     assert game.view(0).discards == ("JH", "KD")
+
+
+def test_a_go_among_the_played_cards_is_read_and_checked():
+    def position(played):
+        return read_position("AC 2D KH QS", dealer=False, starter="5S", played=played)
+
+    said, unsaid = position("KH 7C QS (go)"), position("KH 7C QS")
+    assert said.view == unsaid.view == position("KH, 7C, QS, Go").view
+    assert (said.view.count, said.view.legal) == (27, ("AC", "2D"))
+    assert ["said go" in " ".join(each.assumed) for each in (said, unsaid)] == [False, True]
+    with pytest.raises(InputError, match='"go" cannot follow card 2'):
+        position("KH 7C go")

@@ -58,7 +58,9 @@ def write_down(record: Record, chance: random.Random, miscount: bool = False) ->
         lines.append(board.format(*names, *scores))
     discards = iter([turn for turn in record.turns() if turn.view.phase == "discard"])
     number = count = 0
-    for in_play, events in groupby(record.game().events, lambda e: e.kind in ("play", "go", "last")):
+    for in_play, events in groupby(
+        record.game().events, lambda e: e.kind in ("play", "go", "last")
+    ):
         words = []
         for event in events:
             name = names[event.seat]
