@@ -64,6 +64,7 @@ nav:
       - installing.md
       - rules.md
       - table.md
+      - records.md
   - Tutorials:
       - tutorials/table.md
       - tutorials/first-bot.md

@@ -164,7 +164,7 @@ def test_scores_in_the_other_order_are_no_miscount():
         (changed("starter: 4S\n", ""), 11, "needs the starter"),
         ("Ann keeps: 5 5 J K\nAnn discards: 2 9", 1, "either side may have dealt"),
         ("scores: 98-104\nAnn deals\nBob keeps: 5 5 J K", 1, "whose score is first"),
-        ("A deals\nA keeps: 5 T A A\ncut: 2\nplay: 9 T 9 A A 5", 4, "either side may have played"),
+        ("A deals\nA keeps: 5 T A A\ncut: 2\nplay: 9 T 9 A A", 4, "either side may have played"),
     ],
     ids=range(12),
 )

@@ -8,9 +8,9 @@ import pytest
 
 from crib_agents.coach.review import review
 from crib_agents.coach.review_json import review_json
-from crib_env import Record, Rules, read_game
+from crib_env import Record, Rules, read_game, read_record
 from crib_env.record_text import as_written, write_record
-from helpers import DATA
+from helpers import DATA, ROOT
 from written_games import played_at_random
 
 MATCH = (DATA / "record-v2.txt").read_text(encoding="utf-8")
@@ -93,6 +93,13 @@ def test_a_miscount_follows_the_result(reviewing):
     assert lines[1] == (
         'Line 14, deal 1: a miscount. "15-4" is written, but heuristic\'s 8C scores 2 (fifteen 2).'
     )
+
+
+def test_the_manuals_records_give_what_it_says(reviewing):
+    page = (ROOT / "docs" / "records.md").read_text(encoding="utf-8")
+    written, said, saved = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+    assert reviewing(written).out.startswith(said)
+    assert write_record(read_record(saved)).startswith(saved)
 
 
 def test_a_review_says_what_was_checked_and_what_was_not(reviewing):
