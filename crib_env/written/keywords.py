@@ -4,9 +4,9 @@ import re
 
 # The keys that speak of no side, each with the ways that it is written.
 KEYS = {
-    "cribbage record": r"cribbage record(?=\s*:)",
+    "cribbage record": r"cribbage record(?= ?: ?(?![a-z ]))",
     "players": r"players|names|sides",
-    "target": r"target(?: score)?|(?:game|play|played|playing|first|up) to|to",
+    "target": r"target(?: score)?|(?:game|play|played|playing|first|up):? to|to",
     "stinkhole": r"stink ?hole",
     "scoring": r"scoring",
     "first dealer": r"(?:first|1st) (?:dealer|crib(?=:))",
@@ -34,7 +34,7 @@ KEYS = {
 # These keys begin a line that is no part of the game.
 NOTE = re.compile(
     r"(?:notes?|comments?|remarks?|title|event|place|site|location|venue|where|club|time|source"
-    r"|game|match|table|tournament|league|played at)\s*:",
+    r"|cribbage record(?= ?: ?[a-z])|game(?!:? to )|match|table|tournament|league|played at)\s*:",
     re.I,
 )
 # These follow a side's name.

@@ -43,17 +43,22 @@ _NEXT_VERB = re.compile(rf"[ ,;]+(?:and )?(?=(?:{VERBS['keeps']}|{VERBS['discard
 _INTO_CRIB = re.compile(r" (?:in)?to (?:\w+(?:'s)? )?(?:crib|box)\b", re.I)
 _ORDINALS = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
 _CARDINALS = "one|two|three|four|five|six|seven|eight|nine|ten"
+_NUMERALS = "i|ii|iii|iv|v|vi|vii|viii|ix|x"
 _HEADING = re.compile(
     rf"(?:game \d+\W+)?(?:deal|hand|round)[ :,;]*(?:no\.? ?)?"
-    rf"(?P<after>\d{{1,3}}|{_CARDINALS})(?: of \d+)?(?![\w*])|(?P<alone>\d\d?)[.)]$"
+    rf"(?P<after>\d{{1,3}}|{_CARDINALS}|(?<= )(?:{_NUMERALS})(?! [a-z]))(?: of \d+)?(?![\w*])"
+    r"|(?P<alone>\d\d?)[.)]$"
     rf"|(?P<before>\d{{1,3}}(?=st|nd|rd|th)|{_ORDINALS})\w{{0,2}} (?:deal|hand)\b"
     r"|(?:(?:next|new|last) (?:deal|hand)|deal)\W*$",
     re.I,
 )
 _NAME_LINE = re.compile(
-    r"\s*(?:player\s*)?([ab]|(?<=[r\s])[12])(?:\s*[:=\uff1a]|\s+[-\u2013]\s)(.*)", re.I | re.S
+    r"[\s>*•-]*(?:player\s*)?([ab]|(?<=[r\s])[12])(?:\s*[:=\uff1a]|\s+[-\u2013]\s)(.*)", re.I | re.S
 )
 _BOTH_NAMES = re.compile(r'([^"#]*)[,;] b ?[:=](.*)', re.I)
+_TARGET_IN_TITLE = re.compile(
+    r",? \(?(?:game )?to (?P<after>\d+)\b\)?|\b(?P<before>\d+)[- ]point game|once a?round", re.I
+)
 _VERSUS = re.compile(r" (?:vs?\.?|versus|against) ", re.I)
 _TWO_SCORES = re.compile(
     r"(?<![\d/.:-])\d{1,3}\*? ?(?:-|to|,? [^\W\d][^\d,:]{0,30}:?) ?\*?\d{1,3}(?![\d/:-])"
@@ -125,6 +130,8 @@ def _read_words(number: int, text: str, place: Place) -> list[Entry]:
     for key, words in () if by_role else KEYS.items():
         if found := re.match(rf"(?:{words}){_AFTER_KEY}", text, re.I):
             value = text[found.end() :]
+            if key == "cribbage record" and in_deals:
+                raise InputError("another record begins here. Give one game.")
             if found["colon"] or in_deals or not _is_title(text, key, value):
                 return _keyed(number, key, value)
     if said:
@@ -164,7 +171,7 @@ def _is_title(text: str, kind: str, value: str) -> bool:
 def _heading(number: int, heading: re.Match[str]) -> list[Entry]:
     """Read a deal's first line, which may go on: "Deal 2 (Ann deals, 13-12)"."""
     place = (heading["after"] or heading["before"] or heading["alone"] or "").lower()
-    for words in (_ORDINALS.split("|"), _CARDINALS.split("|")):
+    for words in (each.split("|") for each in (_ORDINALS, _CARDINALS, _NUMERALS)):
         place = str(words.index(place) + 1) if place in words else place
     entries = [Entry(number, "deal", place)]
     others = []
@@ -287,8 +294,9 @@ def _unkeyed(number: int, text: str, place: Place) -> list[Entry]:
             '"starter: 4S" or "play: 5H 6C". Put # before a comment.'
         )
     entries = [Entry(number, "note", text)]
-    if target := re.search(r"(?i),? \(?(?:game )?to (\d+)\b\)?", text):
-        entries, text = [Entry(number, "target", target[1])], text.replace(target[0], "")
+    if target := _TARGET_IN_TITLE.search(text):
+        points = target["after"] or target["before"] or "61"
+        entries, text = [Entry(number, "target", points)], text.replace(target[0], "")
     # A longer line, such as "Final of the cup against Leeds", names no players.
     names = _VERSUS.split(re.split(r"[,(]| - ", text.rpartition(": ")[2])[0])
     if len(names) == 2 and all(len(name.split()) <= 2 for name in names):

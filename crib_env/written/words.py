@@ -62,6 +62,9 @@ def _assumed(game: WrittenGame) -> Iterator[str]:
     def deals_with(kind: str, seat: int = 0) -> list[int]:
         return sorted({e.deal for e in game.assumptions if (e.kind, e.seat) == (kind, seat)})
 
+    if any(game.terms.scores):
+        first, second = zip(map(who, game.names), game.terms.scores, strict=True)
+        yield f"The record begins with {first[0]} on {first[1]} and {second[0]} on {second[1]}."
     if deals := deals_with("no suits"):
         yield (
             f"Suits are left out in {_deals(deals)}. A flush or nobs counts only where a written "

@@ -59,7 +59,14 @@ def each_change(changes):
 
 @each_change(
     {
-        "cribbage record: 2": ["", "Club night", "date: 3 May 2024", "12 March 2024", "```"],
+        "cribbage record: 2": [
+            "",
+            "Club night",
+            "date: 3 May 2024",
+            "12 March 2024",
+            "Cribbage record: club",
+            "```",
+        ],
         "A: You\nB: greedy": ["", "Ann vs Bob", "A: Ann, B: Bob", "Player 1 - Ann\nPlayer 2 - Bob"],
         "first dealer: A": ["", "You deal first", "dealer: You", "my crib", "pone: greedy"],
         "deal: 1": [
@@ -69,6 +76,7 @@ def each_change(changes):
             "--- First deal ---",
             "1.",
             "Deal 1 of 9",
+            "Deal I",
         ],
         "starter: 4S": [
             "cut: 4S",
@@ -165,8 +173,9 @@ def test_scores_in_the_other_order_are_no_miscount():
         ("Ann keeps: 5 5 J K\nAnn discards: 2 9", 1, "either side may have dealt"),
         ("scores: 98-104\nAnn deals\nBob keeps: 5 5 J K", 1, "whose score is first"),
         ("A deals\nA keeps: 5 T A A\ncut: 2\nplay: 9 T 9 A A", 4, "either side may have played"),
+        (DEAL + DEAL, 13, "another record begins here"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_is_ambiguous_or_impossible_is_refused_by_its_line(text, line, cause):
     with pytest.raises(InputError, match=f"^Line {line}: .*{cause}"):
@@ -216,6 +225,16 @@ def test_a_game_may_stop_part_way():
 def test_a_game_may_begin_part_way(start):
     game = read_game(changed("deal: 1", start))
     assert (game.terms.scores, game.scores, game.winner) == ((98, 104), (101, 121), 1)
+    assert assumption_sentences(game) == ["The record begins with you on 98 and greedy on 104."]
+
+
+@pytest.mark.parametrize("line", ["Game to 61", "game: to 61", "Once around", "A 61-point game"])
+def test_the_target_may_be_given_in_words(line):
+    assert read_game(f"{line}\n{DEAL}").terms.rules.target == 61
+
+
+def test_a_record_that_is_quoted_in_a_mail_keeps_its_names():
+    assert read_game(re.sub("(?m)^", "> ", DEAL)).names == ("You", "greedy")
 
 
 def test_totals_may_stand_for_the_play():
