@@ -172,7 +172,12 @@ class GameFiles:
         for row, choices in enumerate(block.moves or ()):
             number, dealer = block.numbers[row // 2], row % 2
             record = Record(
-                names=self._lasting, rules=rules, dealer=dealer, seed=seed, number=number
+                names=self._lasting,
+                rules=rules,
+                dealer=dealer,
+                seed=seed,
+                number=number,
+                scores=self._conditions.first_scores(dealer),
             )
             path = self._folder / f"game-{number:06}-{'ab'[dealer]}.txt"
             write_whole(path, write_record(record.with_choices(choices)))

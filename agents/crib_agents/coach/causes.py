@@ -22,7 +22,7 @@ class Comparison:
     """`gap` is what `worse` gives up beside `better`, as a share of a win.
 
     `causes` add up to it, the largest first. One that speaks for the worse move is negative.
-    A card has "now", "replies", "own_cards" and "go". A discard has "crib", "pegging" and "hand",
+    A card has "now", "go", "replies" and "own_cards". A discard has "crib", "pegging" and "hand",
     which is named "counting_out" if either hand can count enough to win.
     """
 
@@ -46,7 +46,7 @@ class RestOfPlay(NamedTuple):
     own_cards: Scoring
     their_gos: Scoring
     own_gos: Scoring
-    they_peg_out: float  # The chance that one of their replies wins the game.
+    they_peg_out: float  # The chance that they win the game in the play.
 
 
 def hint_comparison(hint: Hint, move: Advice | None = None) -> Comparison | None:
@@ -89,11 +89,11 @@ def rest_of_play(view: View, move: Advice) -> RestOfPlay:
 
 def _of_cards(view: View, better: Advice, worse: Advice) -> dict[str, float]:
     first, second = (_staged(view)[rank_of(move.cards[0])] for move in (better, worse))
-    gaps = (first - second)[[stages.WITH_CARD, stages.WITH_REPLIES, stages.WITH_OWN_CARDS, WORTH]]
+    gaps = (first - second)[[stages.WITH_CARD, stages.WITH_GOS, stages.WITH_REPLIES, WORTH]]
     if better.parts["now"] >= view.target - view.my_score:  # Nothing follows a card that wins.
         gaps[:] = gaps[-1]
     sizes = np.diff(gaps, prepend=0).tolist()
-    return dict(zip(("now", "replies", "own_cards", "go"), sizes, strict=True))
+    return dict(zip(("now", "go", "replies", "own_cards"), sizes, strict=True))
 
 
 @lru_cache(8)  # One position is asked about several times.

@@ -28,7 +28,11 @@ def what_is_needed(hint: Hint, best: Advice) -> list[str]:
     if short <= 0:
         return [f"{counts}, so you win unless they peg {theirs} before the show."]
     wins = "one pegged point wins" if short == 1 else f"{short} pegged points win"
-    return [f"{counts}, so {wins}{f', unless they peg {theirs}' * (theirs <= _PEGGABLE)}."]
+    unless = f", unless they peg {theirs} first" * (theirs <= _PEGGABLE)
+    go = ["A go is enough, and low cards get it."] * (
+        short == 1 and not (view.stinkhole and mine == 1)
+    )
+    return [f"{counts}, so {wins}{unless}.", *go]
 
 
 def what_it_scores(view: View, move: PlayAdvice) -> str:
@@ -53,7 +57,7 @@ def _replies(hint: Hint, good: PlayAdvice, bad: PlayAdvice) -> str:
     after_good, after_bad = rest_of_play(view, good), rest_of_play(view, bad)
     if after_bad.they_peg_out - after_good.they_peg_out >= _CLEARLY:
         often = _how_often(after_good.they_peg_out, after_bad.they_peg_out, bad)
-        return f"after {named(good)} one of their cards wins the game {often}"
+        return f"after {named(good)} they win the game in the play {often}"
     figures = _figures(view, "they", after_good.replies, after_bad.replies, bad)
     return f"{doing(good)} gives less away to their later cards{figures}"
 

@@ -1,8 +1,8 @@
 """What a line of the search is worth in stages, so that the coach can tell where a gain comes from.
 
 The worth of a line's end is taken three more times, with only some of its points pegged: those of
-the card in question, then the opponent's cards too, then all cards. The gos make up the rest. Here
-a later card that makes 31 counts as a go for 2, since it is low cards that win both.
+the card in question, then the gos too, then the opponent's cards too. One's own later cards make up
+the rest. Here a later card that makes 31 counts as a go for 2, since it is low cards that win both.
 """
 
 from crib_agents.players.blueprint.board import Payoffs
@@ -13,7 +13,7 @@ from crib_env.engine.rows import Array, ViewRow
 from crib_env.engine.sets import pips
 
 # These follow the chance, the worth and the net points, in a row of `WITH_STAGES` values.
-WITH_CARD, WITH_REPLIES, WITH_OWN_CARDS, THEY_PEG_OUT = range(3, 7)
+WITH_CARD, WITH_GOS, WITH_REPLIES, THEY_PEG_OUT = range(3, 7)
 # Each of these is the place of the chance to score in that way. The mean points come next.
 REPLIES, OWN_CARDS, THEIR_GOS, OWN_GOS, WITH_STAGES = range(7, 16, 2)
 
@@ -29,12 +29,12 @@ def add_stages(
     mine, theirs = start.my_need - now, start.their_need - replies
     for stage, my_need, their_need in (
         (WITH_CARD, mine, start.their_need),
-        (WITH_REPLIES, mine, theirs),
-        (WITH_OWN_CARDS, mine - own, theirs),
+        (WITH_GOS, end.my_need + own, end.their_need + replies),
+        (WITH_REPLIES, end.my_need + own, end.their_need),
     ):
         line = Line(0, 0, 0, 0, 0, my_need, their_need)
         values[stage] += weight * value_of_end(view, line, holding, payoffs, show)[1]
-    values[THEY_PEG_OUT] += weight * (theirs <= 0)
+    values[THEY_PEG_OUT] += weight * (end.their_need <= 0)
     for place, points in (
         (REPLIES, replies),
         (OWN_CARDS, own),
