@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from crib_agents.cli import main
 from crib_agents.parallel.executor import Executor
+from crib_agents.players import loading
 from crib_agents.players.shipped import SHIPPED, shipped_player
 
 # The tests run on every core already, and torch's idle threads would spin.
@@ -74,6 +75,7 @@ def crown(monkeypatch):
 
     def patch(version):
         monkeypatch.setitem(SHIPPED, "champion", SHIPPED[version])
+        monkeypatch.setitem(loading._NEWEST, "champion", version)
         shipped_player.cache_clear()
 
     yield patch

@@ -118,6 +118,10 @@ def _of_discards(view: View, better: Advice, worse: Advice) -> dict[str, float]:
             sizes[part] -= worths[tuple(changed)]
             changed[part] = 1
             sizes[part] += worths[tuple(changed)]
-    can_win = max(better.kept.hand_max, worse.kept.hand_max) >= view.target - view.my_score
+    need, (good, bad) = view.target - view.my_score, (better, worse)[:: 1 if sizes[0] > 0 else -1]
+    if all(good.kept.starters(count) <= bad.kept.starters(count) for count in range(need + 1)):
+        # A hand that never counts more can gain only by what else its cards do.
+        sizes[0], sizes[2] = 0, sizes[0] + sizes[2]
+    can_win = max(better.kept.hand_max, worse.kept.hand_max) >= need
     names = "counting_out" if can_win else "hand", "crib", "pegging"
     return dict(zip(names, (sizes / len(orders)).tolist(), strict=True))

@@ -74,8 +74,9 @@ def _keeping(move: DiscardAdvice) -> str:
 
 def _reaches(good: DiscardAdvice, bad: DiscardAdvice, count: int) -> str:
     first, second = good.kept.starters(count), bad.kept.starters(count)
-    starters = "any starter" if first == 46 else f"{first} of the 46 starters"
-    return f"counts {count} or more with {starters}, against {second or 'none'} for {_keeping(bad)}"
+    starters = "all 46 starters" if first == 46 else f"{first} of the 46 starters"
+    others = f"{second} of them" if second and first == 46 else second or "none"
+    return f"counts {count} or more with {starters}, against {others} for {_keeping(bad)}"
 
 
 def _held(keep: tuple[str, ...]) -> str:

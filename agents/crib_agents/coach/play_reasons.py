@@ -13,7 +13,8 @@ from crib_env.scoring import score_hand
 from crib_env.view import View
 
 _PEGGABLE = 6  # A hand that is further short than this is seldom made up in the play.
-_CLEARLY = 0.02  # Two chances, or two means, are set side by side only if they differ by this.
+_CLEARLY = 0.01  # Two chances are set side by side only if they differ by this.
+_LEAST_THREAT = 0.1  # Points, on average. A reply that is milder than this is not the reason.
 _GO = "a go, a 31 or the last card"
 
 
@@ -102,7 +103,7 @@ def _threat(view: View, good: PlayAdvice, bad: PlayAdvice, makes_31: bool) -> st
     def harm(reply: Reply) -> float:
         return reply.chance * min(points_of(reply.items), needs(view)[1])
 
-    if sum(map(harm, replies(bad))) - sum(map(harm, replies(good))) < 5 * _CLEARLY:
+    if sum(map(harm, replies(bad))) - sum(map(harm, replies(good))) < _LEAST_THREAT:
         return ""
     worst = max(replies(bad), key=harm)
     wins = " and wins the game" * (points_of(worst.items) >= needs(view)[1])

@@ -1,5 +1,7 @@
 """Why one move is better than another, in sentences. Hints, reviews and drills all say this."""
 
+from itertools import chain, repeat
+
 from crib_agents.coach import discard_reasons, play_reasons
 from crib_agents.coach.analysis import Advice, Hint, PlayAdvice
 from crib_agents.coach.causes import Comparison
@@ -19,10 +21,11 @@ def reasons(hint: Hint, found: Comparison) -> list[str]:
         return [f"There is no real difference between {named(better)} and {named(worse)}."]
     words = discard_reasons if view.phase == "discard" else play_reasons
     largest, sentences = max(found.causes.values()), []
+    against = chain(["against that, "], repeat("also, "))
     for cause, size in found.causes.items():
         if size == largest or abs(size) >= max(_LEAST_SHARE * largest, LEAST_COSTS["good"]):
             good, bad = (better, worse) if size > 0 else (worse, better)
-            said = ("" if size > 0 else "against that, ") + words.CAUSES[cause](hint, good, bad)
+            said = ("" if size > 0 else next(against)) + words.CAUSES[cause](hint, good, bad)
             sentences.append(f"{capitalised(said)} ({_size(size, view)}).")
     return [" ".join([*words.what_is_needed(hint, better), sentences[0]]), *sentences[1:]]
 

@@ -5,7 +5,8 @@ import pytest
 
 from crib_agents import compare, diagnose, evaluate
 from crib_agents.arena.scores import Start, start_at
-from crib_env import InputError, Rules
+from crib_env import Rules
+from crib_env.errors import InputError
 from crib_env.record_text import load_record
 
 

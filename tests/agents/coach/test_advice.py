@@ -59,8 +59,7 @@ def test_advice_without_suits_says_so(crib):
 def test_discards_that_read_alike_are_one_move(crib):
     out = crib("advise", "5 5 J Q A T", "--dealer").out
     assert out.count("\nA 5 ") == 1
-    assert "in place of A 5" in out
-    assert "Throwing A 5" not in out
+    assert out.lower().count("throwing a 5 gives you") == 1
 
 
 def test_advice_on_the_play(crib):

@@ -120,7 +120,7 @@ def averaging(case, *means):
         assert float(mean) == pytest.approx(exact, abs=0.051)
 
 
-@says(r"counts (\d+) or more with (?:any starter|(\d+) of the 46 starters), against (\d+|none)")
+@says(r"counts (\d+) or more with (?:all 46 starters|(\d+) of the 46 starters), against (\d+|none)")
 def reaching(case, points, first, second):
     said = int(first or 46), int(second.replace("none", "0"))
     assert said == (case.starters(case.good, points), case.starters(case.bad, points))
@@ -139,7 +139,7 @@ def giving(case, whose, *means):
     assert list(map(float, means)) == pytest.approx(cribs, abs=0.051)
 
 
-@says(rf"^(?:Against that, )?({CARD}) scores (.+?)(?: now|(, and wins the game))")
+@says(rf"^(?:Against that, |Also, )?({CARD}) scores (.+?)(?: now|(, and wins the game))")
 def playing(case, card, scores, wins):
     (game := case.game.copy()).play(card)
     assert card == case.good["play"]

@@ -1,7 +1,7 @@
 import pytest
 
 from crib_agents import Policy, exploit, train
-from crib_agents.players.shipped import SHIPPED
+from crib_agents.players.shipped import SHIPPED, coach
 from crib_agents.training.config.loading import find_config, load_config
 from crib_env import Game
 from helpers import first_legal, weights
@@ -44,7 +44,9 @@ def test_the_response_learns_what_its_opponent_keeps():
     game = Game(1, dealer=1, scores=(112, 118))
     game.step(0), game.step(0)
     hands = found.response.opponent_hands(game.view(0))
-    assert sum(hand.probability for hand in hands if "A" in hand.ranks) < 0.15
+    before = coach().opponent_hands(game.view(0))
+    aces = [sum(hand.probability for hand in each if "A" in hand.ranks) for each in (hands, before)]
+    assert aces[0] < 0.7 * aces[1]
 
 
 def test_it_starts_only_from_its_own_kind_and_has_one_opponent(crib):
