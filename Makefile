@@ -16,7 +16,7 @@ train:
 	+@$(SIDE_BY_SIDE) .venv/has-train .venv/compiled-training
 	$(BIN)/crib train $(ARGS)
 
-# The table compiles behind its first page, so nothing is compiled here.
+# The table compiles while the first cards are looked at, so nothing is compiled here.
 play: .venv/has-base
 	$(BIN)/crib play $(ARGS)
 

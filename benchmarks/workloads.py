@@ -22,7 +22,7 @@ from crib_agents.solver.build import build_tree
 from crib_agents.solver.cfr import CFR
 from crib_agents.solver.deal import deal_of
 from crib_agents.solver.passes import Walker
-from crib_agents.table.game import PERSON, Saved, Setup
+from crib_agents.table.game import Saved, Setup
 from crib_agents.table.history import History
 from crib_agents.table.opponents import Opponents
 from crib_agents.table.session import Session
@@ -239,7 +239,7 @@ def waits(games: int = 20) -> dict[str, float]:
             setup = Setup(opponent="champion")
             table_game = session.begin(Saved(setup=setup, opponent_name="champion", seed=seed))
             while not table_game.over:
-                timed(hints, hint, view := table_game.game.view(PERSON))
+                timed(hints, hint, view := table_game.view)
                 if view.phase == "discard":
                     move = " ".join(timed(moves, champion.discard, view))
                 else:

@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 
 
 def play(
-    player: Annotated[str | None, typer.Argument(help=f"Default champion. {PLAYER_HELP}")] = None,
+    player: Annotated[
+        str | None, typer.Argument(help=f"By default novice, or whom you chose last. {PLAYER_HELP}")
+    ] = None,
     terminal: Annotated[bool, typer.Option("--terminal", help="Play here, as text.")] = False,
     port: Annotated[int | None, typer.Option(help="Default 8121, or the next free one.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
@@ -80,7 +82,9 @@ def play(
         # A name may be wrong, and then no page should open.
         launcher = None if player is None else launch()
         _announce(socket.getsockname()[1], startup_app.token, browser)
-        (launcher or launch()).serve_from(startup_app)
+        launcher = launcher or launch()
+        launcher.serve_from(startup_app)
+        launcher.prepare()
         wait()
 
 

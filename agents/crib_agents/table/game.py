@@ -122,6 +122,20 @@ class TableGame:
         return self.game.phase == "over"
 
     @property
+    def bot_waits(self) -> bool:
+        """Whether the bot has yet to make the game's first discard.
+
+        It does so only once the person has chosen theirs, so the first cards never wait for it.
+        """
+        return self.step == 0 and self.game.turn == BOT
+
+    @property
+    def view(self) -> View:
+        """What the person may know and do."""
+        view = self.game.view(PERSON)
+        return replace(view, legal=view.hand) if self.bot_waits else view
+
+    @property
     def match_goes_on(self) -> bool:
         return max(self.match_points()) < self.setup.match_to
 
@@ -200,7 +214,7 @@ class TableGame:
             "nickname": self.nickname,
             "skunks": self.game.skunks,
             "phase": self.game.phase,
-            "legal": self.game.view(PERSON).legal,
+            "legal": self.view.legal,
             "showing": self.game.showing,
             "events": self.events,
             "match_points": self.match_points(),

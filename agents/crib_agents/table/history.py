@@ -75,6 +75,7 @@ _VERSION_4 = [
 ]
 _MIGRATIONS = [[_VERSION_1], _VERSION_2, _VERSION_3, _VERSION_4]
 _TIME = "'%Y-%m-%dT%H:%M:%SZ'"
+_CHOSEN = "CASE WHEN json_valid(saved) THEN json_extract(saved, '$.setup.opponent') END"
 _NEXT = "(SELECT ifnull(max(taken_up), 0) + 1 FROM games)"
 
 
@@ -149,10 +150,14 @@ class History(Database):
 
     def latest(self, opponent: str | None = None) -> int | None:
         """Return the game last taken up; or the last against this key, or begun under it."""
-        named = "CASE WHEN json_valid(saved) THEN json_extract(saved, '$.setup.opponent') END"
-        query = f"SELECT id FROM games WHERE NOT damaged AND (? IN (opponent, {named}) OR ?)"
+        query = f"SELECT id FROM games WHERE NOT damaged AND (? IN (opponent, {_CHOSEN}) OR ?)"
         rows = self.run(f"{query} ORDER BY taken_up DESC LIMIT 1", opponent, opponent is None)
         return int(rows[0][0]) if rows else None
+
+    def last_opponent(self) -> str | None:
+        """Return the key that was chosen for the game last taken up."""
+        rows = self.run(f"SELECT {_CHOSEN} FROM games WHERE id = ?", self.latest())
+        return rows[0][0] if rows else None
 
     def step(self, number: int) -> int:
         return int(self.run("SELECT step FROM games WHERE id = ?", number)[0][0])
@@ -177,7 +182,8 @@ class History(Database):
             raise Stale
 
     def note_hint(self, table_game: TableGame) -> None:
-        self.run("INSERT OR IGNORE INTO hints VALUES (?, ?)", table_game.number, table_game.step)
+        place = table_game.step + table_game.bot_waits
+        self.run("INSERT OR IGNORE INTO hints VALUES (?, ?)", table_game.number, place)
 
     def hinted(self, number: int) -> set[int]:
         """Return the places of the moves that were made after a hint."""

@@ -4,14 +4,15 @@ from pathlib import Path
 
 from crib_agents.coach.analysis import warm_up
 from crib_agents.coach.commentary import Json
-from crib_agents.table.game import Setup
+from crib_agents.table.game import PERSON, Setup
 from crib_agents.table.history import History
 from crib_agents.table.home import home
-from crib_agents.table.opponents import Opponents
+from crib_agents.table.opponents import BEGINNERS, LINE_UP, Opponents
 from crib_agents.table.server.startup import StartupApp
 from crib_agents.table.session import BotFailed, Session
 from crib_agents.table.terminal import Terminal
 from crib_env.errors import InputError
+from crib_env.game import Game
 
 
 class Launcher:
@@ -19,7 +20,9 @@ class Launcher:
 
     def __init__(self, player: str | None, terms: Json, move_time: float) -> None:
         self._history = History(home())
-        self._opponents = Opponents(player or "champion", Path("runs"), move_time)
+        last = self._history.last_opponent()
+        usual = last if last and last in LINE_UP else BEGINNERS
+        self._opponents = Opponents(player or usual, Path("runs"), move_time)
         self._setup = Setup.model_validate({"opponent": self._opponents.first, **terms})
         self._insist = player is not None or self._setup != Setup(opponent=self._opponents.first)
 
@@ -31,9 +34,17 @@ class Launcher:
             raise InputError(f"{failure}\n{failure.__cause__}") from None
 
     def serve_from(self, startup_app: StartupApp) -> None:
+        """Open the table, with no more made ready than it takes to deal."""
         from crib_agents.table.server.routes import make_app  # A terminal has no need of FastAPI.
 
-        startup_app.waiting = "Getting the coach ready. The first time, this takes a minute or two…"
-        warm_up()
+        Game().view(PERSON)  # The deal is compiled now, or it would queue behind the coach.
         session = Session(self._opponents, self._history)
         startup_app.table = make_app(session, self._setup, self._insist, startup_app.token)
+
+    def prepare(self) -> None:
+        """Compile the opponent and then the coach, while the person looks at their first cards."""
+        if self._opponents.first in LINE_UP:  # A user's own bot is shown only real games.
+            bot, game = self._opponents.player(self._opponents.first), Game(seed=0, dealer=0)
+            while game.dealer == 0:
+                game.step(int(bot.act([game.view(game.turn)])[0]))
+        warm_up()

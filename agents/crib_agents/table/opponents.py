@@ -19,6 +19,7 @@ from crib_env.errors import InputError
 
 MEASURED = Path(__file__).with_name("measured.json")  # benchmarks/levels.py writes it.
 
+BEGINNERS = "novice"  # The opponent at a first visit.
 # Weakest first, each with a nickname and a few words.
 LINE_UP = {
     "random": ("Dizzy", "Plays any card"),

@@ -57,12 +57,13 @@ class Session:
         saved = saved.model_copy(update={"content": self.opponents.content(saved.opponent)})
         self._number = self.history.add(saved)
         self._kept = TableGame(self._number, saved)
-        return self.resume(self._kept)
+        return self._kept
 
     def resume(self, table_game: TableGame) -> TableGame:
         """Let the opponent move, if the game was left on its turn."""
-        with self._saving(table_game):
-            self._let_bot_move(table_game)
+        if not table_game.bot_waits:
+            with self._saving(table_game):
+                self._let_bot_move(table_game)
         return table_game
 
     def take_up(self, number: int) -> TableGame:
@@ -79,9 +80,12 @@ class Session:
         return self.resume(table_game)
 
     def move(self, table_game: TableGame, move: str) -> None:
-        if table_game.game.turn == BOT and not table_game.over:
+        if table_game.bot_waits:
+            table_game.view.action(move)  # A move that is refused must change nothing.
+        elif table_game.game.turn == BOT and not table_game.over:
             raise InputError("It is the opponent's turn.")
         with self._saving(table_game):
+            self._let_bot_move(table_game)
             table_game.move(move)
             self._let_bot_move(table_game)
 

@@ -60,7 +60,7 @@ class Terminal:
                 print(_announce(event, table_game.saved.shown_name))
             if table_game.over:
                 return
-            told, view = len(table_game.events), table_game.game.view(PERSON)
+            told, view = len(table_game.events), table_game.view
             print(f"\n{render_text(view)}")
             self._take_turn(table_game)
             if self._grades and view.phase == "discard":
@@ -68,7 +68,7 @@ class Terminal:
             print()
 
     def _take_turn(self, table_game: TableGame) -> None:
-        game, view = table_game.game, table_game.game.view(PERSON)
+        game, view = table_game.game, table_game.view
         prompt = {
             "discard": "Discard two",
             "peg": f"Play one of {' '.join(view.legal)}",
@@ -93,7 +93,7 @@ class Terminal:
     def _hint(self, table_game: TableGame, details: bool) -> None:
         if table_game.game.phase == "show":
             raise IllegalMove("There are no hints in the count.")
-        found = hint(table_game.game.view(PERSON))
+        found = hint(table_game.view)
         self._session.history.note_hint(table_game)
         print_wrapped(hint_line(found))
         if details:

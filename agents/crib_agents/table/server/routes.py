@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from crib_agents.coach.analysis import hint, verdict
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.to_json import hint_json, verdict_json
-from crib_agents.table.game import PERSON, Setup
+from crib_agents.table.game import Setup
 from crib_agents.table.history import Stale
 from crib_agents.table.opponents import introduce
 from crib_agents.table.server.guards import Guards
@@ -89,7 +89,7 @@ def make_app(
     @app.get("/api/games/{number}/hint")
     def options(number: Number, step: int | None = None) -> Json:
         with lock:
-            found = hint((table_game := session.expect(number, step)).game.view(PERSON))
+            found = hint((table_game := session.expect(number, step)).view)
             session.history.note_hint(table_game)
             return hint_json(found)
 

@@ -36,7 +36,6 @@ class StartupApp:
 
     def __init__(self, token: str | None) -> None:
         self.table: ASGIApp | None = None
-        self.waiting = "Loading the players…"
         self.token, self._closed = token, False
         self._page = Guards(Starlette(routes=[Mount("/", page_files())]), token)
 
@@ -50,7 +49,7 @@ class StartupApp:
         if not path.startswith("/api/"):
             return self.table or self._page
         if path == "/api/status":
-            status = {"waiting": None if self.table else self.waiting}
+            status = {"waiting": None if self.table else "Setting the table…"}
             return Guards(JSONResponse(status), self.token)
         while not (self.table or self._closed):
             await asyncio.sleep(0.05)
