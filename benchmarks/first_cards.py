@@ -16,8 +16,9 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 import psutil
-from manual import Row, Table, parse
 from playwright.sync_api import Browser, sync_playwright
+
+from manual import Row, Table, parse
 
 FIRST_CARDS = Table("results.md", "first-cards", ["Opponent", "Wait", "Processor time"])
 OPPONENTS = ["novice", "greedy", "champion"]

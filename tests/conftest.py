@@ -41,7 +41,7 @@ def pytest_collection_finish():
 
 def pytest_terminal_summary(terminalreporter):
     skipped = terminalreporter.stats.get("skipped", [])
-    if reasons := [each.longrepr[2] for each in skipped if "test_browser.py" in each.nodeid]:
+    if reasons := [each.longrepr[2] for each in skipped if "table/test_browser" in each.nodeid]:
         terminalreporter.section("The page was NOT tested", yellow=True, bold=True)
         reason = reasons[0].removeprefix("Skipped: ")
         terminalreporter.line(f"{len(reasons)} browser tests were skipped. {reason}")

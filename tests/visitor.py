@@ -15,7 +15,7 @@ from crib_agents.table.server.startup import StartupApp
 LEGAL = '#hand [aria-disabled="false"]'
 SCREENSHOTS = os.environ.get("CRIB_SCREENSHOTS")  # A folder for a picture of each screen.
 THOROUGH = os.environ.get("CRIB_THOROUGH")
-SIZES = [(1280, 800), (390, 844), (740, 360)]
+SIZES = [(1280, 800), (360, 640), (667, 375)]
 _MISFITS = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const wide = all("html, dialog[open], #notes").filter((e) => e.scrollWidth > e.clientWidth);
@@ -23,8 +23,21 @@ _MISFITS = """() => {
         const { left, top, right, bottom } = each.getBoundingClientRect();
         return Math.min(left, top, innerWidth - right, innerHeight - bottom) < -1;
     });
-    return [...wide, ...outside].map((each) => each.cloneNode().outerHTML);
+    const tall = all("html:has(#panel)").filter((e) => e.scrollHeight > e.clientHeight);
+    const meet = (a, b) =>
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const boxes = all("main .card, #actions button").map((each) => each.getBoundingClientRect());
+    const covered = all(".dealer, .score, #calls p").filter((each) =>
+        boxes.some((box) => meet(box, each.getBoundingClientRect())));
+    return [...wide, ...tall, ...outside, ...covered].map((each) => each.cloneNode().outerHTML);
 }"""
+# The page tells a double tap by its times, so a visitor has a clock that no machine can upset.
+_CLOCK = """
+window.now = 0;
+window.gap = 1000;
+addEventListener("pointerdown", () => (now += gap), true);
+Object.defineProperty(Event.prototype, "timeStamp", { get: () => now });
+"""
 _FROM_FOCUS = "each => each.compareDocumentPosition(document.activeElement)"
 _FOLLOWING = 4
 # Behind a dialog all is inert, and it is checked when it is not.
@@ -67,6 +80,7 @@ class Visitor:
         # Firefox runs this in the blank first page too, which has no storage.
         store = f"localStorage.settings ??= '{json.dumps({'pace': 0} | settings)}'"
         page.add_init_script(f"if (location.host) {store}")
+        page.add_init_script(_CLOCK)
         page.goto(url)
 
     def press(self, selector, nth=0):
@@ -75,6 +89,17 @@ class Visitor:
             return target.tap() if self.by == "touch" else target.click()
         self.tab_to(target)
         self.page.keyboard.press("Space" if target.get_attribute("type") == "checkbox" else "Enter")
+
+    def double_tap(self, selector, nth=0):
+        """The second tap is quick, but comes after all that the first one did."""
+        (target := self.page.locator(selector).nth(nth)).scroll_into_view_if_needed()
+        box = target.bounding_box()
+        tap = self.page.touchscreen.tap if self.by == "touch" else self.page.mouse.click
+        for gap in (1000, 200):
+            self.page.evaluate(f"gap = {gap}")
+            tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+            self.state()
+        self.page.evaluate("gap = 1000")
 
     def tab_to(self, target):
         expect(target).to_be_visible()
@@ -106,6 +131,11 @@ class Visitor:
     def reach(self, state):
         self.page.wait_for_selector(f'[data-state="{state}"]')
 
+    def go(self, address, state=None):
+        self.page.evaluate("address => { location.hash = address }", address)
+        if state:
+            self.reach(state)
+
     def reads(self, selector, text):
         expect(self.page.locator(selector)).to_contain_text(text)
 
@@ -124,12 +154,18 @@ class Visitor:
         if screen in self.seen:
             return
         self.seen.add(screen)
-        if SCREENSHOTS:
-            self.page.screenshot(path=Path(SCREENSHOTS, f"{self.size[0]}-{screen}.png"))
-        assert self.page.evaluate(_MISFITS) == [], screen
+        self.picture(screen)
+        assert self.misfits() == [], screen
         # The checker is slow, and each size has the same elements.
         if THOROUGH or self.size == SIZES[1]:
             self._check_accessibility(screen)
+
+    def picture(self, screen):
+        if SCREENSHOTS:
+            self.page.screenshot(path=Path(SCREENSHOTS, f"{self.size[0]}-{screen}.png"))
+
+    def misfits(self):
+        return self.page.evaluate(_MISFITS)
 
     def _check_accessibility(self, screen):
         if not self.page.evaluate("'axe' in window"):

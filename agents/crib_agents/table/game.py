@@ -57,7 +57,7 @@ class Saved(BaseModel):
 
     setup: Setup
     opponent_name: str
-    champion: str | None = None  # If the opponent is `champion`, the version that plays.
+    version: str | None = None  # If the opponent has versions, such as `champion`, which one plays.
     scoring: Scoring = None  # Of the game's rules. The setup's is the one that a match adds up.
     seed: int = Field(default_factory=lambda: secrets.randbits(128))
     salt: str = Field(default_factory=lambda: secrets.token_hex(8))
@@ -75,16 +75,16 @@ class Saved(BaseModel):
 
     @property
     def opponent(self) -> str:
-        """The key of the player that began it, whatever `champion` has come to mean."""
-        return self.champion or self.setup.opponent
+        """The key of the player that began it, whatever its name has come to mean."""
+        return self.version or self.setup.opponent
 
     @property
     def lasting_name(self) -> str:
-        return versioned(self.opponent_name, self.champion) if self.champion else self.opponent_name
+        return versioned(self.opponent_name, self.version) if self.version else self.opponent_name
 
     @property
     def shown_name(self) -> str:
-        """The opponent's name, with a champion's version once it is no longer the newest."""
+        """The opponent's name, with its version once it is no longer the newest."""
         is_newest = unversioned(self.opponent) != self.opponent
         return self.opponent_name if is_newest else self.lasting_name
 
@@ -143,6 +143,11 @@ class TableGame:
     def nickname(self) -> str:
         return nickname_of(self.saved.opponent, self.saved.shown_name)
 
+    @property
+    def can_be_left(self) -> bool:
+        """Whether the next game may begin. One with the seats swapped holds up no match."""
+        return self.over or self.saved.again
+
     def record(self) -> Record:
         """Return the game's record. It holds the seed, so the person gets it only at the end."""
         return replace(self._blank, moves=tuple(self.saved.moves))
@@ -188,7 +193,7 @@ class TableGame:
         """Return the match's next game, which the loser deals; or a new start on these terms."""
         fresh = Saved.new(self.setup, self.saved.opponent_name)
         if 0 < max(self.match_points()) < self.setup.match_to:
-            fresh.match_points, fresh.champion = self.match_points(), self.saved.champion
+            fresh.match_points, fresh.version = self.match_points(), self.saved.version
             fresh.match = self.saved.match or self.number
             fresh.dealer = self.saved.next_dealer if self.saved.again else self._loser()
         return fresh

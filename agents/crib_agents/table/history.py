@@ -7,73 +7,15 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError, model_validator
 
 from crib_agents.coach.grades import Marks
+from crib_agents.players.shipped import coach
 from crib_agents.support.database import Database
 from crib_agents.table.game import PERSON, Saved, TableGame
+from crib_agents.table.salvage import salvage
+from crib_agents.table.schema import MIGRATIONS
 from crib_env.engine.rows import ROLES, SOURCES
 from crib_env.errors import InputError
 from crib_env.game import totals_of
 
-_VERSION_1 = """
-CREATE TABLE games (
-    id INTEGER PRIMARY KEY, opponent TEXT NOT NULL, step INTEGER NOT NULL, saved TEXT NOT NULL,
-    counts TEXT
-)
-"""
-# Version 1 told no player the scoring, and gave a single game one that meant nothing.
-# Its `champion` was champion-v2.
-_VERSION_2 = [
-    """
-    UPDATE games SET saved = json_set(saved, '$.scoring_told', json('false'))
-    WHERE json_valid(saved)
-    """,
-    """
-    UPDATE games SET saved = json_set(saved, '$.setup.scoring', NULL)
-    WHERE json_valid(saved) AND json_extract(saved, '$.setup.match_to') = 0
-    AND json_extract(saved, '$.setup.scoring') = 'casual'
-    """,
-    """
-    UPDATE games SET opponent = 'champion-v2', saved = json_set(saved, '$.champion', 'champion-v2')
-    WHERE opponent = 'champion' AND json_valid(saved)
-    """,
-]
-# `summary` and `marks` follow from `saved`, and are worked out when they are first needed.
-# `taken_up` orders the games by when each was last begun or resumed.
-_VERSION_3 = [
-    "ALTER TABLE games RENAME COLUMN counts TO summary",
-    "ALTER TABLE games ADD COLUMN marks TEXT",
-    "ALTER TABLE games ADD COLUMN begun TEXT",
-    "ALTER TABLE games ADD COLUMN taken_up INTEGER",
-    "ALTER TABLE games ADD COLUMN damaged INTEGER NOT NULL DEFAULT 0",
-    "UPDATE games SET summary = NULL, taken_up = id",
-    # A later game of a match belongs to the last one before it that began at no match points.
-    """
-    UPDATE games SET saved = json_set(saved, '$.match', (
-        SELECT max(id) FROM games AS first
-        WHERE first.id < games.id AND first.opponent = games.opponent AND json_valid(first.saved)
-        AND json_extract(first.saved, '$.setup') = json_extract(games.saved, '$.setup')
-        AND json_extract(first.saved, '$.match_points') = '[0,0]'
-    ))
-    WHERE json_valid(saved) AND json_extract(saved, '$.setup.match_to') > 0
-    AND json_extract(saved, '$.match_points') != '[0,0]'
-    """,
-    "CREATE TABLE hints (game INTEGER NOT NULL, move INTEGER NOT NULL, PRIMARY KEY (game, move))",
-    """
-    CREATE TABLE puzzles (
-        id INTEGER PRIMARY KEY, game INTEGER NOT NULL, move INTEGER NOT NULL, cost REAL NOT NULL,
-        misses INTEGER NOT NULL DEFAULT 0, solved INTEGER NOT NULL DEFAULT 0, UNIQUE (game, move)
-    )
-    """,
-]
-# A game holds the scoring that its players were told, in place of whether they were.
-_VERSION_4 = [
-    """
-    UPDATE games SET saved = json_set(json_remove(saved, '$.scoring_told'), '$.scoring', iif(
-        json_type(saved, '$.scoring_told') = 'false', NULL, json_extract(saved, '$.setup.scoring')
-    ))
-    WHERE json_valid(saved)
-    """
-]
-_MIGRATIONS = [[_VERSION_1], _VERSION_2, _VERSION_3, _VERSION_4]
 _TIME = "'%Y-%m-%dT%H:%M:%SZ'"
 _CHOSEN = "CASE WHEN json_valid(saved) THEN json_extract(saved, '$.setup.opponent') END"
 _NEXT = "(SELECT ifnull(max(taken_up), 0) + 1 FROM games)"
@@ -114,12 +56,16 @@ class Entry(NamedTuple):
     begun: str | None  # In UTC. Versions 1 and 2 did not note it.
     saved: Saved
     summary: Summary
-    marks: Marks | None  # Once the game has been graded.
+    marks: Marks | None  # Of the moves made without a hint, once today's coach has graded them.
     hints: int
 
     @property
     def first_of_match(self) -> int:
         return self.saved.match or self.number
+
+    @property
+    def is_ungraded(self) -> bool:
+        return self.summary.over and not self.marks
 
 
 class Damaged(InputError):
@@ -136,7 +82,14 @@ class History(Database):
     oldest_sqlite = 3, 35  # For RETURNING.
 
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "table.sqlite", _MIGRATIONS)
+        self.repair = salvage(path := folder / "table.sqlite")  # What the person is to be told.
+        super().__init__(path, MIGRATIONS)
+
+    def damaged(self, reason: str) -> InputError:
+        return InputError(
+            f"Cannot use {self.path}: {reason}. It is damaged. Start crib play again, which sets "
+            "it aside and keeps all that can be read."
+        )
 
     def add(self, saved: Saved) -> int:
         query = f"""
@@ -192,15 +145,20 @@ class History(Database):
     def set_aside(self) -> list[int]:
         return [number for (number,) in self.run("SELECT id FROM games WHERE damaged ORDER BY id")]
 
+    def graded_by_others(self) -> int:
+        """Count the games whose grades are another coach's. Those grades are never shown."""
+        query = "SELECT count(*) FROM games WHERE NOT damaged AND coach != ?"
+        return int(self.run(query, coach().name)[0][0])
+
     def entries(self) -> list[Entry]:
         """Return every sound game, oldest first."""
         query = f"""
         SELECT id, strftime({_TIME}, begun), CAST(saved AS BLOB), CAST(summary AS BLOB),
-        CAST(marks AS BLOB), (SELECT count(*) FROM hints WHERE game = id)
+        iif(coach = ?, CAST(marks AS BLOB), NULL), (SELECT count(*) FROM hints WHERE game = id)
         FROM games WHERE NOT damaged ORDER BY id
         """
         entries = []
-        for number, begun, saved, summary, marks, hints in self.run(query):
+        for number, begun, saved, summary, marks, hints in self.run(query, coach().name):
             with suppress(Damaged):
                 game = self._read(number, saved, summary)
                 entries.append(Entry(number, begun, *game, _marks_in(marks), hints))

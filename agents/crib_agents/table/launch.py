@@ -8,6 +8,7 @@ from crib_agents.table.game import PERSON, Setup
 from crib_agents.table.history import History
 from crib_agents.table.home import home
 from crib_agents.table.opponents import BEGINNERS, LINE_UP, Opponents
+from crib_agents.table.practice import Practice
 from crib_agents.table.server.startup import StartupApp
 from crib_agents.table.session import BotFailed, Session
 from crib_agents.table.terminal import Terminal
@@ -42,9 +43,10 @@ class Launcher:
         startup_app.table = make_app(session, self._setup, self._insist, startup_app.token)
 
     def prepare(self) -> None:
-        """Compile the opponent and then the coach, while the person looks at their first cards."""
+        """While the person plays, compile the opponent and the coach, and grade earlier games."""
         if self._opponents.first in LINE_UP:  # A user's own bot is shown only real games.
             bot, game = self._opponents.player(self._opponents.first), Game(seed=0, dealer=0)
             while game.dealer == 0:
                 game.step(int(bot.act([game.view(game.turn)])[0]))
         warm_up()
+        Practice(self._history).grade_some()

@@ -42,7 +42,9 @@ def measured() -> Json:
 def nickname_of(key: str, name: str) -> str:
     """Return a built-in player's nickname, unless the user gave it a label."""
     key = unversioned(key)
-    return LINE_UP[key][0] if key == name and key in LINE_UP else name
+    if key == name and key in LINE_UP:
+        return LINE_UP[key][0]
+    return _run_name(Path(name)) if os.path.isabs(name) else name  # Games once stored whole paths.
 
 
 def introduce(key: str, name: str) -> Json:
@@ -67,6 +69,11 @@ class Opponents:
         # Of two names for one model the later wins, so the newest champion's key is `champion`.
         keys = {_key(parse_address(name)): name for name in (*SHIPPED, *LINE_UP)}
         self.first = keys.get(key := _key(player.bundle.address), key)
+        address, is_labelled = player.bundle.address, split_label(named)[0] != named
+        is_shipped = named.removesuffix(":sample").strip().lower() in SHIPPED
+        if address.kind == "model" and not (is_labelled or is_shipped):
+            path, *how = address.words
+            player = player.named(":".join([_run_name(Path(path), runs), *how]))
         self._loaded[self.first] = player
         # By key: these are not offered, but a saved game goes on against any of them.
         self._versions = {folder.name: folder.name for folder in SHIPPED.values()}
@@ -77,8 +84,7 @@ class Opponents:
     def names(self) -> dict[str, str]:
         """Return the names by key. The folder is read anew, for a run that has just ended."""
         names = {name: name for name in LINE_UP}
-        folders = {key: path.parent for key, path in self._models().items()}
-        names |= {key: folder.relative_to(self._runs).as_posix() for key, folder in folders.items()}
+        names |= {key: _run_name(path, self._runs) for key, path in self._models().items()}
         return names | {key: player.name for key, player in self._loaded.items()}
 
     def has(self, key: str) -> bool:
@@ -115,6 +121,14 @@ class Opponents:
     def _models(self) -> dict[str, Path]:
         paths = sorted([*self._runs.glob(f"*/{MODEL_NAME}"), *self._runs.glob(f"*/*/{MODEL_NAME}")])
         return {_key(Address("model", (str(path),))): path for path in paths}
+
+
+def _run_name(model: Path, runs: Path | None = None) -> str:
+    """Return what a model is called: its run's place within `runs`, or else its last name."""
+    place = Path(os.path.abspath(model.parent if model.name == MODEL_NAME else model))
+    if runs and runs.absolute() in place.parents:
+        return place.relative_to(runs.absolute()).as_posix()
+    return place.name
 
 
 def _key(address: Address) -> str:

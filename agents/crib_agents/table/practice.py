@@ -1,59 +1,118 @@
 """Grades finished games, and keeps a person's errors as puzzles until they are solved."""
 
+import json
 from contextlib import suppress
+from typing import NamedTuple
 
 from crib_agents.coach.commentary import Json
-from crib_agents.coach.grades import ERRORS
-from crib_agents.coach.review import Review, review
-from crib_agents.table.game import PERSON, TableGame
+from crib_agents.coach.grades import ERRORS, Marks
+from crib_agents.coach.review import Move, Review, review
+from crib_agents.players.shipped import coach
+from crib_agents.table.game import PERSON
 from crib_agents.table.history import Damaged, History
+from crib_agents.table.positions import Position
+from crib_agents.table.progress import opponents_by_game
 from crib_env.errors import InputError
-from crib_env.view import View
 
-_SOUND = "game IN (SELECT id FROM games WHERE NOT damaged)"
+
+class Puzzle(NamedTuple):
+    """A mistake, and the game that it was made in."""
+
+    number: int
+    game: int
+    phase: str
+    made: str  # The cards, or under muggins the claim.
+    cost: float
+    solved: bool
+    begun: str | None
+    opponent: str
 
 
 class Practice:
     def __init__(self, history: History) -> None:
         self._history = history
 
-    def grade(self, table_game: TableGame) -> Review:
-        """Review a finished game, and keep its marks and its errors."""
-        number, run = table_game.number, self._history.run
-        found = review(table_game.record(), PERSON, self._history.hinted(number))
-        for move in found.moves:
-            if move.verdict and move.judged.grade in ERRORS:
-                query = "INSERT OR IGNORE INTO puzzles (game, move, cost) VALUES (?, ?, ?)"
-                run(query, number, move.place, move.verdict.made.cost)
-        run("UPDATE games SET marks = ? WHERE id = ?", found.marks[0].model_dump_json(), number)
+    def grade(self, number: int) -> Review:
+        """Review a finished game, and keep its marks and its errors in place of any before."""
+        history = self._history
+        found = review(history.load(number).record(), PERSON, history.hinted(number))
+        errors = [move for move in found.moves if _is_error(move)]
+        for move in errors:
+            query = """
+            INSERT INTO puzzles (game, move, cost, phase, made) VALUES (?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET cost = excluded.cost
+            """
+            cost = (move.verdict.made if move.verdict else move.judged).cost
+            made = " ".join(move.judged.made)
+            history.run(query, number, move.place, cost, move.view.phase, made)
+        query = (
+            "DELETE FROM puzzles WHERE game = ? AND move NOT IN (SELECT value FROM json_each(?))"
+        )
+        history.run(query, number, json.dumps([move.place for move in errors]))
+        query = "UPDATE games SET marks = ?, coach = ? WHERE id = ?"
+        history.run(query, unaided_marks(found).model_dump_json(), coach().name, number)
         return found
 
-    def grade_some(self, most: int) -> int:
-        """Grade the newest of the games that are waiting, and say how many still are."""
-        waiting = [each for each in self._history.entries() if each.summary.over and not each.marks]
-        for entry in waiting[::-1][:most]:
+    def grade_some(self, most: int | None = None) -> int:
+        """Grade the newest of the games that are waiting, or all. Say how many still are."""
+        waiting = [each.number for each in self._history.entries() if each.is_ungraded][::-1]
+        for number in waiting[:most]:
             with suppress(Damaged):
-                self.grade(self._history.load(entry.number))
-        return max(len(waiting) - most, 0)
+                self.grade(number)
+        return len(waiting) - len(waiting[:most])
+
+    def puzzles(self) -> list[Puzzle]:
+        """List the puzzles as they will be posed: a miss comes back after the rest.
+
+        Those of a game that today's coach has yet to grade are left out, unless they are solved.
+        """
+        games = {entry.number: entry for entry in self._history.entries()}
+        names = opponents_by_game(list(games.values()))
+        query = """
+        SELECT id, game, phase, made, cost, solved FROM puzzles ORDER BY solved, misses, cost DESC
+        """
+        return [
+            Puzzle(number, game, phase, made, cost, bool(solved), games[game].begun, names[game])
+            for number, game, phase, made, cost, solved in self._history.run(query)
+            if game in games and (solved or games[game].marks)
+        ]
 
     def counts(self) -> Json:
-        query = f"SELECT count(*), total(solved) FROM puzzles WHERE {_SOUND}"
-        [(puzzles, solved)] = self._history.run(query)
-        return {"waiting": puzzles - int(solved), "solved": int(solved)}
+        solved = [puzzle.solved for puzzle in self.puzzles()]
+        return {"waiting": solved.count(False), "solved": solved.count(True)}
 
-    def next_puzzle(self) -> int | None:
-        """Pick the costliest of those missed least often, so a miss comes back after the rest."""
-        query = f"SELECT id FROM puzzles WHERE NOT solved AND {_SOUND} ORDER BY misses, cost DESC"
-        rows = self._history.run(f"{query} LIMIT 1")
-        return int(rows[0][0]) if rows else None
+    def next_puzzle(self, phase: str = "", opponent: str = "") -> int | None:
+        """Pick the first unsolved puzzle, of a phase and against an opponent if they are named."""
+        for puzzle in self.puzzles():
+            is_wanted = phase in ("", puzzle.phase) and opponent in ("", puzzle.opponent)
+            if is_wanted and not puzzle.solved:
+                return puzzle.number
+        return None
 
-    def puzzle(self, number: int) -> View:
+    def position(self, number: int) -> Position:
         """Return what the person saw when they went wrong."""
         if not (rows := self._history.run("SELECT game, move FROM puzzles WHERE id = ?", number)):
             raise InputError(f"There is no puzzle {number}.")
-        [(game, move)] = rows
-        return self._history.load(game).record().game(move).view(PERSON)
+        [(game_number, move)] = rows
+        game = self._history.load(game_number).record().game(move)
+        return Position(game.view(PERSON), showing=game.showing)
 
-    def note_answer(self, number: int, grade: str) -> None:
-        change = "misses = misses + 1" if grade in ERRORS else "solved = 1"
+    def note_answer(self, number: int, is_right: bool) -> None:
+        change = "solved = 1" if is_right else "misses = misses + 1"
         self._history.run(f"UPDATE puzzles SET {change} WHERE id = ?", number)
+
+
+def unaided_marks(found: Review) -> Marks:
+    """Add up the reviewed side's own choices, which leaves out those made after a hint."""
+    marks = Marks()
+    for move in found.moves:
+        if move.verdict and not move.hinted:
+            marks.add(move.view, list(move.verdict.hint.moves), move.verdict.made)
+    return marks
+
+
+def _is_error(move: Move) -> bool:
+    """Tell whether a move should come back. A wrong count does, however little it cost."""
+    if move.view.phase == "show":
+        return move.judged.made != move.judged.better
+    return move.judged.grade in ERRORS

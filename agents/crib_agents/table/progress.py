@@ -15,7 +15,7 @@ _WINDOW = 10  # One game says little, so each point of a trend is of this many.
 
 def game_list(entries: list[Entry]) -> list[Json]:
     """List the matches and single games, newest first. A match has its games in order."""
-    groups, names = defaultdict[int, list[Entry]](list), _names(entries)
+    groups, names = defaultdict[int, list[Entry]](list), opponents_by_game(entries)
     for entry in entries:
         groups[entry.first_of_match].append(entry)
     items = []
@@ -24,7 +24,7 @@ def game_list(entries: list[Entry]) -> list[Json]:
         goal, points = last.saved.setup.match_to, last.summary.match_points
         items.append(
             {
-                "opponent": nickname_of(last.saved.opponent, names[_identity(last)]),
+                "opponent": names[last.number],
                 "match_to": goal,
                 "match_points": points,
                 "resume": last.number if not last.summary.over or max(points) < goal else None,
@@ -32,6 +32,15 @@ def game_list(entries: list[Entry]) -> list[Json]:
             }
         )
     return items
+
+
+def opponents_by_game(entries: list[Entry]) -> dict[int, str]:
+    """Name the opponent of each game, by the game's number."""
+    names = _names(entries)
+    return {
+        entry.number: nickname_of(entry.saved.opponent, names[_identity(entry)])
+        for entry in entries
+    }
 
 
 def opponent_statistics(entries: list[Entry]) -> list[Json]:
@@ -65,8 +74,11 @@ def trends(entries: list[Entry]) -> Json:
 
 
 def _form(games: list[Entry]) -> Json:
+    # An average of only some of the games would change as the rest were graded.
+    graded = [game.marks for game in games if game.marks]
     return {
-        "accuracy": Marks.total(game.marks for game in games if game.marks).accuracy(),
+        "begun": games[-1].begun,
+        "accuracy": Marks.total(graded if len(graded) == len(games) else []).accuracy(),
         "points_per_deal": {
             role: {
                 source: _mean(games, [role], source)
@@ -84,7 +96,6 @@ def _game(entry: Entry) -> Json:
         "begun": entry.begun,
         "again": entry.saved.again,
         "accuracy": entry.marks.accuracy()["overall"] if entry.marks else None,
-        "graded": entry.marks is not None,
         "hints": entry.hints,
         "won": entry.summary.won,
         **entry.summary.model_dump(include={"scores", "over", "skunks"}),

@@ -10,8 +10,6 @@ from crib_agents.table.history import Damaged, History, Stale
 from crib_agents.table.opponents import Opponents
 from crib_env.errors import InputError
 
-AWAY = "To finish your game against {}, start crib play as you did when you began it."
-
 
 class Session:
     """Holds the game in hand: at first the newest, or the newest against the opponent `only`."""
@@ -20,7 +18,8 @@ class Session:
         self.opponents, self.history = opponents, history
         self._only, self._number = only, history.latest(only)
         self._kept: TableGame | None = None
-        self.notices = list[str]()  # For the person, who has not been told them yet.
+        # For the person, who has not been told them yet.
+        self.notices = [history.repair] if history.repair else []
         self.bot_thread: ThreadPoolExecutor | None = None  # By default, the caller's.
 
     def current(self) -> TableGame | None:
@@ -53,7 +52,7 @@ class Session:
     def begin(self, saved: Saved) -> TableGame:
         if (version := versioned(saved.opponent)) != saved.opponent:
             name = self.opponents.player(version).name
-            saved = saved.model_copy(update={"champion": version, "opponent_name": name})
+            saved = saved.model_copy(update={"version": version, "opponent_name": name})
         saved = saved.model_copy(update={"content": self.opponents.content(saved.opponent)})
         self._number = self.history.add(saved)
         self._kept = TableGame(self._number, saved)
@@ -69,8 +68,8 @@ class Session:
     def take_up(self, number: int) -> TableGame:
         """Make a stored game the one in hand."""
         table_game, entries = self._load(number), self.history.entries()
-        if not self.opponents.has(table_game.saved.opponent):
-            raise InputError(AWAY.format(table_game.saved.shown_name))
+        if absence := self.absence(table_game):
+            raise InputError(absence)
         first = table_game.saved.match or number
         later = (each for each in entries if each.first_of_match == first and each.number > number)
         if any(later):
@@ -78,6 +77,22 @@ class Session:
         self.history.take_up(number)
         self._number, self._kept = number, table_game
         return self.resume(table_game)
+
+    def absence(self, table_game: TableGame) -> str | None:
+        """Say why a game or its match cannot go on, if its opponent is not here."""
+        if self.opponents.has(table_game.saved.opponent):
+            return None
+        return (
+            f"Your {'match' if table_game.setup.match_to else 'game'} against "
+            f"{table_game.nickname} is saved, but that player is not at this table: its files have "
+            "moved, or crib play was started without it or in another folder. To go on, start "
+            "crib play as you did before."
+        )
+
+    def next_game(self, table_game: TableGame) -> TableGame:
+        if not table_game.can_be_left:
+            raise InputError("That has to wait until the game is over.")
+        return self.begin(table_game.following())
 
     def move(self, table_game: TableGame, move: str) -> None:
         if table_game.bot_waits:
@@ -93,9 +108,9 @@ class Session:
         return self._kept is not None and self._kept.step == self.history.step(number)
 
     def _load(self, number: int) -> TableGame:
-        """Load a game. One begun against the newest champion is also found under its version."""
+        """Load a game. One begun against `champion` is also found under that one's version."""
         table_game = self.history.load(number)
-        if table_game.saved.champion == self.opponents.first:
+        if table_game.saved.version == self.opponents.first:
             setup = table_game.setup.model_copy(update={"opponent": self.opponents.first})
             table_game.setup = table_game.saved.setup = setup
         return table_game

@@ -21,6 +21,10 @@ _HELP = (
 _QUIT, _HINT = ("quit", "exit"), ("hint", "h", "?", "details")
 
 
+class _NextGame(Exception):
+    """The person leaves a game with the seats swapped."""
+
+
 class Terminal:
     """Plays games by printing and asking. With `grades`, each discard is graded at once."""
 
@@ -33,8 +37,12 @@ class Terminal:
             table_game: TableGame | None = self._sit_down(setup)
             print_wrapped(_HELP)
             while table_game:
-                self._play(table_game)
-                table_game = self._after(table_game)
+                try:
+                    self._play(table_game)
+                except _NextGame:
+                    table_game = self._session.next_game(table_game)
+                else:
+                    table_game = self._after(table_game)
         except (EOFError, KeyboardInterrupt):
             print("\nSaved. The same command goes on from here.")
 
@@ -49,10 +57,12 @@ class Terminal:
             print(f"Your {left} is on other terms. You can resume it from History, in a browser.")
             return session.new_game(setup)
         print(f"Going on with your {left}.")
-        return session.begin(last.following()) if last.over else session.resume(last)
+        return session.next_game(last) if last.over else session.resume(last)
 
     def _play(self, table_game: TableGame) -> None:
         print(f"\nThe hash of this game's seed: {table_game.record().seal}")
+        if table_game.saved.again:
+            print('These are the same cards from the other seat. "next" leaves them.')
         deals = [at for at, event in enumerate(table_game.events) if event["kind"] == "deal"]
         told = deals[-1] if len(deals) > 1 else 0
         while True:
@@ -81,6 +91,8 @@ class Terminal:
                     self._hint(table_game, details=typed.lower() == "details")
                 elif typed.lower() == "grade":
                     _print_grade(table_game)
+                elif typed.lower() == "next" and table_game.can_be_left:
+                    raise _NextGame
                 elif typed.lower() in ("", "help"):
                     print_wrapped(_HELP)
                 else:
@@ -104,7 +116,7 @@ class Terminal:
         path = session.history.path.parent / "records" / f"game-{table_game.number}.txt"
         write_whole(path, write_record(record))
         print(f"\nThe seed was {record.seed}, with the salt {record.salt}. The record: {path}")
-        result = Practice(session.history).grade(table_game)
+        result = Practice(session.history).grade(table_game.number)
         print_wrapped(accuracy_line(result, 0))
         if goal := table_game.setup.match_to:
             mine, theirs = table_game.match_points()
@@ -115,7 +127,7 @@ class Terminal:
             typed = _ask("[n]ext game, [r]eview, [o]ther seat with the same cards, or [q]uit")
             match typed.lower()[:1]:
                 case "n":
-                    return session.begin(table_game.following())
+                    return session.next_game(table_game)
                 case "o":
                     return session.begin(table_game.from_other_seat())
                 case "r":

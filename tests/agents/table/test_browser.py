@@ -1,6 +1,5 @@
 """The page in a browser, against a real server."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -10,7 +9,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import browsers
 from crib_agents import tournament, write_report
@@ -21,41 +20,15 @@ from crib_agents.table.home import home
 from crib_env import score_hand
 from helpers import CRIB, DATA
 from stored_games import store_game
-from visitor import LEGAL, SIZES, THOROUGH, Visitor, served_table
+from visitor import SIZES, THOROUGH, Visitor
 
 HANDS = ["mouse", "touch", "keyboard"]
 WAYS = (product if THOROUGH else zip)(SIZES, HANDS)
 every_way = pytest.mark.parametrize(("size", "by"), list(WAYS), ids=str)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        if not ((found := browsers.launch(playwright)) and browsers.AXE.exists()):
-            missing = "`npm ci`, for axe-core" if found else "a Chromium that starts"
-            refuse = pytest.fail if os.environ.get("CRIB_NEED_BROWSER") else pytest.skip
-            refuse(f"They need {missing}.")
-        yield found
-
-
-@pytest.fixture
-def visit(crib, browser):
-    """Opens the page of a table that is served from this process."""
-    visitors = []
-    with served_table() as open_table:
-
-        def open_page(*way, **settings):
-            visitors.append(Visitor(browser, open_table(), *way, **settings))
-            return visitors[-1]
-
-        yield open_page
-        for context in browser.contexts:
-            context.close()
-    assert [error for each in visitors for error in each.errors if "400" not in str(error)] == []
-
-
 def check_hint(person):
-    view = History(home()).load(1).game.view(0)
+    view = History(home()).load(1).view
     best = hint_json(hint(view))["best"]
     person.press("#hint")
     person.reads("#coach h2", "Throw" if view.phase == "discard" else "Play")
@@ -133,7 +106,7 @@ def test_a_game_explains_its_points_its_hints_and_its_result(visit, size, by):
     person.look("result")
     person.press("#next")
     person.reach("discard")
-    person.reads("#match", "Match to 7: {}–{}".format(*table_game.match_points()))
+    person.reads("#match", "Match to 7: you {}, Nell {}".format(*table_game.match_points()))
     expect(page.locator("#tip")).to_be_hidden()
 
 
@@ -190,8 +163,8 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     person.open("#open-practice", "#practice")
     person.reads("#puzzle-count", "to solve, and 0 solved")
     person.look("practice")
-    person.press("[data-kind=mistakes]")
-    person.reads("#coach", "from one of your games")
+    person.press("[data-go='puzzle/mistakes']")
+    person.reads("#coach", "from your game against Pip, on")
     person.look("puzzle")
     [(move,)] = History(home()).run("SELECT move FROM puzzles ORDER BY cost DESC LIMIT 1")
     best = hint(History(home()).load(1).record().game(move).view(0)).moves[0].cards
@@ -203,7 +176,7 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     person.reads("#coach", "and 1 solved")
     for kind in ("discard", "play", "endgame"):
         person.press("#open-practice")
-        person.press(f"[data-kind={kind}]")
+        person.press(f"[data-go='puzzle/{kind}']")
         person.reads("#coach h2", "Which")
         person.take_turn()
         person.reach("answered")
@@ -217,7 +190,7 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     page.fill("[name=hand]", "5 5")
     person.press("#analyse")
     person.reads("#position-error", "six cards")
-    page.select_option("[name=phase]", "peg")
+    page.select_option("#position [name=phase]", "peg")
     typed = {"hand": "A 4 4 5", "starter": "8", "discards": "7 9", "played": "6 A 7 4 6"}
     for name, text in (typed | {"mine": 114, "theirs": 105}).items():
         page.fill(f"#position [name={name}]", str(text))
@@ -285,7 +258,7 @@ def test_a_first_game_by_shortcut_keys_with_animation(visit):
     for key in ("ArrowUp", "Tab", "ArrowDown", "Tab", "Tab", "Space", "Enter"):
         keys.press(key)
     person.reach("discard")
-    person.reads("#seat-1 .name", "Vera")
+    person.reads("#seat-1 .name", "Pip")
     keys.press("h")
     person.reads("#coach h2", "Throw")
     moves = {"discard": ["Space", "6", "Enter"], "show": ["4", "Enter"]}
@@ -322,30 +295,6 @@ def test_the_form_gives_a_scoring_to_a_match_alone(visit):
         person.open("#open-lobby", "#lobby")
 
 
-def test_a_double_click_plays_one_card(visit):
-    store_game(seed=3, moves=1)
-    person = visit()
-    person.reach("peg")
-    person.page.locator(LEGAL).nth(1).dblclick(delay=200)
-    person.state()
-    assert person.page.locator("#hand .card").count() == 3
-
-
-@pytest.mark.parametrize("size", SIZES, ids=str)
-def test_a_double_tap_on_review_opens_the_review(visit, size):
-    store_game(seed=3, target=15)
-    person = visit(size, "touch")
-    person.reach("over")
-    box = person.page.locator("#review").bounding_box()
-    person.page.evaluate("window.setTimeout = () => {}; 0")  # So a slow machine taps in time.
-    tap = person.page.touchscreen.tap if person.by == "touch" else person.page.mouse.click
-    for _ in range(2):
-        tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        person.reach("review")
-    person.reads("#step-name", "Summary")
-    assert History(home()).latest() == 1
-
-
 def test_the_page_says_what_it_waits_for_and_outlives_its_server(crib, browser):
     store_game(seed=3, moves=2)
     Path("slow.py").write_text(
@@ -369,7 +318,7 @@ def test_the_page_says_what_it_waits_for_and_outlives_its_server(crib, browser):
         server, url = start("0")
         person = Visitor(browser, url, SIZES[1])
         stack.callback(person.page.context.close)
-        person.reads("#message", "Loading the players")
+        person.reads("#message", "Setting the table")
         person.look("waiting")
         Path("go").touch()
         person.page.set_default_timeout(200_000)  # The kernels may have to be compiled.

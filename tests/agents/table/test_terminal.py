@@ -15,13 +15,13 @@ def type_in(crib, monkeypatch, tmp_path):
 
         def answer(prompt):
             history = History(tmp_path / "home")
-            game = history.load(history.latest()).game
+            game = history.load(history.latest()).view
             waiting = endings if game.phase == "over" else script
             if waiting:
                 return waiting.pop(0)
             if game.phase == "over" or next(budget, None) is None:
                 raise leave
-            cards = game.view(0).legal[: 1 + (game.phase == "discard")]
+            cards = game.legal[: 1 + (game.phase == "discard")]
             return ", ".join(cards).lower().replace("t", "10") or "29"
 
         monkeypatch.setattr("builtins.input", answer)

@@ -1,6 +1,6 @@
 """What a request to the table may hold."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Path as InPath
 from pydantic import BaseModel, ConfigDict, Field
@@ -9,6 +9,7 @@ from crib_agents.table.game import Setup
 from crib_env.rules import FULL_BOARD
 
 Number = Annotated[int, InPath(ge=0, lt=2**63)]
+Side = Literal["A", "B"]
 _Typed = Annotated[str, Field(max_length=200)]
 
 

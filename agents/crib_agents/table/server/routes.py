@@ -18,7 +18,7 @@ from crib_agents.table.server.guards import Guards
 from crib_agents.table.server.requests import Move, NewGame, Number
 from crib_agents.table.server.startup import page_files
 from crib_agents.table.server.study_routes import study_router
-from crib_agents.table.session import AWAY, BotFailed, Session
+from crib_agents.table.session import BotFailed, Session
 from crib_env.errors import InputError
 from crib_env.record_text import write_record
 
@@ -40,16 +40,12 @@ def make_app(
     def table() -> Json:
         with lock:
             names, table_game, notice = session.opponents.names(), session.current(), None
-            if table_game and not session.opponents.has(table_game.saved.opponent):
-                notice = None if table_game.over else AWAY.format(table_game.saved.shown_name)
-            elif table_game:
+            if table_game and not (notice := session.absence(table_game)):
                 try:
                     session.resume(table_game)
                 except InputError as error:
                     notice = _told(error)
-            playable = (
-                table_game and session.opponents.has(table_game.saved.opponent) and not notice
-            )
+            is_done = table_game and table_game.over and not table_game.match_goes_on
             news, session.notices = session.notices, []
             return {
                 "news": news,
@@ -57,8 +53,8 @@ def make_app(
                 "offered": offered.model_dump(),
                 "insist": bool(table_game and (table_game.number, table_game.step) == unasked),
                 "latest": table_game.number if table_game else 0,
-                "game": table_game.for_person() if table_game and playable else None,
-                "notice": notice,
+                "game": table_game.for_person() if table_game and not notice else None,
+                "notice": None if is_done else notice,
             }
 
     @app.post("/api/games")
@@ -77,8 +73,7 @@ def make_app(
     @app.post("/api/games/{number}/next")
     def next_game(number: Number) -> Json:
         with lock:
-            session.expect(number)
-            return session.begin(session.finished(number).following()).for_person()
+            return session.next_game(session.expect(number)).for_person()
 
     @app.post("/api/games/{number}/again")
     def other_seat(number: Number) -> Json:

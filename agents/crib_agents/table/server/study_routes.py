@@ -1,39 +1,52 @@
 """The routes for reviews, the history and practice. None reads the cards of a game in progress."""
 
 import secrets
+from dataclasses import replace
 from typing import Literal
 
 from fastapi import APIRouter
 
-from crib_agents.coach.analysis import hint, verdict
+from crib_agents.coach.analysis import hint
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.drills import drill
+from crib_agents.coach.grades import grade_for
 from crib_agents.coach.position import read_position
 from crib_agents.coach.review import review
-from crib_agents.coach.to_json import hint_json, position_json, review_json, verdict_json
-from crib_agents.table.practice import Practice
+from crib_agents.coach.to_json import hint_json, review_json
+from crib_agents.players.shipped import coach
+from crib_agents.table.game import BOT
+from crib_agents.table.positions import Position
+from crib_agents.table.practice import Practice, Puzzle, unaided_marks
 from crib_agents.table.progress import game_list, opponent_statistics, trends
-from crib_agents.table.server.requests import Analysis, Answer, Number, Upload
+from crib_agents.table.server.requests import Analysis, Answer, Number, Side, Upload
 from crib_agents.table.session import Session
 from crib_env.record_text import read_record
 from crib_env.rules import Rules
-from crib_env.view import View
 
 Kind = Literal["mistakes", "discard", "play", "endgame"]
 
 _GRADED_AT_ONCE = 3  # Games, so that a reply takes about a second.
 _DRILL_NUMBERS = 10**9
-_MADE_UP = "Where you left suits out, they were chosen to make no flush."
+_NO_SUITS = (
+    "Flushes and nobs need suits, so the hand and the crib leave them out. "
+    "Net points and the chance to win take the suits as mixed."
+)
 
 
 def study_router(session: Session) -> APIRouter:
     router, history, practice = APIRouter(prefix="/api"), session.history, Practice(session.history)
 
     @router.get("/games/{number}/review")
-    def review_game(number: Number) -> Json:
+    def review_game(number: Number, side: Side = "A") -> Json:
         table_game = session.finished(number)
-        opponent = {"nickname": table_game.nickname, "opponent": table_game.setup.opponent}
-        return review_json(practice.grade(table_game)) | opponent
+        found = practice.grade(number) if side == "A" else review(table_game.record(), BOT)
+        return review_json(found) | {
+            "nickname": table_game.nickname,
+            "opponent": table_game.setup.opponent,
+            "side": side,
+            "sides": {"A": "You", "B": table_game.nickname},
+            "unaided": unaided_marks(found).accuracy()["overall"],
+        }
 
     @router.post("/review")
     def review_upload(upload: Upload) -> Json:
@@ -46,37 +59,67 @@ def study_router(session: Session) -> APIRouter:
     @router.get("/history")
     def past_games() -> Json:
         entries = history.entries()
-        return {"items": game_list(entries), "set_aside": history.set_aside(), **trends(entries)}
+        return trends(entries) | {
+            "items": game_list(entries),
+            "set_aside": history.set_aside(),
+            "ungraded": sum(entry.is_ungraded for entry in entries),
+            "graded_by_others": history.graded_by_others(),
+            "coach": coach().name,
+        }
 
     @router.post("/history/grade")
     def grade_games() -> Json:
         return {"ungraded": practice.grade_some(_GRADED_AT_ONCE), **practice.counts()}
 
-    def position(kind: Kind, number: int) -> View:
-        return practice.puzzle(number) if kind == "mistakes" else drill(kind, number)
+    @router.get("/mistakes")
+    def mistakes() -> Json:
+        return {"puzzles": list(map(_puzzle_json, practice.puzzles()))}
+
+    def position(kind: Kind, number: int) -> Position:
+        return practice.position(number) if kind == "mistakes" else Position(drill(kind, number))
 
     @router.get("/practice/{kind}")
-    def pose(kind: Kind) -> Json:
-        number = practice.next_puzzle() if kind == "mistakes" else secrets.randbelow(_DRILL_NUMBERS)
-        if number is None:  # A game that has just ended may not have been graded yet.
-            practice.grade_some(_GRADED_AT_ONCE)
-            number = practice.next_puzzle()
-        posed = None if number is None else position_json(position(kind, number))
-        return {"number": number, "position": posed, **practice.counts()}
+    def pose_next(kind: Kind, phase: str = "", opponent: str = "") -> Json:
+        if kind != "mistakes":
+            return pose(kind, secrets.randbelow(_DRILL_NUMBERS))
+        if practice.next_puzzle(phase, opponent) is None:
+            practice.grade_some(_GRADED_AT_ONCE)  # A game may only just have ended.
+        if (number := practice.next_puzzle(phase, opponent)) is None:
+            return {"number": None, "position": None, **practice.counts()}
+        return pose(kind, number)
+
+    @router.get("/practice/{kind}/{number}")
+    def pose(kind: Kind, number: Number, move: str = "") -> Json:
+        """With a `move`, its verdict is given again, and does not count as an answer."""
+        posed, puzzles = position(kind, number), practice.puzzles() if kind == "mistakes" else []
+        return practice.counts() | {
+            "number": number,
+            "position": posed.for_page(),
+            "puzzle": next((_puzzle_json(each) for each in puzzles if each.number == number), None),
+            "verdict": posed.judge(move[:40]) if move else None,
+        }
 
     @router.post("/practice/{kind}/{number}")
     def answer(kind: Kind, number: Number, given: Answer) -> Json:
-        found = verdict(position(kind, number), given.move)
+        judged = position(kind, number).judge(given.move)
         if kind == "mistakes":
-            practice.note_answer(number, found.made.grade)
-        return verdict_json(found) | practice.counts()
+            practice.note_answer(number, judged["right"])
+        return judged | practice.counts()
 
     @router.post("/analysis")
     def analyse(typed: Analysis) -> Json:
         variants = {"target", "stinkhole", "scoring"}
         rules = Rules(**typed.model_dump(include=variants))
         view, bare, assumed = read_position(**typed.model_dump(exclude=variants), rules=rules)
-        notes = [_MADE_UP] if bare and not assumed else assumed
-        return hint_json(hint(view)) | {"position": position_json(view), "assumed": notes}
+        found = hint(view, bare)
+        return hint_json(replace(found, moves=found.distinct())) | {
+            "position": Position(view, bare).for_page(),
+            "assumed": [_NO_SUITS] if bare and not typed.starter else assumed,
+        }
 
     return router
+
+
+def _puzzle_json(puzzle: Puzzle) -> Json:
+    grade = "miscount" if puzzle.phase == "show" else grade_for(puzzle.cost)
+    return puzzle._asdict() | {"made": puzzle.made.split(), "grade": grade}

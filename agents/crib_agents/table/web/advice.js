@@ -1,5 +1,5 @@
 // The coach's hints and verdicts: words in the panel, and marks on the cards in the hand.
-import { chips, worded } from "./cards.js";
+import { chips, numbered, worded } from "./cards.js";
 import { button, html, note, table } from "./dom.js";
 import { capital, percent } from "./figures.js";
 import { mark, showNotes } from "./stage.js";
@@ -15,7 +15,7 @@ const LEGENDS = {
   "match points": "The order is by the match points to expect from this game, yours less theirs.",
 };
 
-const marked = (cards, word) => Object.fromEntries(cards.map((card) => [card, word]));
+const marked = (cards, word) => Object.fromEntries(numbered(cards).map((card) => [card, word]));
 // Marks on several discards would not show which cards go together.
 const bestCards = ({ best }) => (best[0].length === 2 ? best[0] : best.flat());
 const sentences = (texts) =>
@@ -50,7 +50,8 @@ export function showVerdict(verdict, marking, ...more) {
   const best = bestCards(verdict);
   const isBest = grade === "best";
   const marks = { ...marked(isBest ? [] : best, "Best"), ...marked(made, "Yours") };
-  for (const card of made) if (isBest || best.includes(card)) marks[card] = "Yours ✓";
+  for (const card of numbered(made))
+    if (isBest || numbered(best).includes(card)) marks[card] = "Yours ✓";
   if (marking) mark(marks);
   const unit = "match_points" in options[0] ? "of a game’s worth" : "of the chance to win";
   showNotes(

@@ -13,25 +13,32 @@ const TOPS = {
 };
 const AERIAL = ["M21 16v-5a3 3 0 1 1 2 0v5z", "#9fe0c0"];
 
-const badge = (fill, ...parts) =>
+const badge = (seat, ...parts) =>
   svg(
     "svg",
     { class: "avatar", viewBox: "0 0 44 44", "aria-hidden": true },
-    svg("circle", { cx: 22, cy: 22, r: 21, fill, stroke: LIGHT, "stroke-width": 1.5 }),
+    svg("circle", {
+      cx: 22,
+      cy: 22,
+      r: 21,
+      fill: `var(--seat-${seat})`,
+      stroke: LIGHT,
+      "stroke-width": 1.5,
+    }),
     ...parts,
   );
 
-export const person = () =>
+export const person = (seat) =>
   badge(
-    "var(--seat-0)",
+    seat,
     svg("circle", { cx: 22, cy: 17, r: 7, fill: LIGHT }),
     svg("path", { d: "M9 34q3-8 13-8t13 8q-5 6-13 6T9 34", fill: LIGHT }),
   );
 
-export function robot(key) {
+export function robot(key, seat = 1) {
   const [d, fill] = Object.hasOwn(TOPS, key) ? TOPS[key] : AERIAL;
   return badge(
-    "var(--seat-1)",
+    seat,
     svg("rect", { x: 11, y: 16, width: 22, height: 19, rx: 5, fill: LIGHT }),
     svg("path", { d, fill }),
     ...[17.5, 26.5].map((cx) => svg("circle", { cx, cy: 23.5, r: 2.2, fill: "#16202b" })),

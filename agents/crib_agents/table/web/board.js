@@ -117,14 +117,14 @@ function build(target, length, small) {
   );
   find("#board").replaceChildren(board);
   // The figures keep their size on the screen, however far the board is scaled down.
-  board.style.fontSize = `${Math.min(Math.max(FIGURES / board.getScreenCTM().a, 14), 30)}px`;
+  board.style.fontSize = `${Math.min(Math.max(FIGURES / board.getScreenCTM().a, 14), 34)}px`;
   return { board, pegs, place: plan.place };
 }
 
 export function drawBoard(scene) {
   const key = [scene.target, innerWidth, innerHeight, document.body.dataset.mode].join();
   if (drawn.key !== key) {
-    const upright = innerWidth < 560 || scene.target <= 61 ? 30 : 40;
+    const upright = innerHeight > 760 && (innerWidth < 560 || scene.target <= 61) ? 30 : 40;
     const length =
       innerWidth > innerHeight || document.body.dataset.mode === "review" ? 60 : upright;
     drawn = { key, ...build(scene.target, length, find("#board").clientWidth < 560) };

@@ -1,4 +1,4 @@
-// Card faces, 100 by 140. A card is text, like "TD".
+// Card faces, 100 by 140. A card is text, like "TD", or "T" if its suit is not known.
 import { html, svg } from "./dom.js";
 
 const SUITS = {
@@ -52,8 +52,18 @@ const PIPS = {
 };
 
 const index = (card) => (card[0] === "T" ? "10" : card[0]);
-export const cardName = (card) => `${NAMES[card[0]] ?? card[0]} of ${SUITS[card[1]].name}`;
+export const cardName = (card) =>
+  [NAMES[card[0]] ?? card[0], SUITS[card[1]]?.name].filter(Boolean).join(" of ");
 export const pips = (card) => Math.min("A23456789TJQK".indexOf(card[0]) + 1, 10);
+
+/** Tells apart cards of one rank with no suits: 5 and 5 become 5#1 and 5#2. */
+export const numbered = (cards) =>
+  cards.map((card, at) =>
+    card?.length === 1
+      ? `${card}#${cards.slice(0, at + 1).filter((each) => each === card).length}`
+      : card,
+  );
+export const asTyped = (text) => text.replace(/#\d/g, "");
 
 const pip = (suit, x, y, size) =>
   svg("path", { d: suit.path, transform: `translate(${x} ${y}) scale(${size})` });
@@ -105,6 +115,10 @@ export function face(card) {
     "letter-spacing": -3,
   };
   const corner = svg("text", { x: card[0] === "T" ? 2 : 7, y: 33, ...font }, index(card));
+  if (!suit) {
+    const large = { ...font, x: 56, y: 112, "font-size": 64, "text-anchor": "middle" };
+    return blank(svg("g", { fill: "#3d5a4e" }, corner, svg("text", large, index(card))));
+  }
   const ink = { fill: suit.red ? "#c4211c" : "#1b1f24" };
   return blank(svg("g", ink, corner, pip(suit, 18, 52, 1.25), ...middle(card[0], suit)));
 }
@@ -128,11 +142,11 @@ export function chips(cards) {
   const chip = (card) => {
     const suit = SUITS[card[1]];
     const attributes = {
-      class: suit.red ? "chip red" : "chip",
+      class: suit?.red ? "chip red" : "chip",
       role: "img",
       "aria-label": cardName(card),
     };
-    return html("span", attributes, `${index(card)}${suit.sign}\ufe0e`);
+    return html("span", attributes, index(card) + (suit ? `${suit.sign}\ufe0e` : ""));
   };
   return html("span", { class: "chips" }, ...cards.map(chip));
 }

@@ -57,25 +57,37 @@ export function shareAt(graph, clientX) {
   return Math.min(Math.max(share, 0), 1);
 }
 
-/** Each of the two `lines` has a `name`, `values` with null for a gap, and the champion's `level`. */
-export function trendChart(title, lines, step) {
+/**
+ * Each of the two `lines` has a `name`, `values` with null for a gap, and the champion's `level`.
+ * Each value has one of the `dates`, which is null if it is not known.
+ */
+export function trendChart(title, dates, lines, step) {
   const all = lines.flatMap(({ values, level }) => [level, ...values.filter((v) => v !== null)]);
   const [low, high] = [Math.floor(Math.min(...all) / step), Math.ceil(Math.max(...all) / step)];
   const levels = [low, (low + high) / 2, high].map((level) => level * step);
   const { x, y, chart } = frame(lines[0].values.length, 130, levels, String);
   const drawn = lines.map(({ values, level }, which) => {
-    const points = values.flatMap((value, at) => (value === null ? [] : [[x(at), y(value)]]));
+    const known = values.flatMap((value, at) => (value === null ? [] : [at]));
     return svg(
       "g",
       { class: `series-${which}` },
       svg("path", { class: "level", d: `M${LEFT} ${y(level)}H${WIDTH - RIGHT}` }),
-      svg("polyline", { class: "line", points: points.join(" ") }),
-      ...points.map(([cx, cy]) => svg("circle", { cx, cy, r: 2.5 })),
+      svg("polyline", {
+        class: "line",
+        points: known.map((at) => [x(at), y(values[at])]).join(" "),
+      }),
+      ...known.map((at) =>
+        svg("circle", { cx: x(at), cy: y(values[at]), r: 2.5 }, svg("title", {}, dates[at])),
+      ),
     );
   });
   const ends = [
-    svg("text", { x: LEFT, y: 128 }, "earlier"),
-    svg("text", { x: WIDTH - RIGHT, y: 128, "text-anchor": "end" }, "now"),
+    dates.length > 1 && svg("text", { x: LEFT, y: 128 }, dates[0] ?? "earlier"),
+    svg(
+      "text",
+      { x: x(dates.length - 1), y: 128, "text-anchor": dates.length > 1 ? "end" : "middle" },
+      dates.at(-1),
+    ),
   ];
   const keys = lines.map(({ name }, which) => html("span", { class: `series-${which}` }, name));
   return html(

@@ -88,7 +88,7 @@ function drawCards(scene, choice, source) {
 function drawSeat(scene, seat) {
   put(
     `#seat-${seat}`,
-    seat ? robot(scene.avatar) : person(),
+    scene.avatars[seat] === null ? person(seat) : robot(scene.avatars[seat], seat),
     html(
       "div",
       {},

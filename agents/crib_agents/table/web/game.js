@@ -3,19 +3,21 @@ import { showHint, showVerdict } from "./advice.js";
 import { ask } from "./api.js";
 import { cardName } from "./cards.js";
 import { itemise } from "./count.js";
-import { find } from "./dom.js";
+import { html } from "./dom.js";
 import { cutDeck } from "./draw.js";
 import { drawFooter, showResult } from "./result.js";
 import { apply, fold, isCount, newScene, peg, settle, show, tell } from "./scene.js";
-import { pause, recall, remember, settings } from "./settings.js";
+import { noteSeen, seenOf } from "./seen.js";
+import { pause, settings } from "./settings.js";
 import { sound } from "./sound.js";
-import { enter, lay, offer, redraw, say, showNotes, take } from "./stage.js";
+import { askCount, enter, lay, offer, redraw, say, showNews, showNotes, take } from "./stage.js";
 import { endTips, showTip } from "./tips.js";
 
 const PAUSES = { cut: 900, deal: 900, discard: 500, starter: 800, play: 650, go: 1000, win: 700 };
 const READING = 2500; // A count that goes on by itself stays this long, whatever the speed.
+const PATIENCE = 700;
 
-export let game = null;
+let game = null;
 let scene = newScene();
 let seen = 0;
 let wanted = () => false; // Whether the game still has the table.
@@ -32,31 +34,28 @@ export async function follow(latest) {
   while (seen < game.events.length) {
     await perform(game.events[seen], own);
     if (!own()) return;
-    remember("seen", { game: `${game.id} ${game.hash}`, events: ++seen });
+    noteSeen(game, ++seen);
   }
   prompt();
 }
 
-/** Clears the table, so that the next game followed is laid out afresh. */
+/** Clears the table, so that the next game followed is laid out afresh. It returns as `take` does. */
 export function rest() {
   game = null;
-  take("game");
+  const own = take("game");
   drawFooter(null);
   showNotes();
   showTip();
   lay(newScene());
+  return own;
 }
 
 function rewind(latest) {
-  const kept = recall("seen", {});
-  const unknown = latest.step > 1 ? latest.events.length : 0;
-  seen =
-    kept.game === `${latest.id} ${latest.hash}`
-      ? Math.min(kept.events, latest.events.length)
-      : unknown;
-  if (latest.events.length - seen > 16) seen = unknown; // It was played on elsewhere.
-  const blank = newScene(latest.setup.target, ["You", latest.nickname], latest.setup.opponent);
-  scene = fold(blank, latest.events.slice(0, seen));
+  const { setup, nickname, events } = latest;
+  seen = seenOf(latest);
+  const blank = newScene(setup.target, ["You", nickname], [null, setup.opponent]);
+  scene = fold(blank, events.slice(0, seen));
+  noteSeen(latest, seen);
   showNotes();
   showTip();
 }
@@ -108,42 +107,47 @@ function prompt() {
   showTip(phase, scene);
   if (phase === "discard" || phase === "peg") return offer(phase, legal, move);
   if (phase === "show") {
-    const kind = scene.shown?.seat === 0 ? "crib" : "hand";
-    show(scene, 0, kind, showing);
-    find("#claim").reset();
-    say(
-      `Count your ${kind} with the starter.`,
-      [...showing, scene.starter].map(cardName).join(", "),
-    );
-  } else {
-    say(tell(scene, game.events.at(-1)));
-    endTips();
-    drawFooter(game, true);
-    showResult(game, act);
+    show(scene, 0, scene.shown?.seat === 0 ? "crib" : "hand", showing);
+    return askCount(move);
   }
+  say(tell(scene, game.events.at(-1)));
+  endTips();
+  drawFooter(game, true);
+  showResult(game, act);
   redraw();
-  enter(phase, phase === "show" ? "#claim input" : "#review");
+  enter("over", "#review");
+}
+
+/** Calls `explain` if a request is slow, as the first ones are while their code is compiled. */
+function patiently(request, explain) {
+  const timer = setTimeout(explain, PATIENCE);
+  return request.finally(() => clearTimeout(timer));
 }
 
 /** Sends a request that answers with a game. */
-async function act(path, body = {}, grading = false) {
+export async function act(path, body = {}, grading = false) {
   if (!wanted()) return;
   const own = (wanted = take("game"));
   showNotes();
-  const latest = await ask(`games/${game.id}/${path}`, body);
-  const verdict = grading && (await ask(`games/${game.id}/grade?step=${latest.step}`));
+  showNews();
+  const thinking = () => own() && say(`${game.nickname} is thinking…`);
+  const latest = await patiently(ask(`games/${game.id}/${path}`, body), thinking);
+  const verdict = grading && (await ask(`games/${latest.id}/grade?step=${latest.step}`));
   if (!own()) return;
   if (verdict) showVerdict(verdict, false);
   await follow(latest);
 }
 
-export const move = (text) =>
+const move = (text) =>
   act("move", { step: game.step, move: text }, settings.grades && game.phase === "discard");
 
 export const goOn = () => carryOn();
 
 export async function hint() {
   const own = wanted;
-  const found = await ask(`games/${game.id}/hint?step=${game.step}`);
-  if (own()) showHint(found);
+  const thinking = () => own() && showNotes(html("h2", {}, "The coach is getting ready…"));
+  const found = await patiently(ask(`games/${game.id}/hint?step=${game.step}`), thinking);
+  if (!own()) return;
+  showTip();
+  showHint(found);
 }

@@ -1,60 +1,50 @@
 // Past and unfinished games, and the trends over them.
+import { addressOf, go } from "./address.js";
 import { ask, explaining } from "./api.js";
 import { trendChart } from "./charts.js";
-import { button, closeSheets, find, html, note, openSheet, put, table } from "./dom.js";
-import { capital, counted, figure } from "./figures.js";
-import { follow } from "./game.js";
+import { button, find, html, note, put, table } from "./dom.js";
+import { capital, counted, day, figure } from "./figures.js";
 import { gradeGames } from "./practice.js";
-import { recordLink, reviewGame, showReview } from "./review.js";
+import { recordLink } from "./review.js";
 
 const AT_FIRST = 20; // Items of the list.
 const ROLES = ["dealer", "pone"];
 let listed = AT_FIRST;
 
-export async function openHistory() {
-  listed = AT_FIRST;
+export async function showHistory({ page, all }) {
+  listed = all ? Infinity : AT_FIRST;
   put("#history-error");
-  const items = await drawHistory();
-  turnTo("games");
-  openSheet("#history");
-  if (items.some(({ games }) => games.some(({ over, graded }) => over && !graded)))
-    await gradeGames(drawHistory);
-}
-
-export function turnTo(page) {
   for (const name of ["games", "progress"]) {
-    find(`#${name}`).hidden = name !== page;
-    find(`#show-${name}`).setAttribute("aria-pressed", name === page);
+    const isShown = name === (page === "progress" ? page : "games");
+    find(`#${name}`).hidden = !isShown;
+    find(`#show-${name}`).setAttribute("aria-pressed", isShown);
   }
+  if (await drawHistory()) gradeGames(drawHistory);
 }
 
+/** Returns the number of games that are still to be graded. */
 async function drawHistory() {
   const [history, { opponents }] = await Promise.all([ask("history"), ask("statistics")]);
-  drawGames(history);
-  put(
-    "#progress",
-    ...(opponents.length ? progress(history, opponents) : [note("Finish a game to see trends.")]),
-  );
-  return history.items;
-}
-
-function drawGames(history) {
-  const { items, set_aside: damaged } = history;
-  function showAll() {
-    listed = Infinity;
-    drawGames(history);
-  }
+  const { items, set_aside: damaged, ungraded, graded_by_others: others, coach } = history;
+  const why = others ? ` An earlier coach graded ${others}, and those grades are not shown.` : "";
+  put("#grading", ungraded > 0 && `${coach} has ${counted(ungraded, "game")} to grade.${why}`);
+  const showAll = () => go(addressOf("history", { all: "yes" }), { replace: true });
   put(
     "#games",
     ...damaged.map((number) => note(`Game ${number} is damaged, so it has been set aside.`)),
     items.length ? html("ul", {}, ...items.slice(0, listed).map(item)) : note("No games yet."),
     items.length > listed && button({ class: "small" }, showAll, `Show all ${items.length}`),
   );
+  put(
+    "#progress",
+    ...(opponents.length ? progress(history, opponents) : [note("Finish a game to see trends.")]),
+  );
+  return ungraded;
 }
 
-function item({ opponent, match_to, match_points, resume, games }) {
+function item({ opponent, match_to, match_points: [mine, theirs], resume, games }) {
   const goOn = resume && button({ class: "small main resume" }, () => takeUp(resume), "Resume");
-  const match = match_to > 0 && ` · Match to ${match_to}: ${match_points.join("–")}`;
+  const match = match_to > 0 && ` · Match to ${match_to}: you ${mine}, they ${theirs}`;
   const title = html("div", {}, html("b", {}, opponent), match);
   if (!match)
     return html(
@@ -84,7 +74,7 @@ function gameRow({ id, begun, over, won, scores, skunks, accuracy, hints, again 
     "div",
     { class: "row" },
     html("div", {}, name, result, html("small", {}, facts.filter(Boolean).join(" · "))),
-    over && button({ class: "small open" }, () => reviewGame(id), "Review"),
+    over && html("button", { class: "small open", "data-go": `review/${id}` }, "Review"),
     over && recordLink(id, "Save"),
     goOn,
   );
@@ -92,9 +82,7 @@ function gameRow({ id, begun, over, won, scores, skunks, accuracy, hints, again 
 
 async function takeUp(number) {
   const found = await explaining("#history-error", () => ask(`games/${number}/resume`, {}));
-  if (!found) return;
-  closeSheets();
-  await follow(found);
+  if (found) go("", { afresh: true });
 }
 
 function progress({ series, champion, window }, opponents) {
@@ -106,6 +94,7 @@ function progress({ series, champion, window }, opponents) {
       Object.values(own).includes(null) ? null : sum(own),
     ),
   );
+  const dates = series.map(({ begun }) => begun && day(begun));
   const latest = series.at(-1).points_per_deal;
   const sources = ROLES.flatMap((role) =>
     Object.entries(latest[role]).map(([source, own]) => [
@@ -124,23 +113,17 @@ function progress({ series, champion, window }, opponents) {
     html(
       "div",
       { class: "charts" },
-      trendChart("Accuracy", accuracies, 20),
-      trendChart("Points a deal", points, 4),
+      trendChart("Accuracy", dates, accuracies, 20),
+      trendChart("Points a deal", dates, points, 4),
     ),
-    note(`Each dot is an average of up to ${window} games. The dashed lines are the champion’s.`),
+    note(
+      `Each dot is an average of up to ${window} games at this table. `,
+      "Accuracy leaves out the moves that you made after a hint. ",
+      "The dashed lines are the champion’s.",
+    ),
     table(["Points a deal, lately", "You", "Champion"], sources),
     html("h3", {}, "By opponent"),
     table(["Against", "Games", "Skunks", "Hand", "Crib", "Pegging"], records),
     note("Games and skunks are yours, then theirs. The rest are your averages for a deal."),
   ];
-}
-
-export async function upload(input) {
-  const [file] = input.files;
-  if (!file) return;
-  const bytes = new Uint8Array(await file.slice(0, 70_000).arrayBuffer());
-  const encoding = { 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8";
-  const record = new TextDecoder(encoding).decode(bytes);
-  input.value = "";
-  await explaining("#history-error", async () => showReview(await ask("review", { record })));
 }

@@ -1,7 +1,8 @@
 // The new-game form.
 import { robot } from "./avatars.js";
-import { find, html, openSheet, put } from "./dom.js";
+import { find, html, put } from "./dom.js";
 import { percent } from "./figures.js";
+import { seenOf } from "./seen.js";
 
 const form = find("#setup");
 
@@ -22,10 +23,15 @@ function option({ key, nickname, about, wins }) {
   );
 }
 
-/** What a new game would interrupt, if anything. */
-function unfinished(game) {
-  if (game && Math.max(...game.match_points) < game.setup.match_to) return "match";
-  return game && game.phase !== "over" ? "game" : null;
+/** What to ask before a new game, if it would interrupt anything. */
+function warning(game) {
+  if (!game) return null;
+  const leave = (what) => `Leave your ${what} against ${game.nickname}?`;
+  if (Math.max(...game.match_points) < game.setup.match_to)
+    return `${leave("match")} You can resume it from History.`;
+  if (game.phase !== "over") return `${leave("game")} You can resume it from History.`;
+  const isShown = seenOf(game) === game.events.length;
+  return isShown ? null : `${leave("game")} Its last points are still to be shown.`;
 }
 
 export function showLobby({ opponents, notice, game }, setup) {
@@ -41,17 +47,13 @@ export function showLobby({ opponents, notice, game }, setup) {
   form.onchange = () =>
     (form.elements.scoring.parentElement.hidden = !named && form.elements.match_to.value === "0");
   form.onchange();
-  const left = unfinished(game);
+  const left = warning(game);
   find("#unfinished").hidden = !left;
-  put(
-    "#unfinished",
-    `Leave your ${left} against ${game?.nickname}? You can resume it from History.`,
-  );
+  put("#unfinished", left);
   put("#resume", left ? "Keep playing" : "Not now");
   put("#deal", left ? "Leave it and deal" : "Deal");
   put("#notice", notice);
-  openSheet("#lobby");
-  find("#opponents :checked")?.focus({ preventScroll: true });
+  find("#opponents :checked")?.setAttribute("autofocus", "");
 }
 
 export function chosenSetup() {

@@ -1,18 +1,37 @@
 // Ties the controls to the game, the review and the practice.
+import { addressOf, followAddresses, go, here, leaveSheet, rename } from "./address.js";
 import { Refusal, ask, explaining } from "./api.js";
-import { closeSheets, find, findAll, html, openSheet, put } from "./dom.js";
-import { follow, game, goOn, hint, move, rest } from "./game.js";
-import { openHistory, turnTo, upload } from "./history.js";
+import { find, findAll, html, put } from "./dom.js";
+import { act, follow, goOn, hint, rest } from "./game.js";
+import { showHistory } from "./history.js";
 import { chosenSetup, showLobby } from "./lobby.js";
-import { analyse, fitPositionForm, openAnalysis, openPractice, pose } from "./practice.js";
-import { nextError, reviewGame, seek, stepBy } from "./review.js";
+import { chosenFilter, showMistakes } from "./mistakes.js";
+import { editPosition, fillPosition, showAnalysis, submitPosition } from "./position.js";
+import { showPracticeMenu, showPuzzle } from "./practice.js";
+import { nextError, seek, showReview, stepBy, toSummary } from "./review.js";
+import { keepRoom } from "./room.js";
+import { seenOf } from "./seen.js";
 import { changeSettings, settings } from "./settings.js";
-import { discard, enter, mode, pick, redraw, say, state, take } from "./stage.js";
+import {
+  claim,
+  discard,
+  enter,
+  mode,
+  pick,
+  redraw,
+  say,
+  showNews,
+  showNotes,
+  state,
+  take,
+} from "./stage.js";
+import { guardTaps } from "./taps.js";
 import { endTips } from "./tips.js";
 
 const SWIPE = 40; // Pixels.
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 let latest = 0;
+let isArriving = true;
 let swipe = null;
 
 function on(selector, type, handler) {
@@ -27,42 +46,48 @@ function on(selector, type, handler) {
 function trouble(event) {
   if (!(event.reason instanceof Refusal)) return;
   event.preventDefault();
-  closeSheets();
-  if (event.reason.status === 409) return sitDown();
+  const { status, message } = event.reason;
+  if (status === 409) return go("", { replace: true, afresh: true });
+  leaveSheet();
+  if (status) rename(""); // It would only be refused again.
   take("game");
-  say(event.reason.message);
+  say(message);
   enter("trouble", "#retry");
 }
 
 async function fetchTable() {
   const table = await ask("table");
   latest = table.latest;
-  if (table.news.length) put("#news", table.news.join(" "));
+  if (table.news.length) showNews(table.news.join(" "));
   return table;
 }
 
 async function waitForServer() {
-  for (let status; (status = await ask("status")).waiting;) {
-    if (find("#message").textContent !== status.waiting) say(status.waiting);
+  // If the server has gone, the first screen's own request will say so.
+  const status = () => ask("status").catch(() => ({}));
+  for (let waiting; ({ waiting } = await status()).waiting;) {
+    if (find("#message").textContent !== waiting) say(waiting);
     enter("waiting");
-    await new Promise((done) => setTimeout(done, 300));
+    await new Promise((done) => setTimeout(done, 100));
   }
 }
 
-/** On `arriving`, a person who has no game is offered one. */
-async function sitDown(arriving = true) {
-  rest();
-  await waitForServer();
+/** On arriving, a person who has no game is offered one. */
+async function showGame() {
+  const own = rest();
   const table = await fetchTable();
-  if (arriving && (!table.game || table.insist)) showLobby(table, table.offered);
+  if (!own()) return;
+  if (isArriving && !here() && (!table.game || table.insist)) go("new", { replace: true });
+  isArriving = false;
   if (table.game) return follow(table.game);
+  showNotes(table.notice && html("p", { class: "aside" }, table.notice));
   say("Pull up a chair.");
   enter("idle", "#start");
 }
 
-async function openLobby() {
+async function showNewGame() {
   const table = await fetchTable();
-  showLobby(table, table.game?.setup ?? table.offered);
+  showLobby(table, table.game && !table.insist ? table.game.setup : table.offered);
 }
 
 async function deal() {
@@ -72,27 +97,28 @@ async function deal() {
   );
   find("#deal").disabled = false;
   if (!fresh) return fetchTable();
-  closeSheets();
-  await follow(fresh);
+  showNews();
+  go("", { replace: true, afresh: true });
 }
 
-function showSeal() {
-  const facts = {
+async function showSeal() {
+  const { game } = await fetchTable();
+  const isShown = game?.revealed && seenOf(game) === game.events.length;
+  const facts = game && {
     hash: game.hash,
-    ...(state() === "over" ? game.revealed : { seed: "shown when the game is over" }),
+    ...(isShown ? game.revealed : { seed: "shown when the game is over" }),
   };
-  const rows = Object.entries(facts).map(([name, value]) => [
+  const rows = Object.entries(facts ?? {}).map(([name, value]) => [
     html("dt", {}, name),
     html("dd", {}, value),
   ]);
   put("#seal .content", ...rows.flat());
-  openSheet("#seal");
 }
 
 function press(event) {
   if (find("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
   const step = STEPS[event.key];
-  if (event.key === "Escape" && mode() !== "game") return sitDown(false);
+  if (event.key === "Escape" && mode() !== "game") return go("");
   if (state() === "review") {
     const jump = step ?? { Home: -Infinity, End: Infinity }[event.key];
     if (jump) event.preventDefault();
@@ -112,47 +138,39 @@ function endSwipe({ clientX, clientY }) {
   swipe = null;
 }
 
-on("#hand", "click", ({ detail, target }) => {
-  // The second tap of a double tap would land on the card that has moved into the gap.
-  if (state() !== "peg" || detail < 2) pick(target.closest("[data-card]")?.dataset.card);
+on("body", "click", ({ target }) => {
+  const link = target.closest("[data-go]");
+  if (link) go(link.dataset.go);
 });
+on("[data-close]", "click", leaveSheet);
+on("#retry", "click", () => go(here(), { afresh: true }));
+
+on("#hand", "click", ({ target }) => pick(target.closest("[data-card]")?.dataset.card));
 on("#discard", "click", discard);
 on("#continue", "click", goOn);
-on("#claim", "submit", ({ target }) => move(String(target.elements.points.valueAsNumber)));
+on("#claim", "submit", ({ target }) => claim(target.elements.points.valueAsNumber));
 on("#hint", "click", hint);
 on("#dismiss", "click", endTips);
-on("#retry", "click", () => sitDown());
-on("#open-seal", "click", showSeal);
-on("#open-lobby, #start", "click", openLobby);
+on("#to-match", "click", () => act("next"));
 on("#setup", "submit", deal);
 
-on("#review", "click", () => reviewGame(game.id));
 on("#step-back", "click", () => stepBy(-1));
 on("#step-on", "click", () => stepBy(1));
 on("#next-error", "click", nextError);
+on("#to-summary", "click", toSummary);
 on("#reveal", "change", () => stepBy(0));
 on("#graph", "pointerdown", ({ clientX }) => seek(clientX));
 on("#graph", "pointermove", ({ buttons, clientX }) => buttons && seek(clientX));
 on("main", "pointerdown", (event) => (swipe = event));
 on("main", "pointerup", endSwipe);
-on("#leave", "click", () => sitDown(false));
 
-on("#open-practice", "click", openPractice);
-on("[data-kind]", "click", ({ currentTarget }) => pose(currentTarget.dataset.kind));
-on("#next-puzzle", "click", () => pose());
-on("#open-analysis, #edit-position", "click", openAnalysis);
-on("#position", "input", fitPositionForm);
-on("#position", "submit", () => explaining("#position-error", analyse));
+on("#filter", "change", () => go(addressOf("mistakes", chosenFilter()), { replace: true }));
+on("#solve", "click", () => go(addressOf("puzzle/mistakes", chosenFilter())));
+on("#position", "input", editPosition);
+on("#position", "submit", submitPosition);
 
-on("#open-history", "click", openHistory);
-on("#show-games", "click", () => turnTo("games"));
-on("#show-progress", "click", () => turnTo("progress"));
-on("#upload", "change", ({ target }) => upload(target));
-
-on("#open-settings", "click", () => openSheet("#settings"));
 on("#speed", "change", ({ target }) => changeSettings({ pace: Number(target.value) }));
 on("#settings input", "change", ({ target }) => changeSettings({ [target.name]: target.checked }));
-on("[data-close]", "click", closeSheets);
 addEventListener("keydown", press);
 addEventListener("resize", () => redraw());
 addEventListener("unhandledrejection", trouble);
@@ -160,4 +178,19 @@ addEventListener("unhandledrejection", trouble);
 changeSettings({});
 find("#speed").value = settings.pace;
 for (const box of findAll("#settings input")) box.checked = settings[box.name];
-sitDown();
+guardTaps();
+keepRoom();
+rest();
+await waitForServer();
+followAddresses(
+  { "": showGame, review: showReview, puzzle: showPuzzle, analysis: showAnalysis },
+  {
+    new: showNewGame,
+    practice: showPracticeMenu,
+    mistakes: showMistakes,
+    position: fillPosition,
+    history: showHistory,
+    options: () => {},
+    "fair-deal": showSeal,
+  },
+);

@@ -5,9 +5,10 @@ import { showNotes } from "./stage.js";
 /** Until the end is `shown`, it gives nothing away. */
 export function drawFooter(game, shown) {
   const goal = game?.setup.match_to;
-  const points = shown ? game?.match_points : game?.match_points_before;
-  const match = goal > 0 && `Match to ${goal}: ${points.join("–")}`;
-  put("#match", game?.again ? "Same cards, other seat" : match);
+  const [mine, theirs] = (shown ? game?.match_points : game?.match_points_before) ?? [];
+  const match = goal > 0 && `Match to ${goal}: you ${mine}, ${game.nickname} ${theirs}`;
+  put("#match", game?.again ? "Seats swapped" : match);
+  find("#to-match").hidden = !(game?.again && Math.max(mine, theirs) < goal);
   put("#open-seal", `Fair deal ${game?.hash.slice(0, 8)}`);
   find("#open-seal").hidden = !game;
 }
@@ -23,6 +24,7 @@ export function showResult(game, act) {
   const { seat, scores } = game.events.at(-1);
   const { target, match_to: goal } = game.setup;
   const goesOn = Math.max(...game.match_points) < goal;
+  find("#review").dataset.go = `review/${game.id}`;
   const skunk = ["", "A skunk", "A double skunk"][game.skunks];
   const loser = seat ? "you" : game.nickname;
   showNotes(

@@ -1,20 +1,21 @@
 // A finished game, step by step, with the table as it was.
+import { addressOf, go } from "./address.js";
 import { badge, showVerdict } from "./advice.js";
 import { ask } from "./api.js";
 import { chips, worded } from "./cards.js";
 import { chanceGraph, shareAt } from "./charts.js";
-import { button, closeSheets, find, html, note, put, table } from "./dom.js";
+import { button, find, html, note, put, table } from "./dom.js";
 import { counted, figure, percent, signed } from "./figures.js";
-import { fold, newScene, show } from "./scene.js";
+import { fold, newScene, show, whose } from "./scene.js";
 import { enter, lay, mark, say, showNotes, take } from "./stage.js";
 
 const ERRORS = ["inaccuracy", "mistake", "blunder"];
 const SUMMARY = -1; // It comes before the first step.
-const DOUBLE_TAP = 400; // Milliseconds.
 
 let review = null;
 let errors = [];
 let current = SUMMARY;
+let wanted = () => false; // Whether the review still has the table.
 
 export const recordLink = (number, text) =>
   html(
@@ -27,43 +28,59 @@ export const recordLink = (number, text) =>
     text,
   );
 
-export async function reviewGame(number) {
-  closeSheets();
-  const own = take("game");
-  say("The coach is going through the game…");
-  const found = await ask(`games/${number}/review`);
-  if (own()) showReview({ ...found, number });
+/** `step` counts from 1, and the summary has none. */
+export async function showReview({ side, step, reveal }, name) {
+  const isOpen = wanted() && review?.name === name && review.asked === side;
+  if (!isOpen && !(await load(name, side))) return;
+  find("#reveal").checked = Boolean(reveal);
+  draw(within((Number.parseInt(step) || 0) - 1));
+  if (!isOpen) enter("review", "#step-on");
 }
 
-/** It has a `number` if the game was played at this table. */
-export function showReview(found) {
-  closeSheets();
-  take("review");
-  review = { ...found, names: [found.names[0], found.nickname ?? found.names[1]] };
-  errors = review.steps.flatMap(({ grade }, at) => (ERRORS.includes(grade) ? [at] : []));
+async function load(name, side) {
+  const own = (wanted = take("review"));
+  review = null;
   put("#study-title", "Review");
+  for (const place of ["#graph", "#unfair"]) put(place);
+  say("The coach is going through the game…");
+  const found = await ask(addressOf(`games/${Number(name)}/review`, { side }));
+  if (!own()) return false;
+  const order = found.side === "A" ? ["A", "B"] : ["B", "A"];
+  const names = order.map((each) => found.sides[each]);
+  const avatars = order.map((each) => (each === "B" && found.opponent) || null);
+  review = { ...found, name, asked: side, names, avatars, otherSide: order[1] };
+  errors = review.steps.flatMap(({ grade }, at) => (ERRORS.includes(grade) ? [at] : []));
   put("#unfair", review.fair === false && review.fairness);
-  find("#reveal").checked = false;
   find("#next-error").disabled = !errors.length;
   find("#graph").setAttribute("aria-valuemax", review.steps.length);
-  goTo(SUMMARY);
-  enter("review", "#step-on");
-  // The second tap of a double tap would land on whatever has moved under the finger.
-  document.body.style.pointerEvents = "none";
-  setTimeout(() => (document.body.style.pointerEvents = ""), DOUBLE_TAP);
+  return true;
 }
 
+const within = (place) => Math.min(Math.max(place, SUMMARY), review.steps.length - 1);
+
+/** Back returns to the summary, and not through every step. */
+function goTo(place) {
+  if (!review) return;
+  const at = within(place);
+  const query = { side: review.asked, step: at + 1, reveal: find("#reveal").checked && "yes" };
+  const replace = (at === SUMMARY) === (current === SUMMARY);
+  go(addressOf(`review/${review.name}`, query), { replace });
+}
+
+export const toSummary = () => goTo(SUMMARY);
 export const stepBy = (steps) => goTo(current + steps);
 export const nextError = () => goTo(errors.find((at) => at > current) ?? errors[0]);
 
 export function seek(clientX) {
+  if (!review) return;
   const at = Math.round(shareAt(find("#graph svg"), clientX) * (review.steps.length - 1));
   if (at !== current) goTo(at);
 }
 
-function goTo(place) {
+function draw(place) {
   const { steps } = review;
-  current = Math.min(Math.max(place, SUMMARY), steps.length - 1);
+  current = place;
+  find("#to-summary").disabled = current === SUMMARY;
   const step = steps.at(current);
   const name = current === SUMMARY ? "Summary" : `${current + 1} of ${steps.length}`;
   put("#step-name", name);
@@ -79,7 +96,7 @@ function goTo(place) {
 }
 
 function sceneAt({ events, deal, phase, hand }) {
-  const blank = newScene(review.target, review.names, review.opponent);
+  const blank = newScene(review.target, review.names, review.avatars);
   const scene = fold(blank, review.events.slice(0, events));
   if (phase === "show") show(scene, 0, scene.shown?.seat === 0 ? "crib" : "hand", hand);
   if (find("#reveal").checked) {
@@ -104,10 +121,13 @@ function showStep({ deal, phase, verdict, grade, comment, made, hinted }) {
 }
 
 function showSummary() {
-  const { names, scores, won, accuracy, marks, hints, number, split_percent: split } = review;
+  const { names, scores, won, accuracy, marks, hints, unaided, split_percent: split } = review;
   const row = (name, of) => [name, ...[0, 1].map(of)];
+  const other = addressOf(`review/${review.name}`, { side: review.otherSide });
   const part = (name, text) => html("div", {}, html("dt", {}, name), html("dd", {}, text));
-  say(`${names[0]} ${won ? "beat" : "lost to"} ${names[1]}, ${scores.join(" to ")}.`);
+  say(
+    `${names[0]} ${won ? "beat" : "lost to"} ${names[1].replace(/^You$/, "you")}, ${scores.join(" to ")}.`,
+  );
   showNotes(
     html(
       "div",
@@ -118,7 +138,8 @@ function showSummary() {
           row("Overall", (side) => html("b", {}, figure(accuracy[side].overall))),
           row("Discards", (side) => figure(accuracy[side].discards)),
           row("The play", (side) => figure(accuracy[side].play)),
-        ],
+          hints > 0 && ["Without hints", figure(unaided), ""],
+        ].filter(Boolean),
       ),
       html("h3", {}, "Luck and skill"),
       note(`The chance to win went from ${split.start}% to ${won ? 100 : 0}%. What moved it:`),
@@ -138,7 +159,16 @@ function showSummary() {
         ),
       ),
       note(`${counted(hints, "hint")} used. `, review.fair !== false && review.fairness),
-      number && recordLink(number, "Save record"),
+      html(
+        "div",
+        { class: "row" },
+        html(
+          "button",
+          { id: "other-side", class: "small", "data-go": other },
+          `${whose(review, 1)} side`,
+        ),
+        recordLink(review.name, "Save record"),
+      ),
     ),
   );
 }

@@ -1,5 +1,5 @@
 // What lies on the table: a fold over the game's events. Seat 0 is the person.
-import { cardName, pips } from "./cards.js";
+import { cardName, numbered, pips } from "./cards.js";
 
 const EMPTY = {
   hand: [],
@@ -18,11 +18,12 @@ const EMPTY = {
 
 export const isCount = ({ kind }) => kind === "hand" || kind === "crib";
 
-export const newScene = (target = 121, names = ["You", "Opponent"], avatar = "") => ({
+/** Each of the `avatars` is a bot's key, or null for a person. */
+export const newScene = (target = 121, names = ["You", "Opponent"], avatars = [null, ""]) => ({
   ...EMPTY,
   target,
   names,
-  avatar,
+  avatars,
   dealer: null,
   scores: [0, 0],
   pegs: [
@@ -38,20 +39,26 @@ export function fold(scene, events) {
 }
 
 /** For a puzzle, which has no events. */
-export function sceneOf({ phase, hand, starter, played, pile, count, dealer, scores, target }) {
-  const playing = phase === "peg";
-  return Object.assign(newScene(target), {
-    hand,
-    starter,
-    played,
+export function sceneOf(position) {
+  const { phase, hand, starter, played, pile, count, dealer, scores, showing, gos } = position;
+  const cards = numbered([...hand, ...played.map(({ card }) => card), starter]);
+  const scene = Object.assign(newScene(position.target), {
+    hand: cards.slice(0, hand.length),
+    played: played.map(({ seat }, at) => ({ seat, card: cards[hand.length + at] })),
+    starter: cards.at(-1),
     count,
     scores,
     dealer: dealer ? 0 : 1,
     first: played.length - pile.length,
-    theirs: playing ? 4 - played.filter(({ seat }) => seat).length : 6,
-    crib: playing ? 4 : 0,
+    theirs: phase === "discard" ? 6 : 4 - played.filter(({ seat }) => seat).length,
+    crib: phase === "discard" ? 0 : 4,
     pegs: scores.map((score) => [score, -1]),
+    calls: gos
+      .filter(({ open }) => open)
+      .map((go) => ({ seat: 1, reason: `Go: no card fits on ${go.count}` })),
   });
+  if (phase === "show") show(scene, 0, position.counting, showing);
+  return scene;
 }
 
 export function apply(scene, event) {

@@ -1,4 +1,5 @@
 // The one table, which a game, a review and a puzzle take in turn.
+import { cardName } from "./cards.js";
 import { find, findAll, html, put } from "./dom.js";
 import { draw } from "./draw.js";
 import { newScene } from "./scene.js";
@@ -43,6 +44,11 @@ export function say(text, more = "") {
   if (log.children.length > 30) log.firstChild.remove();
 }
 
+/** News is in the panel, and in the form for a new game, which may cover the panel. */
+export function showNews(text = "") {
+  for (const place of findAll(".news")) place.textContent = text;
+}
+
 export function showNotes(...content) {
   put("#coach", ...content);
   find("#notes").scrollTop = 0;
@@ -63,6 +69,19 @@ export function offer(phase, legal, answer) {
   redraw();
   enter(phase, '#hand [aria-disabled="false"]');
 }
+
+/** Waits for the points of the cards that are shown, and calls `answer` with them as text. */
+export function askCount(answer) {
+  const { shown, starter } = scene;
+  choice = { legal: [], marks: {}, answer };
+  find("#claim").reset();
+  const cards = [...shown.cards, starter].map(cardName).join(", ");
+  say(`Count your ${shown.kind} with the starter.`, cards);
+  redraw();
+  enter("show", "#claim input");
+}
+
+export const claim = (points) => choice.answer?.(String(points));
 
 export function pick(card) {
   if (!choice.legal.includes(card)) return;

@@ -201,8 +201,8 @@ def test_a_version_1_history_opens_and_a_newer_one_is_refused(crib):
     record = (DATA / "record-v1.txt").read_text().replace("record: 1", "record: 2")
     assert table.get("/api/games/1/record").text == record
     assert table.finish(table.get("/api/table").json()["game"])["id"] == 2
-    sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 5").connection.close()
-    with pytest.raises(InputError, match="version 5"):
+    sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 6").connection.close()
+    with pytest.raises(InputError, match="version 6"):
         Table()
 
 

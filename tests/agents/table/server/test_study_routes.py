@@ -187,7 +187,7 @@ def test_what_follows_from_a_game_is_worked_out_again_if_damaged(crib, damage):
     def trend():
         table = Table()
         table.post("/api/history/grade", json={})
-        return table.read("history")["series"]
+        return [point | {"begun": None} for point in table.read("history")["series"]]
 
     store_game(seed=5, target=31)
     sound = trend()
@@ -203,6 +203,6 @@ def test_two_runs_with_one_name_keep_their_own_statistics(crib):
         table.finish(table.start(table.session.opponents.first, target=15).json())
     rows = table.read("statistics")["opponents"]
     assert [(row["opponent"], row["games"]) for row in rows] == [
-        ("runs/mine", 2),
-        ("runs/mine (2)", 1),
+        ("mine", 2),
+        ("mine (2)", 1),
     ]

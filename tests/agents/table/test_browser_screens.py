@@ -1,0 +1,187 @@
+"""The page on small screens, under quick taps, and through Back and Reload."""
+
+import pytest
+from playwright.sync_api import expect
+
+from crib_agents.table.history import History
+from crib_agents.table.home import home
+from stored_games import store_game
+from visitor import LEGAL, SIZES
+
+_HIDDEN_WORDS = """() => document.querySelector("#coach").getBoundingClientRect().bottom
+    - document.querySelector("#notes").getBoundingClientRect().bottom"""
+
+
+@pytest.mark.parametrize("size", [(360, 640), (390, 664), (667, 375)], ids=str)
+def test_a_whole_deal_is_played_on_a_phone_with_no_scrolling(visit, size):
+    store_game(seed=3, moves=0, opponent="novice", muggins=True, match_to=7)
+    person, places, states = visit(size, "touch"), set(), []
+    while (state := person.state()) != "discard" or not states:
+        places.add(person.page.locator("#hand").bounding_box()["y"])
+        assert person.misfits() == []
+        if state in {"discard", "peg"} - set(states):
+            person.press("#hint")
+            person.reads("#coach", "Details")
+            assert person.misfits() == []
+        assert person.page.evaluate(_HIDDEN_WORDS) <= 1
+        person.picture(f"deal-{len(states):02}-{state}")
+        states.append(person.take_turn())
+    assert (set(states), len(places)) == ({"discard", "peg", "show", "continue"}, 1)
+
+
+@pytest.mark.parametrize(("size", "by"), [(SIZES[0], "mouse"), (SIZES[1], "touch")], ids=str)
+def test_a_double_tap_is_one_step(visit, size, by):
+    store_game(seed=5, target=15)
+    store_game(seed=3, moves=0)
+    person, counts = visit(size, by), []
+    page = person.page
+    person.reach("discard")
+    for nth in (0, 4):
+        person.double_tap(LEGAL, nth)
+    person.double_tap("#discard")
+    for held in (4, 3, 2, 1):
+        assert len(person.cards("#hand .card")) == held
+        person.double_tap(LEGAL)
+    while person.state() == "continue":
+        counts.append(page.inner_text("#count"))
+        person.double_tap("#continue")
+    assert counts == ["Your hand", "Pip’s hand", "Pip’s crib"]
+    person.go("puzzle/play/1", "peg")
+    person.double_tap(LEGAL)
+    assert person.state() == "answered"
+    person.go("review/1", "review")
+    person.double_tap("#step-on")  # Two taps, since it is a control for tapping quickly.
+    person.reads("#step-name", "2 of")
+    person.double_tap("#open-settings")
+    expect(page.locator("#settings")).to_be_visible()
+
+
+def test_back_and_reload_keep_the_place(visit):
+    store_game(seed=5, target=45)
+    person = visit(SIZES[1], "touch")
+    page = person.page
+
+    def place():
+        sheet = page.locator("dialog[open]").all_inner_texts()
+        return person.table(), page.inner_text("#coach"), sheet
+
+    def survives_a_reload():
+        before = place()
+        page.reload()
+        person.state()
+        expect(page.locator("dialog[open]")).to_have_count(len(before[2]))
+        return place() == before
+
+    person.press("#review")
+    person.press("#summary .items button")
+    person.press("#reveal")
+    person.press("#step-on")
+    step = place()
+    assert survives_a_reload()
+    person.open("#open-history", "#history")
+    person.press("#show-progress")
+    person.reads("#progress", "leaves out the moves that you made after a hint")
+    assert survives_a_reload()
+    page.go_back()
+    expect(page.locator("#games")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("#history")).to_be_hidden()
+    assert place() == step
+    person.press("#to-summary")
+    person.press("#other-side")
+    person.reads("#message", "Pip beat you")
+    person.look("other-side")
+    assert survives_a_reload()
+    page.go_back()
+    person.reads("#message", "You lost to Pip")
+
+    person.go("puzzle/discard", "discard")
+    assert survives_a_reload()
+    person.take_turn()
+    person.reach("answered")
+    answered = place()
+    assert survives_a_reload()
+    person.press("#next-puzzle")
+    person.reach("discard")
+    page.go_back()
+    person.reach("answered")
+    assert place() == answered
+
+    person.go("review/99", "trouble")
+    person.reads("#message", "no game 99")
+    person.press("#retry")
+    person.reach("over")
+
+
+def test_the_last_counts_are_asked_about_and_are_shown_on_resuming(visit):
+    store_game(seed=3, moves=4)
+    store_game(seed=3, moves=4, target=9)
+    person = visit()
+    person.take_turn()
+    person.reach("continue")
+    assert History(home()).load(2).over
+    person.open("#open-lobby", "#lobby")
+    person.reads("#unfinished", "Leave your game against Pip? Its last points")
+    person.press("#resume")
+    for game in ("", "a new one, and then the first again"):
+        person.open("#open-history", "#history")
+        person.press("#games .resume", -1)
+        person.page.wait_for_selector("#history", state="hidden")
+        if not game:
+            person.take_turn()
+            person.press("#continue")
+            person.reads("#count", "Pip’s hand")
+            person.open("#open-lobby", "#lobby")
+            person.press("#deal")
+            person.reach("discard")
+    person.reach("continue")
+    person.reads("#count", "Pip’s hand")
+
+
+def test_a_match_goes_on_from_a_game_with_the_seats_swapped(visit):
+    points = store_game(seed=3, target=15, match_to=7).match_points()
+    person = visit(SIZES[2], "touch")
+    person.press("#again")
+    person.reach("discard")
+    person.look("swapped")
+    person.press("#to-match")
+    person.reads("#match", "Match to 7: you {}, Pip {}".format(*points))
+
+
+def test_a_position_without_suits_is_shown_without_them(visit):
+    person = visit(SIZES[1], "touch")
+    person.reads("#opponents label:has(:checked)", "Nell")  # At a first visit.
+    person.look("first-visit")
+    person.go("position")
+    person.page.fill("[name=hand]", "5 5 5 6 K K")
+    person.press("#analyse")
+    person.reach("analysed")
+    person.page.reload()
+    person.reach("analysed")
+    names = person.page.eval_on_selector_all("#hand .card", "all => all.map(e => e.ariaLabel)")
+    assert names == ["5", "5", "5", "6", "king: Throw", "king: Throw"]
+    assert not set("♣♦♥♠") & set(person.page.text_content("#coach"))
+    person.look("no-suits")
+    person.press("#edit-position")
+    expect(person.page.locator("[name=hand]")).to_have_value("5 5 5 6 K K")
+
+
+def test_mistakes_are_listed_and_filtered_and_a_miscount_comes_back(visit):
+    store_game(seed=5, target=31, opponent="heuristic")
+    store_game(seed=3, target=31, muggins=True)
+    person = visit(SIZES[1], "touch")
+    page = person.page
+    person.open("#open-practice", "#practice")
+    person.reads("#puzzle-count", "to solve")
+    person.open("#open-mistakes", "#mistakes")
+    person.reads("#puzzles", "Against Hugh · ")
+    person.look("mistakes")
+    page.select_option("#filter [name=phase]", "show")
+    expect(page.locator("#puzzles")).not_to_contain_text("Hugh")
+    person.press("#solve")
+    person.reads("#coach h2", "What does your")
+    person.look("count-puzzle")
+    person.take_turn()
+    person.reads("#message", "It will come back")
+    person.reads("#coach h2", "and you said 1")
+    person.look("count-answer")
