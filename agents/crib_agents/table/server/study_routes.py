@@ -12,7 +12,8 @@ from crib_agents.coach.drills import drill
 from crib_agents.coach.grades import grade_for
 from crib_agents.coach.position import read_position
 from crib_agents.coach.review import review
-from crib_agents.coach.to_json import hint_json, review_json
+from crib_agents.coach.review_json import review_json
+from crib_agents.coach.to_json import hint_json
 from crib_agents.players.shipped import coach
 from crib_agents.table.game import BOT
 from crib_agents.table.positions import Position
