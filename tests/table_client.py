@@ -13,9 +13,9 @@ from helpers import first_move
 
 
 class Table(TestClient):
-    def __init__(self, named="greedy", token=None, insist=False):
+    def __init__(self, named="greedy", token=None, insist=False, home="home"):
         opponents = Opponents(named, Path("runs"))
-        self.session = Session(opponents, History(Path("home")))
+        self.session = Session(opponents, History(Path(home)))
         app = make_app(self.session, Setup(opponent=opponents.first), insist, token)
         super().__init__(app, base_url="http://127.0.0.1:8121")
 

@@ -15,7 +15,7 @@ from crib_agents.table.server.startup import StartupApp
 LEGAL = '#hand [aria-disabled="false"]'
 SCREENSHOTS = os.environ.get("CRIB_SCREENSHOTS")  # A folder for a picture of each screen.
 THOROUGH = os.environ.get("CRIB_THOROUGH")
-SIZES = [(1280, 800), (360, 640), (667, 375)]
+SIZES = [(1280, 800), (360, 640), (667, 375), (390, 664)]
 _MISFITS = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const wide = all("html, dialog[open], #notes").filter((e) => e.scrollWidth > e.clientWidth);
@@ -110,7 +110,8 @@ class Visitor:
         raise AssertionError(f"The keyboard cannot reach {target}.")
 
     def swipe(self, across):
-        x, y = self.size[0] // 3, self.size[1] // 3
+        box = self.page.locator("#middle").bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         if self.by == "touch":
             session = self.page.context.new_cdp_session(self.page)
             for kind, steps in (("Start", [0]), ("Move", [0.5]), ("Move", [1]), ("End", [])):

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from crib_agents.coach.grades import Marks
 from crib_agents.players.shipped import coach
@@ -15,6 +15,7 @@ from crib_agents.table.schema import MIGRATIONS
 from crib_env.engine.rows import ROLES, SOURCES
 from crib_env.errors import InputError
 from crib_env.game import totals_of
+from crib_env.written.game import WrittenGame
 
 _TIME = "'%Y-%m-%dT%H:%M:%SZ'"
 _CHOSEN = "CASE WHEN json_valid(saved) THEN json_extract(saved, '$.setup.opponent') END"
@@ -51,21 +52,48 @@ class Summary(BaseModel):
         return self.over and self.scores[0] > self.scores[1]
 
 
+class Pasted(BaseModel):
+    """A game that was played elsewhere: its record, and what a list of games says of it."""
+
+    text: str
+    seat: Annotated[int, Field(ge=0, le=1)]  # The person's.
+    opponent: str
+    date: str  # As it was written.
+    summary: Summary
+
+    @classmethod
+    def of(cls, text: str, game: WrittenGame, seat: int) -> "Pasted":
+        over = game.winner is not None
+        summary = Summary(
+            scores=(game.scores[seat], game.scores[1 - seat]),
+            over=over,
+            skunks=game.terms.rules.skunks(min(game.scores)) if over else 0,
+            match_points=(0, 0),
+            points={role: dict.fromkeys(SOURCES, (0, 0)) for role in ROLES},
+        )
+        opponent = game.names[1 - seat]
+        return cls(text=text, seat=seat, opponent=opponent, date=game.date, summary=summary)
+
+
 class Entry(NamedTuple):
     number: int
     begun: str | None  # In UTC. Versions 1 and 2 did not note it.
-    saved: Saved
+    saved: Saved | Pasted
     summary: Summary
     marks: Marks | None  # Of the moves made without a hint, once today's coach has graded them.
     hints: int
 
     @property
     def first_of_match(self) -> int:
-        return self.saved.match or self.number
+        return self.number if isinstance(self.saved, Pasted) else self.saved.match or self.number
+
+    @property
+    def elsewhere(self) -> bool:
+        return isinstance(self.saved, Pasted)
 
     @property
     def is_ungraded(self) -> bool:
-        return self.summary.over and not self.marks
+        return (self.summary.over or self.elsewhere) and not self.marks
 
 
 class Damaged(InputError):
@@ -98,13 +126,38 @@ class History(Database):
         """
         return int(self.run(query, saved.opponent, saved.model_dump_json())[0][0])
 
+    def keep_pasted(self, pasted: Pasted, in_place_of: int | None = None) -> int:
+        query = f"""
+        INSERT INTO games (id, opponent, step, saved, begun, elsewhere)
+        VALUES (?, '', 0, ?, strftime({_TIME}, 'now'), 1)
+        ON CONFLICT DO UPDATE SET saved = excluded.saved, marks = NULL, coach = NULL RETURNING id
+        """
+        return int(self.run(query, in_place_of, pasted.model_dump_json())[0][0])
+
+    def pasted(self, number: int) -> Pasted | None:
+        """Return a game if it was played elsewhere."""
+        query = "SELECT CAST(saved AS BLOB) FROM games WHERE id = ? AND elsewhere"
+        try:
+            return next((Pasted.model_validate_json(t) for (t,) in self.run(query, number)), None)
+        except ValidationError:
+            raise self.mark_damaged(number) from None
+
+    def remove_pasted(self, number: int) -> None:
+        if not self.pasted(number):
+            raise InputError("Only a game that was played elsewhere can be removed.")
+        self.run("DELETE FROM puzzles WHERE game = ?", number)
+        self.run("DELETE FROM games WHERE id = ?", number)
+
     def take_up(self, number: int) -> None:
         self.run(f"UPDATE games SET taken_up = {_NEXT} WHERE id = ?", number)
 
     def latest(self, opponent: str | None = None) -> int | None:
         """Return the game last taken up; or the last against this key, or begun under it."""
-        query = f"SELECT id FROM games WHERE NOT damaged AND (? IN (opponent, {_CHOSEN}) OR ?)"
-        rows = self.run(f"{query} ORDER BY taken_up DESC LIMIT 1", opponent, opponent is None)
+        query = f"""
+        SELECT id FROM games WHERE NOT (damaged OR elsewhere) AND (? IN (opponent, {_CHOSEN}) OR ?)
+        ORDER BY taken_up DESC LIMIT 1
+        """
+        rows = self.run(query, opponent, opponent is None)
         return int(rows[0][0]) if rows else None
 
     def last_opponent(self) -> str | None:
@@ -117,15 +170,18 @@ class History(Database):
 
     def load(self, number: int) -> TableGame:
         """Replay a game. One that cannot be replayed is marked as damaged, and left as it is."""
-        query = "SELECT CAST(saved AS BLOB), step FROM games WHERE id = ?"
+        query = "SELECT CAST(saved AS BLOB), step FROM games WHERE id = ? AND NOT elsewhere"
         if not (rows := self.run(query, number)):
-            raise InputError(f"There is no game {number}.")
+            raise InputError(f"There is no game {number} at this table.")
         with suppress(ValidationError, InputError):
             table_game = TableGame(number, Saved.model_validate_json(rows[0][0]))
             if table_game.step == rows[0][1]:
                 return table_game
+        raise self.mark_damaged(number)
+
+    def mark_damaged(self, number: int) -> Damaged:
         self.run("UPDATE games SET damaged = 1 WHERE id = ?", number)
-        raise Damaged(number)
+        return Damaged(number)
 
     def save(self, table_game: TableGame, since: int) -> None:
         """Save a game if the stored one is still at the step `since`: others may share it."""
@@ -138,9 +194,9 @@ class History(Database):
         place = table_game.step + table_game.bot_waits
         self.run("INSERT OR IGNORE INTO hints VALUES (?, ?)", table_game.number, place)
 
-    def hinted(self, number: int) -> set[int]:
+    def hinted(self, number: int) -> tuple[int, ...]:
         """Return the places of the moves that were made after a hint."""
-        return {move for (move,) in self.run("SELECT move FROM hints WHERE game = ?", number)}
+        return tuple(move for (move,) in self.run("SELECT move FROM hints WHERE game = ?", number))
 
     def set_aside(self) -> list[int]:
         return [number for (number,) in self.run("SELECT id FROM games WHERE damaged ORDER BY id")]
@@ -164,9 +220,13 @@ class History(Database):
                 entries.append(Entry(number, begun, *game, _marks_in(marks), hints))
         return entries
 
-    def _read(self, number: int, saved: bytes, summary: bytes | None) -> tuple[Saved, Summary]:
+    def _read(
+        self, number: int, saved: bytes, summary: bytes | None
+    ) -> tuple[Saved | Pasted, Summary]:
         with suppress(ValidationError):
             return Saved.model_validate_json(saved), Summary.model_validate_json(summary or "")
+        if pasted := self.pasted(number):
+            return pasted, pasted.summary
         made = Summary.of(table_game := self.load(number))
         query = "UPDATE games SET summary = ? WHERE id = ? AND step = ?"
         self.run(query, made.model_dump_json(), number, table_game.step)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from functools import cache
 from pathlib import Path
 
@@ -11,13 +12,21 @@ from crib_agents.players.base import Player
 from crib_agents.players.bundle import Address
 from crib_agents.players.copies import code_bundles
 from crib_agents.players.identity import identity
-from crib_agents.players.loading import load_player, parse_address, split_label, unversioned
+from crib_agents.players.levels import LEVELS
+from crib_agents.players.loading import (
+    BUILT_IN,
+    load_player,
+    parse_address,
+    split_label,
+    unversioned,
+)
 from crib_agents.players.model_file import MODEL_NAME
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.support.user_code.sources import text_digest
 from crib_env.errors import InputError
 
 MEASURED = Path(__file__).with_name("measured.json")  # benchmarks/levels.py writes it.
+_VERSIONED = re.compile(r"(\w+)-(v\d+)")
 
 BEGINNERS = "novice"  # The opponent at a first visit.
 # Weakest first, each with a nickname and a few words.
@@ -44,12 +53,14 @@ def nickname_of(key: str, name: str) -> str:
     key = unversioned(key)
     if key == name and key in LINE_UP:
         return LINE_UP[key][0]
+    if (found := _VERSIONED.fullmatch(key)) and found[1] in LINE_UP and name in (key, found[1]):
+        return f"{LINE_UP[found[1]][0]} ({found[2]})"
     return _run_name(Path(name)) if os.path.isabs(name) else name  # Games once stored whole paths.
 
 
 def introduce(key: str, name: str) -> Json:
     """Describe an opponent for the page. `wins` is how often it beats the champion."""
-    other = "An earlier champion" if key.startswith("champion-v") else "Your own"
+    other = "An earlier version" if _VERSIONED.fullmatch(key) else "Your own"
     return {
         "key": key,
         "name": name,
@@ -67,7 +78,7 @@ class Opponents:
         assert player.bundle
         self._runs, self._loaded = runs, dict[str, Player]()
         # Of two names for one model the later wins, so the newest champion's key is `champion`.
-        keys = {_key(parse_address(name)): name for name in (*SHIPPED, *LINE_UP)}
+        keys = {_key(parse_address(name)): name for name in (*BUILT_IN, *LINE_UP)}
         self.first = keys.get(key := _key(player.bundle.address), key)
         address, is_labelled = player.bundle.address, split_label(named)[0] != named
         is_shipped = named.removesuffix(":sample").strip().lower() in SHIPPED
@@ -76,8 +87,9 @@ class Opponents:
             player = player.named(":".join([_run_name(Path(path), runs), *how]))
         self._loaded[self.first] = player
         # By key: these are not offered, but a saved game goes on against any of them.
-        self._versions = {folder.name: folder.name for folder in SHIPPED.values()}
-        sampling = [f"{name}:sample" for name in self._versions]
+        self._versions = {f"{level}-v3": level for level in LEVELS}
+        self._versions |= {name: name for name in BUILT_IN if _VERSIONED.fullmatch(name)}
+        sampling = [f"{folder.name}:sample" for folder in SHIPPED.values()]
         self._versions |= {_key(parse_address(name)): name for name in sampling}
         self._recalled = dict[str, Player]()
 

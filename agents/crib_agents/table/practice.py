@@ -8,10 +8,10 @@ from crib_agents.coach.commentary import Json
 from crib_agents.coach.grades import ERRORS, Marks
 from crib_agents.coach.review import Move, Review, review
 from crib_agents.players.shipped import coach
-from crib_agents.table.game import PERSON
 from crib_agents.table.history import Damaged, History
 from crib_agents.table.positions import Position
 from crib_agents.table.progress import opponents_by_game
+from crib_agents.table.records import Records
 from crib_env.errors import InputError
 
 
@@ -26,23 +26,25 @@ class Puzzle(NamedTuple):
     solved: bool
     begun: str | None
     opponent: str
+    elsewhere: bool
 
 
 class Practice:
     def __init__(self, history: History) -> None:
-        self._history = history
+        self._history, self._records = history, Records(history)
 
     def grade(self, number: int) -> Review:
         """Review a finished game, and keep its marks and its errors in place of any before."""
-        history = self._history
-        found = review(history.load(number).record(), PERSON, history.hinted(number))
+        history, found = self._history, review(*self._records.game(number))
         errors = [move for move in found.moves if _is_error(move)]
         for move in errors:
             query = """
             INSERT INTO puzzles (game, move, cost, phase, made) VALUES (?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET cost = excluded.cost
+            ON CONFLICT DO UPDATE SET cost = excluded.cost, made = excluded.made
             """
-            cost = (move.verdict.made if move.verdict else move.judged).cost
+            before, after = move.judged.before, move.judged.after
+            # It is a share of a win, also in a match, so that the list has one unit.
+            cost = move.verdict.made.cost if move.verdict else max(before.chance - after.chance, 0)
             made = " ".join(move.judged.made)
             history.run(query, number, move.place, cost, move.view.phase, made)
         query = (
@@ -64,18 +66,19 @@ class Practice:
     def puzzles(self) -> list[Puzzle]:
         """List the puzzles as they will be posed: a miss comes back after the rest.
 
-        Those of a game that today's coach has yet to grade are left out, unless they are solved.
+        Those of a game that today's coach has yet to grade are left out.
         """
         games = {entry.number: entry for entry in self._history.entries()}
         names = opponents_by_game(list(games.values()))
         query = """
         SELECT id, game, phase, made, cost, solved FROM puzzles ORDER BY solved, misses, cost DESC
         """
-        return [
-            Puzzle(number, game, phase, made, cost, bool(solved), games[game].begun, names[game])
-            for number, game, phase, made, cost, solved in self._history.run(query)
-            if game in games and (solved or games[game].marks)
-        ]
+        puzzles = []
+        for number, game, phase, made, cost, solved in self._history.run(query):
+            if (entry := games.get(game)) and entry.marks:
+                source = entry.begun, names[game], entry.elsewhere
+                puzzles.append(Puzzle(number, game, phase, made, cost, bool(solved), *source))
+        return puzzles
 
     def counts(self) -> Json:
         solved = [puzzle.solved for puzzle in self.puzzles()]
@@ -93,9 +96,8 @@ class Practice:
         """Return what the person saw when they went wrong."""
         if not (rows := self._history.run("SELECT game, move FROM puzzles WHERE id = ?", number)):
             raise InputError(f"There is no puzzle {number}.")
-        [(game_number, move)] = rows
-        game = self._history.load(game_number).record().game(move)
-        return Position(game.view(PERSON), showing=game.showing)
+        [(game, move)] = rows
+        return Position.of(next(t for t in self._records.game(game)[0].turns if t.place == move))
 
     def note_answer(self, number: int, is_right: bool) -> None:
         change = "solved = 1" if is_right else "misses = misses + 1"

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.grades import Marks
-from crib_agents.table.history import Entry
+from crib_agents.table.game import Saved
+from crib_agents.table.history import Entry, Pasted
 from crib_agents.table.opponents import measured, nickname_of
 from crib_env.engine.rows import ROLES, SOURCES
 
@@ -21,13 +22,15 @@ def game_list(entries: list[Entry]) -> list[Json]:
     items = []
     for games in sorted(groups.values(), key=lambda games: -games[-1].number):
         last = games[-1]
-        goal, points = last.saved.setup.match_to, last.summary.match_points
+        goal = 0 if isinstance(last.saved, Pasted) else last.saved.setup.match_to
+        points = last.summary.match_points
+        goes_on = not last.elsewhere and (not last.summary.over or max(points) < goal)
         items.append(
             {
                 "opponent": names[last.number],
                 "match_to": goal,
                 "match_points": points,
-                "resume": last.number if not last.summary.over or max(points) < goal else None,
+                "resume": last.number if goes_on else None,
                 "games": list(map(_game, games)),
             }
         )
@@ -38,7 +41,9 @@ def opponents_by_game(entries: list[Entry]) -> dict[int, str]:
     """Name the opponent of each game, by the game's number."""
     names = _names(entries)
     return {
-        entry.number: nickname_of(entry.saved.opponent, names[_identity(entry)])
+        entry.number: entry.saved.opponent
+        if isinstance(entry.saved, Pasted)
+        else nickname_of(entry.saved.opponent, names[_identity(entry.saved)])
         for entry in entries
     }
 
@@ -46,8 +51,8 @@ def opponents_by_game(entries: list[Entry]) -> dict[int, str]:
 def opponent_statistics(entries: list[Entry]) -> list[Json]:
     """Sum up the finished games, with a row for each opponent."""
     groups, names = defaultdict[str, list[Entry]](list), _names(entries)
-    for entry in _counted(entries):
-        groups[_identity(entry)].append(entry)
+    for entry, saved in _counted(entries):
+        groups[_identity(saved)].append(entry)
     return [
         {
             "opponent": names[key],
@@ -64,7 +69,7 @@ def opponent_statistics(entries: list[Entry]) -> list[Json]:
 
 def trends(entries: list[Entry]) -> Json:
     """Return a point for each recent game, which is of the ten games up to that one."""
-    games, champion = _counted(entries), measured()["players"]["champion"]
+    games, champion = [entry for entry, _ in _counted(entries)], measured()["players"]["champion"]
     ends = range(1, len(games) + 1)[-_TREND:]
     return {
         "window": _WINDOW,
@@ -94,7 +99,9 @@ def _game(entry: Entry) -> Json:
     return {
         "id": entry.number,
         "begun": entry.begun,
-        "again": entry.saved.again,
+        "again": isinstance(entry.saved, Saved) and entry.saved.again,
+        "elsewhere": entry.elsewhere,
+        "date": entry.saved.date if isinstance(entry.saved, Pasted) else "",
         "accuracy": entry.marks.accuracy()["overall"] if entry.marks else None,
         "hints": entry.hints,
         "won": entry.summary.won,
@@ -102,8 +109,13 @@ def _game(entry: Entry) -> Json:
     }
 
 
-def _counted(entries: list[Entry]) -> list[Entry]:
-    return [entry for entry in entries if entry.summary.over and not entry.saved.again]
+def _counted(entries: list[Entry]) -> list[tuple[Entry, Saved]]:
+    """Return the games that were finished at this table, with cards that had not been seen."""
+    return [
+        (entry, entry.saved)
+        for entry in entries
+        if isinstance(entry.saved, Saved) and entry.summary.over and not entry.saved.again
+    ]
 
 
 def _mean(games: list[Entry], roles: Iterable[str], source: str) -> float | None:
@@ -112,13 +124,14 @@ def _mean(games: list[Entry], roles: Iterable[str], source: str) -> float | None
     return sum(points for points, _ in sums) / times if times else None
 
 
-def _identity(entry: Entry) -> str:
-    return entry.saved.content or entry.saved.opponent
+def _identity(saved: Saved) -> str:
+    return saved.content or saved.opponent
 
 
 def _names(entries: list[Entry]) -> dict[str, str]:
     """Name each opponent, by its identity. Namesakes are numbered in the order of meeting."""
-    names, met = {_identity(each): each.saved.shown_name for each in entries}, Counter[str]()
+    games = [entry.saved for entry in entries if isinstance(entry.saved, Saved)]
+    names, met = {_identity(saved): saved.shown_name for saved in games}, Counter[str]()
     for key, name in names.items():
         met[name] += 1
         names[key] = name if met[name] == 1 else f"{name} ({met[name]})"

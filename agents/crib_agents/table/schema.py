@@ -75,7 +75,7 @@ _VERSION_5 = [
     """
     UPDATE games SET opponent = opponent || '-v3',
     saved = json_set(saved, '$.champion', opponent || '-v3')
-    WHERE opponent IN ('novice', 'regular', 'expert') AND json_valid(saved)
+    WHERE opponent IN ('novice', 'regular', 'expert', 'champion') AND json_valid(saved)
     """,
     """
     UPDATE games SET saved = json_set(

@@ -38,12 +38,6 @@ class Session:
             raise Stale
         return table_game
 
-    def finished(self, number: int) -> TableGame:
-        table_game = self._load(number)
-        if not table_game.over:
-            raise InputError("That has to wait until the game is over.")
-        return table_game
-
     def new_game(self, setup: Setup) -> TableGame:
         self.opponents.reload(setup.opponent)
         name = self.opponents.player(setup.opponent).name
@@ -93,6 +87,11 @@ class Session:
         if not table_game.can_be_left:
             raise InputError("That has to wait until the game is over.")
         return self.begin(table_game.following())
+
+    def swap_seats(self, table_game: TableGame) -> TableGame:
+        if not table_game.over:
+            raise InputError("That has to wait until the game is over.")
+        return self.begin(table_game.from_other_seat())
 
     def move(self, table_game: TableGame, move: str) -> None:
         if table_game.bot_waits:

@@ -9,9 +9,9 @@ from crib_agents.support.files import write_whole
 from crib_agents.table.game import PERSON, Setup, TableGame
 from crib_agents.table.history import Stale
 from crib_agents.table.practice import Practice
+from crib_agents.table.records import Records
 from crib_agents.table.session import BotFailed, Session
 from crib_env.errors import IllegalMove, InputError
-from crib_env.record_text import write_record
 from crib_env.render.text import render_text
 
 _HELP = (
@@ -115,7 +115,7 @@ class Terminal:
     def _after(self, table_game: TableGame) -> TableGame | None:
         record, session = table_game.record(), self._session
         path = session.history.path.parent / "records" / f"game-{table_game.number}.txt"
-        write_whole(path, write_record(record))
+        write_whole(path, Records(session.history).text(table_game.number))
         print(f"\nThe seed was {record.seed}, with the salt {record.salt}. The record: {path}")
         result = Practice(session.history).grade(table_game.number)
         print_wrapped(accuracy_line(result, 0))
@@ -130,7 +130,7 @@ class Terminal:
                 case "n":
                     return session.next_game(table_game)
                 case "o":
-                    return session.begin(table_game.from_other_seat())
+                    return session.swap_seats(table_game)
                 case "r":
                     print_wrapped(*review_lines(result))
                 case "q":

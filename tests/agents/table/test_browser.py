@@ -17,14 +17,20 @@ from crib_agents.coach.analysis import hint
 from crib_agents.coach.to_json import hint_json
 from crib_agents.table.history import History
 from crib_agents.table.home import home
+from crib_agents.table.records import Records
 from crib_env import score_hand
 from helpers import CRIB, DATA
 from stored_games import store_game
 from visitor import SIZES, THOROUGH, Visitor
 
 HANDS = ["mouse", "touch", "keyboard"]
-WAYS = (product if THOROUGH else zip)(SIZES, HANDS)
-every_way = pytest.mark.parametrize(("size", "by"), list(WAYS), ids=str)
+MOUSE, FINGER, KEYBOARD = zip(SIZES, HANDS, strict=False)
+
+
+def ways(*usual):
+    """Each test takes a few sizes and ways to press, since all of them would take minutes."""
+    chosen = list(product(SIZES, HANDS)) if THOROUGH else usual
+    return pytest.mark.parametrize(("size", "by"), chosen, ids=str)
 
 
 def check_hint(person):
@@ -59,7 +65,7 @@ def check_count(person):
     return len(items) > 1
 
 
-@every_way
+@ways(MOUSE, FINGER)
 def test_a_game_explains_its_points_its_hints_and_its_result(visit, size, by):
     store_game(seed=3, moves=0, opponent="novice", target=45, muggins=True, match_to=7)
     person, hinted = visit(size, by), set()
@@ -110,7 +116,7 @@ def test_a_game_explains_its_points_its_hints_and_its_result(visit, size, by):
     expect(page.locator("#tip")).to_be_hidden()
 
 
-@every_way
+@ways(FINGER, KEYBOARD)
 def test_a_review_steps_through_the_game_as_it_was(visit, size, by):
     record = store_game(seed=5, opponent="expert", hints=[1, 2]).record()
     turns = [turn for turn in record.turns() if turn.seat == 0]
@@ -119,7 +125,7 @@ def test_a_review_steps_through_the_game_as_it_was(visit, size, by):
     page = person.page
     person.press("#review")
     person.reach("review")
-    person.reads("#summary", "Every deal follows from the seed")
+    person.reads("#summary", "the cards that were dealt follow from the seed")
     start = int(re.search(r"from (\d+)% to 0%", page.inner_text("#summary"))[1])
     parts = [int(text.replace("−", "-")) for text in page.locator(".split dd").all_inner_texts()]
     assert start + sum(parts) == 0
@@ -154,7 +160,7 @@ def test_a_review_steps_through_the_game_as_it_was(visit, size, by):
     person.reach("over")
 
 
-@every_way
+@ways(FINGER)
 def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     store_game(seed=5, target=61)
     person = visit(size, by)
@@ -205,7 +211,7 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     person.reach("over")
 
 
-@every_way
+@ways(MOUSE, FINGER)
 def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, by):
     shutil.copytree(DATA / "run-v1", "runs/<b>my run")
     shutil.copytree(DATA / "home-v1", home())
@@ -219,6 +225,7 @@ def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, 
     person.look("lobby")
     person.press("#deal")
     person.reach("discard")
+    person.press("#dismiss")  # On a phone, the footer gives way to a tip.
     person.open("#open-seal", "#seal")
     person.look("seal")
     person.press("#seal [data-close]")
@@ -228,7 +235,7 @@ def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, 
     person.look("history")
     with page.expect_download() as saved:
         person.press("#games a", -1)
-    record = (DATA / "record-v1.txt").read_text().replace("record: 1", "record: 2")
+    record = Records(History(home())).text(1)
     assert browsers.FIREFOX or saved.value.path().read_text() == record  # Firefox gives no file.
     person.press("#show-progress")
     expect(page.locator("#progress circle")).to_have_count(2 * 2 * 2)
@@ -240,12 +247,6 @@ def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, 
     person.press("#open-history")
     person.press("#games .open")
     person.reads("#message", "Reg, ")
-    person.open("#open-history", "#history")
-    Path("odd.txt").write_text(re.sub(r"seed: \d", "seed: 11", record))
-    page.set_input_files("#upload", "odd.txt")
-    expect(page.locator("#unfair")).to_be_in_viewport()
-    person.reads("#unfair", "seed")
-    person.look("unfair")
     person.press("nav a")
     person.reads("main", "one short of the target")
     person.look("rules")

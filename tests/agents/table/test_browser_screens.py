@@ -1,18 +1,24 @@
 """The page on small screens, under quick taps, and through Back and Reload."""
 
+import re
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
 from crib_agents.table.history import History
 from crib_agents.table.home import home
-from stored_games import store_game
-from visitor import LEGAL, SIZES
+from crib_agents.table.records import Records
+from stored_games import ELSEWHERE, store_game
+from visitor import LEGAL, SIZES, THOROUGH
 
 _HIDDEN_WORDS = """() => document.querySelector("#coach").getBoundingClientRect().bottom
     - document.querySelector("#notes").getBoundingClientRect().bottom"""
 
+on_a_phone = pytest.mark.parametrize("size", SIZES if THOROUGH else [SIZES[1]], ids=str)
 
-@pytest.mark.parametrize("size", [(360, 640), (390, 664), (667, 375)], ids=str)
+
+@pytest.mark.parametrize("size", SIZES[1:], ids=str)
 def test_a_whole_deal_is_played_on_a_phone_with_no_scrolling(visit, size):
     store_game(seed=3, moves=0, opponent="novice", muggins=True, match_to=7)
     person, places, states = visit(size, "touch"), set(), []
@@ -29,11 +35,10 @@ def test_a_whole_deal_is_played_on_a_phone_with_no_scrolling(visit, size):
     assert (set(states), len(places)) == ({"discard", "peg", "show", "continue"}, 1)
 
 
-@pytest.mark.parametrize(("size", "by"), [(SIZES[0], "mouse"), (SIZES[1], "touch")], ids=str)
-def test_a_double_tap_is_one_step(visit, size, by):
+def test_a_double_tap_is_one_step(visit):
     store_game(seed=5, target=15)
     store_game(seed=3, moves=0)
-    person, counts = visit(size, by), []
+    person, counts = visit(SIZES[1], "touch"), []
     page = person.page
     person.reach("discard")
     for nth in (0, 4):
@@ -45,7 +50,7 @@ def test_a_double_tap_is_one_step(visit, size, by):
     while person.state() == "continue":
         counts.append(page.inner_text("#count"))
         person.double_tap("#continue")
-    assert counts == ["Your hand", "Pip’s hand", "Pip’s crib"]
+    assert counts == ["Your hand", "Pip\u2019s hand", "Pip\u2019s crib"]
     person.go("puzzle/play/1", "peg")
     person.double_tap(LEGAL)
     assert person.state() == "answered"
@@ -130,12 +135,12 @@ def test_the_last_counts_are_asked_about_and_are_shown_on_resuming(visit):
         if not game:
             person.take_turn()
             person.press("#continue")
-            person.reads("#count", "Pip’s hand")
+            person.reads("#count", "Pip\u2019s hand")
             person.open("#open-lobby", "#lobby")
             person.press("#deal")
             person.reach("discard")
     person.reach("continue")
-    person.reads("#count", "Pip’s hand")
+    person.reads("#count", "Pip\u2019s hand")
 
 
 def test_a_match_goes_on_from_a_game_with_the_seats_swapped(visit):
@@ -148,8 +153,9 @@ def test_a_match_goes_on_from_a_game_with_the_seats_swapped(visit):
     person.reads("#match", "Match to 7: you {}, Pip {}".format(*points))
 
 
-def test_a_position_without_suits_is_shown_without_them(visit):
-    person = visit(SIZES[1], "touch")
+@on_a_phone
+def test_a_position_without_suits_is_shown_without_them(visit, size):
+    person = visit(size, "touch")
     person.reads("#opponents label:has(:checked)", "Nell")  # At a first visit.
     person.look("first-visit")
     person.go("position")
@@ -159,17 +165,21 @@ def test_a_position_without_suits_is_shown_without_them(visit):
     person.page.reload()
     person.reach("analysed")
     names = person.page.eval_on_selector_all("#hand .card", "all => all.map(e => e.ariaLabel)")
-    assert names == ["5", "5", "5", "6", "king: Throw", "king: Throw"]
+    assert [name.removesuffix(": Throw") for name in names] == ["5", "5", "5", "6", "king", "king"]
+    assert len(person.cards("[data-mark]")) == 2
     assert not set("♣♦♥♠") & set(person.page.text_content("#coach"))
     person.look("no-suits")
     person.press("#edit-position")
     expect(person.page.locator("[name=hand]")).to_have_value("5 5 5 6 K K")
+    person.go("analysis?hand=K54A&starter=7&played=K+Q+5+go")
+    person.reads("#calls", "Go: no card fits on 25")
 
 
-def test_mistakes_are_listed_and_filtered_and_a_miscount_comes_back(visit):
+@on_a_phone
+def test_mistakes_are_listed_and_filtered_and_a_miscount_comes_back(visit, size):
     store_game(seed=5, target=31, opponent="heuristic")
     store_game(seed=3, target=31, muggins=True)
-    person = visit(SIZES[1], "touch")
+    person = visit(size, "touch")
     page = person.page
     person.open("#open-practice", "#practice")
     person.reads("#puzzle-count", "to solve")
@@ -185,3 +195,80 @@ def test_mistakes_are_listed_and_filtered_and_a_miscount_comes_back(visit):
     person.reads("#message", "It will come back")
     person.reads("#coach h2", "and you said 1")
     person.look("count-answer")
+
+
+@on_a_phone
+def test_a_record_is_read_as_it_is_typed_and_joins_the_history(visit, size):
+    person = visit(size, "touch")
+    page = person.page
+    person.go("record")
+    person.reads("#record-title", "Review any game")
+    person.look("record-empty")
+    page.fill("#record-text", "x" * 1_000_001)
+    person.reads("#record-error", "at most 1 MB")
+    page.fill("#record-text", ELSEWHERE.partition("play:")[0] + "play: 5 K 2")
+    person.reads("#readings .faulty", "could play")
+    expect(page.locator("#readings .faulty")).to_be_in_viewport()
+    expect(page.locator("#keep-record")).to_be_disabled()
+    person.look("record-refused")
+    page.fill("#record-text", ELSEWHERE)
+    page.reload()
+    person.reads("#readings", "Side B is <b>Bob")
+    person.reads("#readings .faulty", "counts 16")
+    person.look("record")
+    person.press("#keep-record")
+    person.reads("#summary", "Played elsewhere: 3 May")
+    person.reads("#message", "stops after deal 7, with Ann on 115 and <b>Bob")
+    person.look("elsewhere-summary")
+    person.press("#step-on")
+    assert [card[0] for card in person.cards("#hand .card")] == list("25569K")
+    person.press("#reveal")
+    person.press("#step-on")
+    person.press("#step-on")
+    assert [card[0] for card in person.cards("#hand .card")] == list("56K")
+    assert [card[0] for card in person.cards("#their-hand .card")] == list("378")
+    person.look("elsewhere-step")
+    person.go("puzzle/mistakes", "peg")
+    person.reads("#coach", "against <b>Bob, played elsewhere")
+    person.take_turn()
+    person.reach("answered")
+    person.open("#open-history", "#history")
+    person.reads("#games", "Played elsewhere")
+    person.look("elsewhere-history")
+    page.on("dialog", lambda question: question.accept())
+    person.press("#games .remove")
+    person.reads("#games", "No games yet")
+
+
+@on_a_phone
+def test_a_changed_record_of_a_match_is_called_altered_and_has_one_unit(visit, size):
+    store_game(seed=5, target=45, match_to=7, hints=[1])
+    record = re.sub("seed: .*", "", Records(History(home())).text(1))
+    Path("changed.txt").write_text(record.replace("scoring: casual", "scoring: acc"), "utf-16")
+    person = visit(size, "touch")
+    person.open("#open-history", "#history")
+    person.open("#open-record", "#record")
+    person.page.set_input_files("#upload", "changed.txt")
+    person.reads("#record-error", "game 1 has been altered")
+    person.look("record-altered")
+    person.press("#keep-record")
+    person.reach("review")
+    person.page.reload()
+    person.reads("#unfair", "altered")
+    person.reads("#summary", "1 hint used")
+    person.look("altered")
+    assert "%" not in person.page.text_content("#summary") + person.page.text_content("#graph")
+    person.press("#next-error")
+    person.reads("#coach", re.compile(r"It gives up [\d.]+ match points"))
+    person.reads("#message", "match points")
+    person.look("match-step")
+
+
+def test_a_damaged_history_is_told_of(visit):
+    store_game(seed=3, moves=2)
+    with (home() / "table.sqlite").open("r+b") as file:
+        file.write(bytes(4096))
+    person = visit(SIZES[1], "touch")
+    person.reach("peg")
+    person.reads("#news", "set aside whole")
+    person.look("damaged")

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from crib_agents.support.files import write_whole
 from crib_env.text_file import read_text
 
-MAX_BODY = 1 << 17
+MAX_BODY = 3_001_000  # Room for a record of 1 MB, with the escapes of JSON.
 _COOKIE = "crib-table"
 _HEADERS = {
     "content-security-policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -72,7 +72,7 @@ class Guards:
         if "transfer-encoding" in headers:
             return 411, "A request must state its length."
         if int(headers.get("content-length", 0)) > MAX_BODY:
-            return 413, f"A request may be at most {MAX_BODY:,} bytes."
+            return 413, f"A request may be at most {MAX_BODY:,} bytes, and a record 1 MB."
         if request.method == "POST" and not headers.get("content-type", "").startswith(
             "application/json"
         ):

@@ -3,14 +3,18 @@
 from typing import Annotated, Literal
 
 from fastapi import Path as InPath
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from crib_agents.table.game import Setup
 from crib_env.rules import FULL_BOARD
 
 Number = Annotated[int, InPath(ge=0, lt=2**63)]
-Side = Literal["A", "B"]
+Side = Literal["A", "B"] | None
 _Typed = Annotated[str, Field(max_length=200)]
+
+
+def seat_of(side: Side) -> int | None:
+    return "AB".index(side) if side else None
 
 
 class _Body(BaseModel):
@@ -32,6 +36,11 @@ class Move(Answer):
 
 class Upload(_Body):
     record: str
+    side: Side = None
+
+
+class File(_Body):
+    content: Annotated[Base64Bytes, Field(strict=False)]
 
 
 class Analysis(_Body):

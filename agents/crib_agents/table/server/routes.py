@@ -6,7 +6,7 @@ from threading import Lock
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.responses import JSONResponse
 
 from crib_agents.coach.analysis import hint, verdict
 from crib_agents.coach.commentary import Json
@@ -15,12 +15,12 @@ from crib_agents.table.game import Setup
 from crib_agents.table.history import Stale
 from crib_agents.table.opponents import introduce
 from crib_agents.table.server.guards import Guards
+from crib_agents.table.server.record_routes import record_router
 from crib_agents.table.server.requests import Move, NewGame, Number
 from crib_agents.table.server.startup import page_files
 from crib_agents.table.server.study_routes import study_router
 from crib_agents.table.session import BotFailed, Session
 from crib_env.errors import InputError
-from crib_env.record_text import write_record
 
 
 def make_app(
@@ -78,8 +78,7 @@ def make_app(
     @app.post("/api/games/{number}/again")
     def other_seat(number: Number) -> Json:
         with lock:
-            session.expect(number)
-            return session.begin(session.finished(number).from_other_seat()).for_person()
+            return session.swap_seats(session.expect(number)).for_person()
 
     @app.get("/api/games/{number}/hint")
     def options(number: Number, step: int | None = None) -> Json:
@@ -100,11 +99,8 @@ def make_app(
         with lock:
             return session.take_up(number).for_person()
 
-    @app.get("/api/games/{number}/record")
-    def record(number: Number) -> PlainTextResponse:
-        return PlainTextResponse(write_record(session.finished(number).record()))
-
-    app.include_router(study_router(session))
+    app.include_router(record_router(session.history))
+    app.include_router(study_router(session.history))
     app.mount("/", page_files())
     return app
 

@@ -1,4 +1,4 @@
-"""The routes for reviews, the history and practice. None reads the cards of a game in progress."""
+"""The routes for the history and practice. None reads the cards of a game in progress."""
 
 import secrets
 from dataclasses import replace
@@ -11,17 +11,13 @@ from crib_agents.coach.commentary import Json
 from crib_agents.coach.drills import drill
 from crib_agents.coach.grades import grade_for
 from crib_agents.coach.position import read_position
-from crib_agents.coach.review import review
-from crib_agents.coach.review_json import review_json
 from crib_agents.coach.to_json import hint_json
 from crib_agents.players.shipped import coach
-from crib_agents.table.game import BOT
+from crib_agents.table.history import History
 from crib_agents.table.positions import Position
-from crib_agents.table.practice import Practice, Puzzle, unaided_marks
+from crib_agents.table.practice import Practice, Puzzle
 from crib_agents.table.progress import game_list, opponent_statistics, trends
-from crib_agents.table.server.requests import Analysis, Answer, Number, Side, Upload
-from crib_agents.table.session import Session
-from crib_env.record_text import read_record
+from crib_agents.table.server.requests import Analysis, Answer, Number
 from crib_env.rules import Rules
 
 Kind = Literal["mistakes", "discard", "play", "endgame"]
@@ -34,24 +30,8 @@ _NO_SUITS = (
 )
 
 
-def study_router(session: Session) -> APIRouter:
-    router, history, practice = APIRouter(prefix="/api"), session.history, Practice(session.history)
-
-    @router.get("/games/{number}/review")
-    def review_game(number: Number, side: Side = "A") -> Json:
-        table_game = session.finished(number)
-        found = practice.grade(number) if side == "A" else review(table_game.record(), BOT)
-        return review_json(found) | {
-            "nickname": table_game.nickname,
-            "opponent": table_game.setup.opponent,
-            "side": side,
-            "sides": {"A": "You", "B": table_game.nickname},
-            "unaided": unaided_marks(found).accuracy()["overall"],
-        }
-
-    @router.post("/review")
-    def review_upload(upload: Upload) -> Json:
-        return review_json(review(read_record(upload.record)))
+def study_router(history: History) -> APIRouter:
+    router, practice = APIRouter(prefix="/api"), Practice(history)
 
     @router.get("/statistics")
     def statistics() -> Json:
@@ -74,7 +54,8 @@ def study_router(session: Session) -> APIRouter:
 
     @router.get("/mistakes")
     def mistakes() -> Json:
-        return {"puzzles": list(map(_puzzle_json, practice.puzzles()))}
+        puzzles = list(map(_puzzle_json, practice.puzzles()))
+        return {"puzzles": puzzles, "ungraded": sum(each.is_ungraded for each in history.entries())}
 
     def position(kind: Kind, number: int) -> Position:
         return practice.position(number) if kind == "mistakes" else Position(drill(kind, number))

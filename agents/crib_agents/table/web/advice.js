@@ -44,7 +44,7 @@ export function showHint(hint, ...more) {
   showNotes(headline, sentences(hint.reasons), ...more, details(hint, true));
 }
 
-/** With `marking`, the cards are still in the hand. */
+/** With `marking`, the cards are still in the hand. A review gives `lost`, the cost in its unit. */
 export function showVerdict(verdict, marking, ...more) {
   const { grade, made, cost, options } = verdict;
   const best = bestCards(verdict);
@@ -54,12 +54,13 @@ export function showVerdict(verdict, marking, ...more) {
     if (isBest || numbered(best).includes(card)) marks[card] = "Yours ✓";
   if (marking) mark(marks);
   const unit = "match_points" in options[0] ? "of a game’s worth" : "of the chance to win";
+  const lost = verdict.lost ?? `${percent(cost, 1)} ${unit}`;
   showNotes(
     html("h2", {}, badge(grade), ...worded(verdict.comment)),
-    !isBest && cost >= 0.0005 && note(`It gives up ${percent(cost, 1)} ${unit}.`),
+    !isBest && cost >= 0.0005 && note(`It gives up ${lost}.`),
     sentences(verdict.critique),
     !isBest && html("h3", {}, ...worded(verdict.headline)),
-    !isBest && sentences(verdict.reasons),
+    sentences(verdict.reasons),
     ...more,
     details(verdict, marking),
   );

@@ -1,4 +1,4 @@
-// Card faces, 100 by 140. A card is text, like "TD", or "T" if its suit is not known.
+// Card faces, 100 by 140. A card is text, like "TD", or "T" if its suit is not known, or "?".
 import { html, svg } from "./dom.js";
 
 const SUITS = {
@@ -25,7 +25,7 @@ const SUITS = {
     path: "M0-10.5C3-6 9-2.5 9 2.3 9 7 3 7.7 1 4Q1.4 8 4 10h-8Q-1.4 8-1 4C-3 7.7-9 7-9 2.3-9-2.5-3-6 0-10.5z",
   },
 };
-const NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
+const NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king", "?": "unknown card" };
 const HATS = {
   J: "M-17 0Q-20-17 0-17 16-17 22-25 22-10 17 0z",
   Q: "M-16 0-20-16-9-8 0-21 9-8 20-16 16 0z",
@@ -63,6 +63,15 @@ export const numbered = (cards) =>
       ? `${card}#${cards.slice(0, at + 1).filter((each) => each === card).length}`
       : card,
   );
+/** Takes one card away for each of `gone`, since cards with no suits may be alike. */
+export function without(cards, gone) {
+  const left = [...cards];
+  for (const card of gone) {
+    const at = [card, card[0], "?"].map((each) => left.indexOf(each)).find((place) => place >= 0);
+    if (at !== undefined) left.splice(at, 1);
+  }
+  return left;
+}
 export const asTyped = (text) => text.replace(/#\d/g, "");
 
 const pip = (suit, x, y, size) =>

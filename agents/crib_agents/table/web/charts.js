@@ -1,6 +1,5 @@
-// The review's graph of chances, and the history's trends.
+// The review's graph, and the history's trends.
 import { html, svg } from "./dom.js";
-import { percent } from "./figures.js";
 
 const [WIDTH, LEFT, RIGHT, TOP, FOOT] = [320, 36, 8, 8, 17];
 
@@ -23,29 +22,29 @@ function frame(count, height, levels, name) {
   return { x, y, chart };
 }
 
-/** `steps` have a `chance`, a `deal` and perhaps a `grade`. `current` is an index among them. */
-export function chanceGraph(steps, current, errors) {
-  const height = 84;
-  const { x, y, chart } = frame(steps.length, height, [0, 0.5, 1], percent);
-  const line = steps.map(({ chance }, at) => `${x(at)} ${y(chance)}`).join("L");
+/** `steps` have a `value`, a `deal` and perhaps a `grade`. `current` is an index among them. */
+export function reviewGraph({ steps, bounds: [low, high] }, current, errors, name) {
+  const [height, even] = [84, (low + high) / 2];
+  const { x, y, chart } = frame(steps.length, height, [low, even, high], name);
+  const line = steps.map(({ value }, at) => `${x(at)} ${y(value)}`).join("L");
   const deals = steps.flatMap(({ deal }, at) =>
     deal === steps[at - 1]?.deal || at === steps.length - 1
       ? []
       : [
-          svg("path", { class: "grid", d: `M${x(at)} ${TOP}V${y(0)}` }),
+          svg("path", { class: "grid", d: `M${x(at)} ${TOP}V${y(low)}` }),
           svg("text", { x: x(at), y: height - 2, "text-anchor": "middle" }, deal),
         ],
   );
   const dots = errors.map((at) =>
-    svg("circle", { class: `dot ${steps[at].grade}`, cx: x(at), cy: y(steps[at].chance), r: 4 }),
+    svg("circle", { class: `dot ${steps[at].grade}`, cx: x(at), cy: y(steps[at].value), r: 4 }),
   );
   return chart(
     { "aria-hidden": true },
     svg("text", { x: 2, y: height - 2 }, "deal"),
     ...deals,
-    svg("path", { class: "area", d: `M${LEFT} ${y(0.5)}L${line}V${y(0.5)}z` }),
+    svg("path", { class: "area", d: `M${LEFT} ${y(even)}L${line}V${y(even)}z` }),
     svg("path", { class: "line", d: `M${line}` }),
-    current >= 0 && svg("path", { class: "cursor", d: `M${x(current)} 2V${y(0) + 2}` }),
+    current >= 0 && svg("path", { class: "cursor", d: `M${x(current)} 2V${y(low) + 2}` }),
     ...dots,
   );
 }

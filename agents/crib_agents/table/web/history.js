@@ -60,24 +60,36 @@ function item({ opponent, match_to, match_points: [mine, theirs], resume, games 
   );
 }
 
-function gameRow({ id, begun, over, won, scores, skunks, accuracy, hints, again }, name, goOn) {
+function gameRow(game, name, goOn) {
+  const { id, begun, over, won, scores, skunks, accuracy, hints, again, elsewhere, date } = game;
   const when = { dateStyle: "medium", timeStyle: "short" };
   const facts = [
-    begun && new Date(begun).toLocaleString(undefined, when),
+    elsewhere && "Played elsewhere",
+    date ||
+      (begun && `${elsewhere ? "added " : ""}${new Date(begun).toLocaleString(undefined, when)}`),
     skunks && (skunks > 1 ? "double skunk" : "skunk"),
     accuracy !== null && `accuracy ${figure(accuracy)}`,
     hints && counted(hints, "hint"),
     again && "seats swapped",
   ];
-  const result = `${over ? (won ? "Won" : "Lost") : "Unfinished at"} ${scores.join("–")}`;
+  const result = `${over ? (won ? "Won" : "Lost") : elsewhere ? "Stops at" : "Unfinished at"} ${scores.join("–")}`;
   return html(
     "div",
     { class: "row" },
     html("div", {}, name, result, html("small", {}, facts.filter(Boolean).join(" · "))),
-    over && html("button", { class: "small open", "data-go": `review/${id}` }, "Review"),
-    over && recordLink(id, "Save"),
+    (over || elsewhere) &&
+      html("button", { class: "small open", "data-go": `review/${id}` }, "Review"),
+    elsewhere
+      ? button({ class: "small remove" }, () => remove(id), "Remove")
+      : over && recordLink(id, "Save"),
     goOn,
   );
+}
+
+async function remove(number) {
+  if (!confirm("Remove this game, and its mistakes?")) return;
+  await explaining("#history-error", () => ask(`games/${number}/remove`, {}));
+  drawHistory();
 }
 
 async function takeUp(number) {

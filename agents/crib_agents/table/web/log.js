@@ -36,7 +36,12 @@ export function drawLog(scene) {
   const list = (events) => html("ul", {}, ...events.map((event) => line(scene, event)).reverse());
   put(
     "#log",
-    html("h2", {}, `Deal ${scene.deals.length}`, html("small", {}, "latest first")),
+    html(
+      "h2",
+      {},
+      `Deal ${scene.firstDeal + scene.deals.length - 1}`,
+      html("small", {}, "latest first"),
+    ),
     now.length ? list(now) : note("Each score will be explained here."),
     before && html("details", {}, html("summary", {}, "The deal before"), list(before)),
   );

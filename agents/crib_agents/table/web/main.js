@@ -8,6 +8,7 @@ import { chosenSetup, showLobby } from "./lobby.js";
 import { chosenFilter, showMistakes } from "./mistakes.js";
 import { editPosition, fillPosition, showAnalysis, submitPosition } from "./position.js";
 import { showPracticeMenu, showPuzzle } from "./practice.js";
+import { followCaret, keepRecord, openFile, readRecord, showRecordBox } from "./record.js";
 import { nextError, seek, showReview, stepBy, toSummary } from "./review.js";
 import { keepRoom } from "./room.js";
 import { seenOf } from "./seen.js";
@@ -169,6 +170,12 @@ on("#solve", "click", () => go(addressOf("puzzle/mistakes", chosenFilter())));
 on("#position", "input", editPosition);
 on("#position", "submit", submitPosition);
 
+on("#record-text", "input", () => readRecord());
+on("#record-text", "click", followCaret);
+on("#record-text", "keyup", followCaret);
+on("#upload", "change", ({ target }) => openFile(target));
+on("#keep-record", "click", keepRecord);
+
 on("#speed", "change", ({ target }) => changeSettings({ pace: Number(target.value) }));
 on("#settings input", "change", ({ target }) => changeSettings({ [target.name]: target.checked }));
 addEventListener("keydown", press);
@@ -190,6 +197,7 @@ followAddresses(
     mistakes: showMistakes,
     position: fillPosition,
     history: showHistory,
+    record: showRecordBox,
     options: () => {},
     "fair-deal": showSeal,
   },

@@ -5,6 +5,7 @@ import { ask } from "./api.js";
 import { chips } from "./cards.js";
 import { button, find, html, note, put } from "./dom.js";
 import { counted, day, percent } from "./figures.js";
+import { gradeGames } from "./practice.js";
 
 const LISTED = 100;
 const VERBS = { discard: "Threw", peg: "Played", show: "Claimed" };
@@ -12,8 +13,14 @@ const form = find("#filter");
 
 export const chosenFilter = () => Object.fromEntries(new FormData(form));
 
-export async function showMistakes({ phase = "", opponent = "" }) {
-  const { puzzles } = await ask("mistakes");
+export async function showMistakes(filter) {
+  if (await drawMistakes(filter)) gradeGames(() => drawMistakes(chosenFilter()));
+}
+
+/** Returns the number of games that are still to be graded. */
+async function drawMistakes({ phase = "", opponent = "" }) {
+  const { puzzles, ungraded } = await ask("mistakes");
+  put("#puzzles-grading", ungraded > 0 && `The coach has ${counted(ungraded, "game")} to grade.`);
   const names = new Set([...puzzles.map((each) => each.opponent), opponent].filter(Boolean));
   const options = [...names].sort().map((name) => new Option(name, name));
   form.elements.opponent.replaceChildren(new Option("Anyone", ""), ...options);
@@ -30,9 +37,11 @@ export async function showMistakes({ phase = "", opponent = "" }) {
     found.length > LISTED && note(`The first ${LISTED} are listed.`),
   );
   find("#solve").disabled = !waiting;
+  return ungraded;
 }
 
-function row({ number, phase, made, grade, cost, solved, begun, opponent }) {
+function row({ number, phase, made, grade, cost, solved, begun, opponent, elsewhere }) {
+  const facts = [`Against ${opponent}`, elsewhere && "played elsewhere", begun && day(begun)];
   return button(
     {},
     () => go(addressOf(`puzzle/mistakes/${number}`, chosenFilter())),
@@ -41,7 +50,7 @@ function row({ number, phase, made, grade, cost, solved, begun, opponent }) {
       {},
       `${VERBS[phase]} `,
       phase === "show" ? made[0] : chips(made),
-      html("small", {}, [`Against ${opponent}`, begun && day(begun)].filter(Boolean).join(" · ")),
+      html("small", {}, facts.filter(Boolean).join(" · ")),
     ),
     badge(solved ? "solved" : grade),
     html("strong", {}, cost >= 0.0005 && `−${percent(cost, 1)}`),

@@ -91,8 +91,10 @@ function question({ phase, counting, dealer, scores, target, discards, gos, vari
   ];
 }
 
-const source = ({ opponent, begun }) =>
-  note(`This is from your game against ${opponent}${begun ? `, on ${day(begun)}` : ""}.`);
+function source({ opponent, begun, elsewhere }) {
+  const when = elsewhere ? ", played elsewhere" : begun ? `, on ${day(begun)}` : "";
+  return note(`This is from your game against ${opponent}${when}.`);
+}
 
 /** Only a mistake has a `footnote`, and only a mistake comes back. */
 function showAnswer(scene, judged, footnote) {

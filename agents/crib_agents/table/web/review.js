@@ -1,16 +1,36 @@
-// A finished game, step by step, with the table as it was.
+// A game, step by step, with the table as it was.
 import { addressOf, go } from "./address.js";
 import { badge, showVerdict } from "./advice.js";
 import { ask } from "./api.js";
-import { chips, worded } from "./cards.js";
-import { chanceGraph, shareAt } from "./charts.js";
+import { chips, numbered, without, worded } from "./cards.js";
+import { reviewGraph, shareAt } from "./charts.js";
 import { button, find, html, note, put, table } from "./dom.js";
 import { counted, figure, percent, signed } from "./figures.js";
-import { fold, newScene, show, whose } from "./scene.js";
+import { draft } from "./record.js";
+import { fold, newScene, show, tellApart, whose } from "./scene.js";
 import { enter, lay, mark, say, showNotes, take } from "./stage.js";
 
 const ERRORS = ["inaccuracy", "mistake", "blunder"];
 const SUMMARY = -1; // It comes before the first step.
+// How a review's figures read, in each unit that it may have.
+const UNITS = {
+  "chance to win": {
+    subject: "chance to win",
+    level: percent,
+    value: percent,
+    part: signed,
+    cost: (cost) => percent(cost, 1),
+    lost: (cost) => `${percent(cost, 1)} of the chance to win`,
+  },
+  "match points": {
+    subject: "match points to expect",
+    level: signed,
+    value: (value) => signed(value, 2),
+    part: (hundredths) => signed(hundredths / 100, 2),
+    cost: (cost) => cost.toFixed(2),
+    lost: (cost) => `${cost.toFixed(cost < 0.01 ? 3 : 2)} match points`,
+  },
+};
 
 let review = null;
 let errors = [];
@@ -43,14 +63,17 @@ async function load(name, side) {
   put("#study-title", "Review");
   for (const place of ["#graph", "#unfair"]) put(place);
   say("The coach is going through the game…");
-  const found = await ask(addressOf(`games/${Number(name)}/review`, { side }));
+  const found = await (name === "pasted"
+    ? ask("review", { record: draft(), side })
+    : ask(addressOf(`games/${Number(name)}/review`, { side })));
   if (!own()) return false;
   const order = found.side === "A" ? ["A", "B"] : ["B", "A"];
-  const names = order.map((each) => found.sides[each]);
+  const names = order.map((each, at) => (each === "B" && found.nickname) || found.names[at]);
   const avatars = order.map((each) => (each === "B" && found.opponent) || null);
-  review = { ...found, name, asked: side, names, avatars, otherSide: order[1] };
+  const otherSide = found.sides.includes(order[1]) && order[1];
+  review = { ...found, name, asked: side, names, avatars, otherSide, unit: UNITS[found.unit] };
   errors = review.steps.flatMap(({ grade }, at) => (ERRORS.includes(grade) ? [at] : []));
-  put("#unfair", review.fair === false && review.fairness);
+  put("#unfair", review.altered ?? (review.fair === false && review.fairness));
   find("#next-error").disabled = !errors.length;
   find("#graph").setAttribute("aria-valuemax", review.steps.length);
   return true;
@@ -78,110 +101,143 @@ export function seek(clientX) {
 }
 
 function draw(place) {
-  const { steps } = review;
+  const { steps, unit } = review;
   current = place;
   find("#to-summary").disabled = current === SUMMARY;
   const step = steps.at(current);
   const name = current === SUMMARY ? "Summary" : `${current + 1} of ${steps.length}`;
   put("#step-name", name);
-  put("#graph", chanceGraph(steps, current, errors));
+  put("#graph", reviewGraph(review, current, errors, unit.level));
   find("#graph").setAttribute("aria-valuenow", current + 1);
-  find("#graph").setAttribute("aria-valuetext", `${name}, ${percent(step.chance)} to win`);
+  const standing = `${unit.subject}: ${unit.value(step.value)}`;
+  find("#graph").setAttribute("aria-valuetext", `${name}, ${standing}`);
   mark({});
   lay(sceneAt(step));
   if (current === SUMMARY) return showSummary();
-  const when = step.phase === "end" ? "After" : "In";
-  say(`${when} deal ${step.deal}, the chance to win is ${percent(step.chance)}.`);
+  say(`${step.phase === "end" ? "After" : "In"} deal ${step.deal}, the ${standing}.`);
   showStep(step);
 }
 
 function sceneAt({ events, deal, phase, hand }) {
   const blank = newScene(review.target, review.names, review.avatars);
+  blank.firstDeal = review.steps[0].deal;
   const scene = fold(blank, review.events.slice(0, events));
   if (phase === "show") show(scene, 0, scene.shown?.seat === 0 ? "crib" : "hand", hand);
   if (find("#reveal").checked) {
     const { dealt, discards } = review.their_cards[deal - 1];
     const gone = [...(scene.theirs < 6 ? discards : []), ...scene.played.map(({ card }) => card)];
-    scene.revealed = dealt.filter((card) => !gone.includes(card));
+    scene.revealed = without(dealt, gone);
   }
-  return scene;
+  return tellApart(scene);
 }
 
 function showStep({ deal, phase, verdict, grade, comment, made, hinted }) {
   const { discards } = review.their_cards[deal - 1];
   const more = [
-    hinted && note("You asked for a hint here."),
+    hinted && note("A hint was asked for here."),
     find("#reveal").checked && note("In this deal they threw ", chips(discards), "."),
   ];
-  if (verdict) return showVerdict(verdict, true, ...more);
-  if (phase === "end") return showNotes(html("h2", {}, `The end of deal ${deal}`), ...more);
+  if (verdict)
+    return showVerdict({ ...verdict, lost: review.unit.lost(verdict.cost) }, true, ...more);
+  if (phase === "end") {
+    const found = miscounts(review.findings.filter((each) => each.deal === deal));
+    return showNotes(html("h2", {}, `The end of deal ${deal}`), ...found, ...more);
+  }
   if (phase === "show") return showNotes(html("h2", {}, badge(grade), comment), ...more);
-  mark({ [made[0]]: "Yours" });
+  mark({ [numbered(made)[0]]: "Yours" });
   showNotes(html("h2", {}, ...worded(comment)), ...more);
 }
 
+const miscounts = (findings) =>
+  findings.map(({ text }) => html("p", { class: "aside" }, ...worded(text)));
+
+function result({ names, scores, won, result }) {
+  if (won === null) return result;
+  const other = names[1].replace(/^You$/, "you");
+  return `${names[0]} ${won ? "beat" : "lost to"} ${other}, ${scores.join(" to ")}.`;
+}
+
 function showSummary() {
-  const { names, scores, won, accuracy, marks, hints, unaided, split_percent: split } = review;
-  const row = (name, of) => [name, ...[0, 1].map(of)];
-  const other = addressOf(`review/${review.name}`, { side: review.otherSide });
-  const part = (name, text) => html("div", {}, html("dt", {}, name), html("dd", {}, text));
-  say(
-    `${names[0]} ${won ? "beat" : "lost to"} ${names[1].replace(/^You$/, "you")}, ${scores.join(" to ")}.`,
-  );
+  const { accuracy, marks, hints, unaided, name, otherSide, elsewhere, date } = review;
+  // A side whose cards are not known has no grades.
+  const sides = otherSide ? [0, 1] : [0];
+  const names = sides.map((side) => review.names[side]);
+  const row = (title, of) => [title, ...sides.map(of)];
+  const other = addressOf(`review/${name}`, { side: otherSide });
+  say(result(review));
   showNotes(
     html(
       "div",
       { id: "summary" },
+      elsewhere && note(`Played elsewhere${date ? `: ${date}` : ""}.`),
+      ...miscounts(review.findings),
       table(
         ["Accuracy", ...names],
         [
           row("Overall", (side) => html("b", {}, figure(accuracy[side].overall))),
           row("Discards", (side) => figure(accuracy[side].discards)),
           row("The play", (side) => figure(accuracy[side].play)),
-          hints > 0 && ["Without hints", figure(unaided), ""],
+          hints > 0 && row("Without hints", (side) => (side ? "" : figure(unaided))),
         ].filter(Boolean),
       ),
-      html("h3", {}, "Luck and skill"),
-      note(`The chance to win went from ${split.start}% to ${won ? 100 : 0}%. What moved it:`),
-      html(
-        "dl",
-        { class: "split" },
-        part("The cards", signed(split.cards)),
-        part("Your play", signed(split.own_play)),
-        part("Their play", signed(split.their_play)),
-      ),
+      ...luckAndSkill(),
       html("h3", {}, "The costliest choices"),
-      errors.length ? costliest() : note("No choice was worse than good. Well played."),
+      errors.length ? costliest() : note("No choice was worse than good."),
       table(
         ["Choices", ...names],
         Object.keys(marks[0].grades).map((grade) =>
           row(badge(grade), (side) => marks[side].grades[grade]),
         ),
       ),
-      note(`${counted(hints, "hint")} used. `, review.fair !== false && review.fairness),
+      note(`${counted(hints, "hint")} used.`),
+      ...review.assumed.map((text) => note(text)),
+      html(
+        "details",
+        {},
+        html("summary", {}, "What was checked"),
+        ...[...review.checked, ...review.unchecked].map((text) => note(text)),
+      ),
       html(
         "div",
         { class: "row" },
-        html(
-          "button",
-          { id: "other-side", class: "small", "data-go": other },
-          `${whose(review, 1)} side`,
-        ),
-        recordLink(review.name, "Save record"),
+        otherSide &&
+          html(
+            "button",
+            { id: "other-side", class: "small", "data-go": other },
+            `${whose(review, 1)} side`,
+          ),
+        name !== "pasted" && recordLink(name, "Save record"),
       ),
     ),
   );
 }
 
+function luckAndSkill() {
+  const { unit, steps, otherSide, split_percent: split } = review;
+  const [from, to] = [split.start / 100, steps.at(-1).value].map((value) => unit.value(value));
+  const part = (name, size) =>
+    html("div", {}, html("dt", {}, name), html("dd", {}, unit.part(size)));
+  return [
+    html("h3", {}, "Luck and skill"),
+    note(`The ${unit.subject} went from ${from} to ${to}. The change came from:`),
+    html(
+      "dl",
+      { class: "split" },
+      part(otherSide ? "The cards" : "Cards and their play", split.cards),
+      part(`${whose(review, 0)} play`, split.own_play),
+      otherSide && part("Their play", split.their_play),
+    ),
+  ];
+}
+
 function costliest() {
-  // In a match, the verdict's cost counts skunks, and so does the grade.
-  const cost = (at) => (review.steps[at].verdict ?? review.steps[at]).cost;
-  const worst = [...errors].sort((a, b) => cost(b) - cost(a));
+  const { steps, unit } = review;
+  const worst = [...errors].sort((a, b) => steps[b].cost - steps[a].cost);
   const link = (at) => {
-    const { deal, phase, made, grade } = review.steps[at];
+    const { deal, phase, made, grade, cost } = steps[at];
     const what = phase === "show" ? `claim ${made[0]}` : chips(made);
     const parts = [badge(grade), html("span", {}, `Deal ${deal}, `, what)];
-    return button({}, () => goTo(at), ...parts, html("strong", {}, `−${percent(cost(at), 1)}`));
+    return button({}, () => goTo(at), ...parts, html("strong", {}, `−${unit.cost(cost)}`));
   };
   return html("div", { class: "items" }, ...worst.slice(0, 5).map(link));
 }

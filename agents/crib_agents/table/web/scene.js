@@ -1,5 +1,5 @@
 // What lies on the table: a fold over the game's events. Seat 0 is the person.
-import { cardName, numbered, pips } from "./cards.js";
+import { cardName, numbered, pips, without } from "./cards.js";
 
 const EMPTY = {
   hand: [],
@@ -30,6 +30,7 @@ export const newScene = (target = 121, names = ["You", "Opponent"], avatars = [n
     [0, -1],
     [0, -1],
   ],
+  firstDeal: 1,
   deals: [], // The events of each that have a place in the log.
 });
 
@@ -41,11 +42,10 @@ export function fold(scene, events) {
 /** For a puzzle, which has no events. */
 export function sceneOf(position) {
   const { phase, hand, starter, played, pile, count, dealer, scores, showing, gos } = position;
-  const cards = numbered([...hand, ...played.map(({ card }) => card), starter]);
   const scene = Object.assign(newScene(position.target), {
-    hand: cards.slice(0, hand.length),
-    played: played.map(({ seat }, at) => ({ seat, card: cards[hand.length + at] })),
-    starter: cards.at(-1),
+    hand,
+    played,
+    starter,
     count,
     scores,
     dealer: dealer ? 0 : 1,
@@ -58,6 +58,20 @@ export function sceneOf(position) {
       .map((go) => ({ seat: 1, reason: `Go: no card fits on ${go.count}` })),
   });
   if (phase === "show") show(scene, 0, position.counting, showing);
+  return tellApart(scene);
+}
+
+/** Numbers the cards that have no suits, since each card that is drawn needs a name of its own. */
+export function tellApart(scene) {
+  const { hand, played, starter, shown, revealed } = scene;
+  const laid = shown?.cards ?? played.map(({ card }) => card);
+  const cards = numbered([...hand, ...laid, starter, ...(revealed ?? [])]);
+  const next = (count) => cards.splice(0, count);
+  scene.hand = next(hand.length);
+  if (shown) scene.shown = { ...shown, cards: next(laid.length) };
+  else scene.played = played.map(({ seat }) => ({ seat, card: cards.shift() }));
+  scene.starter = cards.shift();
+  scene.revealed &&= cards;
   return scene;
 }
 
@@ -72,7 +86,7 @@ export function apply(scene, event) {
   if (kind === "discard") scene.crib += 2;
   if (kind === "discard" || kind === "play") {
     if (seat) scene.theirs -= kind === "play" ? 1 : 2;
-    else scene.hand = scene.hand.filter((card) => !cards.includes(card));
+    else scene.hand = without(scene.hand, cards);
   }
   if (kind === "play") {
     scene.played = [...scene.played, { card: cards[0], seat }];
@@ -94,7 +108,8 @@ export function show(scene, seat, kind, cards) {
 export function peg(scene, event) {
   const { seat, scores } = event;
   const holes = scene.pegs[seat];
-  if (scores[seat] > scene.scores[seat]) holes[holes[0] < holes[1] ? 0 : 1] = scores[seat];
+  if (event.kind === "scores") scene.pegs[seat] = [scores[seat], -1];
+  else if (scores[seat] > scene.scores[seat]) holes[holes[0] < holes[1] ? 0 : 1] = scores[seat];
   scene.scores = scores;
   if (event.reason || event.kind === "starter") scene.deals.at(-1).push(event);
 }

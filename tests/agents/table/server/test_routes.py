@@ -17,6 +17,7 @@ from crib_env.errors import InputError
 from crib_env.record import check_deals, sealed
 from crib_env.record_text import read_record
 from helpers import DATA, SCORING_SPY, first_move
+from stored_games import store_game
 from table_client import Table
 
 
@@ -26,8 +27,10 @@ def table(crib):
 
 
 @pytest.mark.parametrize("muggins", [False, True])
-def test_no_response_holds_a_card_or_the_seed_before_its_time(table, muggins):
-    game, told, checked = table.start("champion", target=61, muggins=muggins).json(), [], 0
+def test_no_response_holds_a_card_or_the_seed_before_its_time(crib, muggins):
+    store_game(seed=2**100 + 5, moves=0, opponent="champion", target=61, muggins=muggins)
+    table, told, checked = Table(), [], 0
+    game = table.read("table")["game"]
     while game["phase"] != "over":
         truth = table.session.current()
         view, theirs = truth.game.view(0), truth.game.view(1)
@@ -37,6 +40,7 @@ def test_no_response_holds_a_card_or_the_seed_before_its_time(table, muggins):
             "table",
             "statistics",
             "history",
+            "mistakes",
             "practice/mistakes",
             *(f"games/{game['id']}/{p}" for p in ("hint", "record", "review")),
         ]
@@ -139,6 +143,9 @@ def test_the_page_picks_only_from_the_servers_list(table):
 def test_a_malformed_or_oversized_request_gets_a_4xx(table, content):
     for path in (
         "review",
+        "records",
+        "records/read",
+        "records/decode",
         "analysis",
         "practice/play/1",
         "games",

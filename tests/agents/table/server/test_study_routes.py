@@ -1,13 +1,16 @@
 """The history, the puzzles and the drills, through their routes."""
 
+import json
 import re
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from crib_agents.coach.grades import ERRORS
+from crib_agents.players.shipped import coach
 from helpers import DATA
 from stored_games import store_game
 from table_client import Table
@@ -206,3 +209,87 @@ def test_two_runs_with_one_name_keep_their_own_statistics(crib):
         ("mine", 2),
         ("mine (2)", 1),
     ]
+
+
+def test_progress_leaves_out_hinted_moves_and_gives_dates(crib):
+    store_game(seed=5, target=31, hints=range(1, 99))
+    table = Table()
+    found = table.read("games/1/review")
+    [point] = table.read("history")["series"]
+    assert point["accuracy"]["play"] is None is not found["accuracy"][0]["play"]
+    assert point["accuracy"]["overall"] == found["unaided"] is not None
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT.*Z", point["begun"])
+
+
+def test_a_trend_has_no_accuracy_until_all_its_games_are_graded(crib):
+    for seed in (5, 6):
+        store_game(seed=seed, target=31)
+    table = Table()
+    table.read("games/2/review")
+    assert [point["accuracy"]["overall"] for point in table.read("history")["series"]] == [None] * 2
+
+
+def test_the_grades_of_another_coach_are_not_shown_and_are_made_again(crib):
+    store_game(seed=5, target=61)
+    table = Table()
+    table.read("games/1/review")
+    graded = table.read("history"), table.read("mistakes")
+    assert table.session.history.run("SELECT coach FROM games") == [(coach().name,)]
+    change("UPDATE games SET coach = 'champion-v0'")
+    change("UPDATE puzzles SET cost = 0.9")
+    history = table.read("history")
+    assert (history["graded_by_others"], history["items"][0]["games"][0]["accuracy"]) == (1, None)
+    assert table.read("mistakes") == {"puzzles": [], "ungraded": 1}
+    table.post("/api/history/grade", json={})
+    assert (table.read("history"), table.read("mistakes")) == graded
+
+
+@pytest.mark.parametrize("name", ["novice", "champion"])
+def test_a_bare_name_in_an_earlier_history_means_version_3(crib, name):
+    shutil.copytree(DATA / "home-v3", "home")
+    saved = f"json_set(saved, '$.setup.opponent', '{name}', '$.opponent_name', '{name}')"
+    change(f"UPDATE games SET opponent = '{name}', saved = json_remove({saved}, '$.champion')")
+    table = Table()
+    table.finish(table.read("table")["game"])
+    assert {each.saved.opponent for each in table.session.history.entries()} == {f"{name}-v3"}
+    assert table.read("table")["game"]["nickname"].startswith(("Nell", "Max"))
+
+
+def test_a_version_5_history_keeps_its_game_from_elsewhere(crib):
+    shutil.copytree(DATA / "home-v5", "home")
+    table = Table()
+    assert listed(table) == [([2], None), ([1], None)]
+    assert table.read("games/1/review")["hints"] == 1
+    assert table.read("games/2/review")["names"] == ["Ann", "<b>Bob"]
+
+
+@pytest.mark.parametrize(
+    ("played", "gos"),
+    [
+        ("K Q 5", []),
+        ("K Q 5 go", [{"count": 25, "open": True}]),
+        ("K Q 5 go 4 9", [{"count": 25, "open": False}]),
+    ],
+)
+def test_a_position_takes_a_go_and_shows_the_opponents(crib, played, gos):
+    hand = "K 5 4 A" if played.endswith("go") else "K 5 4 8" if gos else "Q 2 3 4"
+    typed = {"hand": hand, "dealer": not gos, "starter": "7", "played": played}
+    assert Table().post("/api/analysis", json=typed).json()["position"]["gos"] == gos
+
+
+def test_a_position_without_suits_has_the_figures_of_crib_advise(crib):
+    found = Table().post("/api/analysis", json={"hand": "5 5 J 6 K 2", "dealer": True}).json()
+    advised = json.loads(crib("advise", "5 5 J 6 K 2", "--dealer", "--json").out)
+    assert cards_named(json.dumps(found)) == set()
+    assert found["reasons"] == advised["reasons"]
+    assert found["options"][0].items() <= advised["options"][0].items()
+
+
+def test_a_match_against_a_run_that_has_gone_says_why_it_waits(crib):
+    shutil.copytree(DATA / "run-v1", "far/away/mine")
+    table = Table(str(Path("far/away/mine").absolute()))
+    assert table.start(table.session.opponents.first, match_to=7).json()["nickname"] == "mine"
+    table = Table()
+    notice = table.read("table")["notice"]
+    assert "match against mine is saved, but that player is not at this table" in notice
+    assert table.then({"id": 1}, "resume").json()["error"] == notice
