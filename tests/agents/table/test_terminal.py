@@ -44,7 +44,7 @@ def test_a_whole_game_with_typos_hints_and_a_review(type_in, crib, tmp_path):
         "You: accuracy",
         "Hints used: 1.",
         "29 is too many",
-        "Every deal follows",
+        "follow from the seed",
     ):
         assert words in out
     assert crib("review", tmp_path / "home/records/game-1.txt", "--json").json["fair"]

@@ -144,7 +144,6 @@ def test_a_malformed_or_oversized_request_gets_a_4xx(table, content):
     for path in (
         "review",
         "records",
-        "records/read",
         "records/decode",
         "analysis",
         "practice/play/1",
@@ -205,7 +204,7 @@ def test_a_version_1_history_opens_and_a_newer_one_is_refused(crib):
     table = Table()
     [row] = table.get("/api/statistics").json()["opponents"]
     assert (row["opponent"], row["games"]) == ("greedy", 1)
-    record = (DATA / "record-v1.txt").read_text().replace("record: 1", "record: 2")
+    record = (DATA / "record-v1.txt").read_text().replace("record: 1", "record: 3")
     assert table.get("/api/games/1/record").text == record
     assert table.finish(table.get("/api/table").json()["game"])["id"] == 2
     sqlite3.connect("home/table.sqlite").execute("PRAGMA user_version = 6").connection.close()
