@@ -173,7 +173,7 @@ class Visitor:
             self.page.evaluate(AXE.read_text(encoding="utf-8") + ";0")
         found = self.page.evaluate(_VIOLATIONS)
         serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == [], screen
+        assert not serious, (screen, [(v["id"], v["nodes"][0]["html"]) for v in serious])
 
     def open(self, button, sheet):
         self.press(button)

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 
 from crib_agents.coach.commentary import Json
-from crib_agents.coach.review import review
+from crib_agents.coach.review import Review, review
 from crib_agents.coach.review_json import finding_json, review_json
 from crib_agents.table.history import History
 from crib_agents.table.practice import Practice, unaided_marks
@@ -27,7 +27,7 @@ def record_router(history: History) -> APIRouter:
         game, own = records.game(number)
         is_own_side = seat_of(side) in (None, own)
         found = practice.grade(number) if is_own_side else review(game, 1 - own)
-        reply = review_json(found) | {"unaided": unaided_marks(found).accuracy()["overall"]}
+        reply = _review_json(found)
         if history.pasted(number):
             return reply | {"elsewhere": True}
         table_game = history.load(number)
@@ -36,7 +36,8 @@ def record_router(history: History) -> APIRouter:
     @router.post("/review")
     def review_upload(upload: Upload) -> Json:
         game = read_game(upload.record)
-        return review_json(review(game, seat_of(upload.side))) | _origin(records.original_of(game))
+        found = review(game, seat_of(upload.side))
+        return _review_json(found) | _origin(records.original_of(game))
 
     @router.post("/records")
     def keep(upload: Upload) -> Json:
@@ -65,6 +66,10 @@ def record_router(history: History) -> APIRouter:
         return {"record": decode_text(file.content)}
 
     return router
+
+
+def _review_json(found: Review) -> Json:
+    return review_json(found) | {"unaided": unaided_marks(found).accuracy()["overall"]}
 
 
 def _origin(original: Original | None) -> Json:

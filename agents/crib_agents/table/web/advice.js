@@ -44,20 +44,27 @@ export function showHint(hint, ...more) {
   showNotes(headline, sentences(hint.reasons), ...more, details(hint, true));
 }
 
-/** With `marking`, the cards are still in the hand. A review gives `lost`, the cost in its unit. */
+function costNote({ made, cost, options }) {
+  if (cost < 0.0005) return null;
+  if (!("match_points" in options[0]))
+    return note(`It gives up ${percent(cost, 1)} of the chance to win.`);
+  const chosen = options.find(({ discard, play }) => String(discard ?? play) === String(made));
+  const lost = Math.max(...options.map((each) => each.match_points)) - chosen.match_points;
+  return note(`It gives up ${lost.toFixed(lost < 0.01 ? 3 : 2)} match points.`);
+}
+
+/** With `marking`, the cards are still in the hand. */
 export function showVerdict(verdict, marking, ...more) {
-  const { grade, made, cost, options } = verdict;
+  const { grade, made } = verdict;
   const best = bestCards(verdict);
   const isBest = grade === "best";
   const marks = { ...marked(isBest ? [] : best, "Best"), ...marked(made, "Yours") };
   for (const card of numbered(made))
     if (isBest || numbered(best).includes(card)) marks[card] = "Yours ✓";
   if (marking) mark(marks);
-  const unit = "match_points" in options[0] ? "of a game’s worth" : "of the chance to win";
-  const lost = verdict.lost ?? `${percent(cost, 1)} ${unit}`;
   showNotes(
     html("h2", {}, badge(grade), ...worded(verdict.comment)),
-    !isBest && cost >= 0.0005 && note(`It gives up ${lost}.`),
+    !isBest && costNote(verdict),
     sentences(verdict.critique),
     !isBest && html("h3", {}, ...worded(verdict.headline)),
     sentences(verdict.reasons),

@@ -25,6 +25,7 @@ const SUITS = {
     path: "M0-10.5C3-6 9-2.5 9 2.3 9 7 3 7.7 1 4Q1.4 8 4 10h-8Q-1.4 8-1 4C-3 7.7-9 7-9 2.3-9-2.5-3-6 0-10.5z",
   },
 };
+const NO_SUIT = { path: "M0-7a7 7 0 1 0 0 14 7 7 0 0 0 0-14z" };
 const NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king", "?": "unknown card" };
 const HATS = {
   J: "M-17 0Q-20-17 0-17 16-17 22-25 22-10 17 0z",
@@ -124,10 +125,8 @@ export function face(card) {
     "letter-spacing": -3,
   };
   const corner = svg("text", { x: card[0] === "T" ? 2 : 7, y: 33, ...font }, index(card));
-  if (!suit) {
-    const large = { ...font, x: 56, y: 112, "font-size": 64, "text-anchor": "middle" };
-    return blank(svg("g", { fill: "#3d5a4e" }, corner, svg("text", large, index(card))));
-  }
+  if (card[0] === "?") return blank(corner);
+  if (!suit) return blank(svg("g", { fill: "#3d5a4e" }, corner, ...middle(card[0], NO_SUIT)));
   const ink = { fill: suit.red ? "#c4211c" : "#1b1f24" };
   return blank(svg("g", ink, corner, pip(suit, 18, 52, 1.25), ...middle(card[0], suit)));
 }

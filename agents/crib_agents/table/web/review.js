@@ -16,19 +16,19 @@ const SUMMARY = -1; // It comes before the first step.
 const UNITS = {
   "chance to win": {
     subject: "chance to win",
+    verb: "is",
     level: percent,
     value: percent,
     part: signed,
     cost: (cost) => percent(cost, 1),
-    lost: (cost) => `${percent(cost, 1)} of the chance to win`,
   },
   "match points": {
     subject: "match points to expect",
+    verb: "are",
     level: signed,
     value: (value) => signed(value, 2),
     part: (hundredths) => signed(hundredths / 100, 2),
     cost: (cost) => cost.toFixed(2),
-    lost: (cost) => `${cost.toFixed(cost < 0.01 ? 3 : 2)} match points`,
   },
 };
 
@@ -109,12 +109,12 @@ function draw(place) {
   put("#step-name", name);
   put("#graph", reviewGraph(review, current, errors, unit.level));
   find("#graph").setAttribute("aria-valuenow", current + 1);
-  const standing = `${unit.subject}: ${unit.value(step.value)}`;
+  const standing = `the ${unit.subject} ${unit.verb} ${unit.value(step.value)}`;
   find("#graph").setAttribute("aria-valuetext", `${name}, ${standing}`);
   mark({});
   lay(sceneAt(step));
   if (current === SUMMARY) return showSummary();
-  say(`${step.phase === "end" ? "After" : "In"} deal ${step.deal}, the ${standing}.`);
+  say(`${step.phase === "end" ? "After" : "In"} deal ${step.deal}, ${standing}.`);
   showStep(step);
 }
 
@@ -137,8 +137,7 @@ function showStep({ deal, phase, verdict, grade, comment, made, hinted }) {
     hinted && note("A hint was asked for here."),
     find("#reveal").checked && note("In this deal they threw ", chips(discards), "."),
   ];
-  if (verdict)
-    return showVerdict({ ...verdict, lost: review.unit.lost(verdict.cost) }, true, ...more);
+  if (verdict) return showVerdict(verdict, true, ...more);
   if (phase === "end") {
     const found = miscounts(review.findings.filter((each) => each.deal === deal));
     return showNotes(html("h2", {}, `The end of deal ${deal}`), ...found, ...more);
