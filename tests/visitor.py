@@ -29,7 +29,10 @@ _MISFITS = """() => {
     const boxes = all("main .card, #actions button").map((each) => each.getBoundingClientRect());
     const covered = all(".dealer, .score, #calls p").filter((each) =>
         boxes.some((box) => meet(box, each.getBoundingClientRect())));
-    return [...wide, ...tall, ...outside, ...covered].map((each) => each.cloneNode().outerHTML);
+    const edge = document.querySelector("main")?.getBoundingClientRect().right;
+    const cut = all(".dealer").filter((each) => each.getBoundingClientRect().right > edge);
+    return [...wide, ...tall, ...outside, ...covered, ...cut]
+        .map((each) => each.cloneNode().outerHTML);
 }"""
 # The page tells a double tap by its times, so a visitor has a clock that no machine can upset.
 _CLOCK = """
