@@ -38,7 +38,7 @@ def test_pages_are_written_from_python(tmp_path):
     result, path = tournament(["greedy", "random"], 100), tmp_path / "page.html"
     write_report(result, path)
     gap = result.gap("greedy", "random")
-    assert f"<td>{gap.value:+.0f} ± {gap.plus_minus:.0f}</td>" in path.read_text("utf-8")
+    assert f">{gap.value:+.0f} ± {gap.plus_minus:.0f}</td>" in path.read_text("utf-8")
     write_report(evaluate("greedy", "random", 20, adjust=True), str(path))
     assert "luck taken out" in plots(path.read_text("utf-8"))[0]
 

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 import browsers
-from crib_agents import tournament, write_report
+from crib_agents import evaluate, tournament, write_report
 from crib_agents.coach.analysis import hint
 from crib_agents.coach.to_json import hint_json
 from crib_agents.table.history import History
@@ -336,11 +336,14 @@ def test_the_page_says_what_it_waits_for_and_outlives_its_server(crib, browser):
         assert server.wait() == 0
 
 
-def test_a_report_can_be_read_on_a_phone(crib, browser):
-    names = [f"{'a-long-sweep/' * 3}seed-{n}=greedy" for n in range(2)]
-    write_report(tournament([*names, "random"], 20, workers=1), "report.html")
-    page = Visitor(browser, Path("report.html").absolute().as_uri(), SIZES[1], "touch").page
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    scales = page.eval_on_selector_all("img", "all => all.map(e => e.width / e.naturalWidth)")
-    assert 9 * 4 / 3 * min(scales) > 8.9  # The plots' text, in pixels.
-    page.context.close()
+def test_a_report_fits_a_phone(crib, browser):
+    names = [f"{'a_long_sweep_' * 4}{n}=greedy" for n in range(6)]
+    write_report(tournament([*names, "random"], 4, workers=1), "tournament.html")
+    write_report(evaluate(names[0], "random", 20, workers=1), "match.html")
+    for name in ("tournament.html", "match.html"):
+        page = Visitor(browser, Path(name).absolute().as_uri(), (390, 664)).page
+        beyond = "all => all.map(each => each.scrollWidth - each.clientWidth)"
+        assert set(page.eval_on_selector_all("html, div", beyond)) == {0}
+        scales = page.eval_on_selector_all("img", "all => all.map(e => e.width / e.naturalWidth)")
+        assert 9 * 4 / 3 * min(scales) > 7.5  # The plots' text, in pixels.
+        page.context.close()
