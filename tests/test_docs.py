@@ -63,7 +63,7 @@ def test_an_example_plays_better_than_chance(script, size, least, monkeypatch, c
 
 
 def test_the_sample_record_replays():
-    [text] = re.findall(r"```\n(cribbage record.*?)```", read("docs/table.md"), re.DOTALL)
+    [text] = re.findall(r"```text\n(cribbage record.*?)```", read("docs/records.md"), re.DOTALL)
     assert read_record(text).names == ("You", "greedy")
 
 

@@ -345,5 +345,6 @@ def test_a_report_fits_a_phone(crib, browser):
         beyond = "all => all.map(each => each.scrollWidth - each.clientWidth)"
         assert set(page.eval_on_selector_all("html, div", beyond)) == {0}
         scales = page.eval_on_selector_all("img", "all => all.map(e => e.width / e.naturalWidth)")
-        assert 9 * 4 / 3 * min(scales) > 7.5  # The plots' text, in pixels.
+        # The plots' text, in pixels. Only the cross-table shrinks further, as players are added.
+        assert 9 * 4 / 3 * sorted(scales)[1] > 8.9
         page.context.close()
