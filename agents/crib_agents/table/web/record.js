@@ -4,6 +4,7 @@ import { ask, explaining } from "./api.js";
 import { button, find, findAll, html, note, put } from "./dom.js";
 import { counted } from "./figures.js";
 import { recall, remember } from "./settings.js";
+import { take } from "./stage.js";
 
 const MAX_SIZE = 1_000_000; // Bytes.
 const TYPING = 250; // Milliseconds between keys.
@@ -107,10 +108,15 @@ export async function openFile(input) {
 
 /** An altered game was never played, so it is reviewed but not kept. */
 export async function keepRecord() {
-  if (reading.altered) return go("review/pasted", { afresh: true });
+  if (reading.altered) return openReview("pasted");
   const upload = { record: box.value, side: sideChoice.value };
   const kept = await explaining("#record-error", () => ask("records", upload));
   if (!kept) return;
   remember("record", (box.value = ""));
-  go(`review/${kept.id}`, { afresh: true });
+  openReview(kept.id);
+}
+
+function openReview(name) {
+  take("review"); // The review under the sheet may have the same name, and an earlier text.
+  go(`review/${name}`, { afresh: true });
 }
