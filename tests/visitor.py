@@ -15,7 +15,7 @@ from crib_agents.table.server.startup import StartupApp
 LEGAL = '#hand [aria-disabled="false"]'
 SCREENSHOTS = os.environ.get("CRIB_SCREENSHOTS")  # A folder for a picture of each screen.
 THOROUGH = os.environ.get("CRIB_THOROUGH")
-SIZES = [(1280, 800), (390, 844), (740, 360)]
+SIZES = [(1280, 800), (360, 640), (667, 375), (390, 664)]
 _MISFITS = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const wide = all("html, dialog[open], #notes").filter((e) => e.scrollWidth > e.clientWidth);
@@ -23,8 +23,24 @@ _MISFITS = """() => {
         const { left, top, right, bottom } = each.getBoundingClientRect();
         return Math.min(left, top, innerWidth - right, innerHeight - bottom) < -1;
     });
-    return [...wide, ...outside].map((each) => each.cloneNode().outerHTML);
+    const tall = all("html:has(#panel)").filter((e) => e.scrollHeight > e.clientHeight);
+    const meet = (a, b) =>
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const boxes = all("main .card, #actions button").map((each) => each.getBoundingClientRect());
+    const covered = all(".dealer, .score, #calls p").filter((each) =>
+        boxes.some((box) => meet(box, each.getBoundingClientRect())));
+    const edge = document.querySelector("main")?.getBoundingClientRect().right;
+    const cut = all(".dealer").filter((each) => each.getBoundingClientRect().right > edge);
+    return [...wide, ...tall, ...outside, ...covered, ...cut]
+        .map((each) => each.cloneNode().outerHTML);
 }"""
+# The page tells a double tap by its times, so a visitor has a clock that no machine can upset.
+_CLOCK = """
+window.now = 0;
+window.gap = 1000;
+addEventListener("pointerdown", () => (now += gap), true);
+Object.defineProperty(Event.prototype, "timeStamp", { get: () => now });
+"""
 _FROM_FOCUS = "each => each.compareDocumentPosition(document.activeElement)"
 _FOLLOWING = 4
 # Behind a dialog all is inert, and it is checked when it is not.
@@ -67,6 +83,7 @@ class Visitor:
         # Firefox runs this in the blank first page too, which has no storage.
         store = f"localStorage.settings ??= '{json.dumps({'pace': 0} | settings)}'"
         page.add_init_script(f"if (location.host) {store}")
+        page.add_init_script(_CLOCK)
         page.goto(url)
 
     def press(self, selector, nth=0):
@@ -75,6 +92,17 @@ class Visitor:
             return target.tap() if self.by == "touch" else target.click()
         self.tab_to(target)
         self.page.keyboard.press("Space" if target.get_attribute("type") == "checkbox" else "Enter")
+
+    def double_tap(self, selector, nth=0):
+        """The second tap is quick, but comes after all that the first one did."""
+        (target := self.page.locator(selector).nth(nth)).scroll_into_view_if_needed()
+        box = target.bounding_box()
+        tap = self.page.touchscreen.tap if self.by == "touch" else self.page.mouse.click
+        for gap in (1000, 200):
+            self.page.evaluate(f"gap = {gap}")
+            tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+            self.state()
+        self.page.evaluate("gap = 1000")
 
     def tab_to(self, target):
         expect(target).to_be_visible()
@@ -85,7 +113,8 @@ class Visitor:
         raise AssertionError(f"The keyboard cannot reach {target}.")
 
     def swipe(self, across):
-        x, y = self.size[0] // 3, self.size[1] // 3
+        box = self.page.locator("#middle").bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         if self.by == "touch":
             session = self.page.context.new_cdp_session(self.page)
             for kind, steps in (("Start", [0]), ("Move", [0.5]), ("Move", [1]), ("End", [])):
@@ -106,6 +135,11 @@ class Visitor:
     def reach(self, state):
         self.page.wait_for_selector(f'[data-state="{state}"]')
 
+    def go(self, address, state=None):
+        self.page.evaluate("address => { location.hash = address }", address)
+        if state:
+            self.reach(state)
+
     def reads(self, selector, text):
         expect(self.page.locator(selector)).to_contain_text(text)
 
@@ -124,19 +158,25 @@ class Visitor:
         if screen in self.seen:
             return
         self.seen.add(screen)
-        if SCREENSHOTS:
-            self.page.screenshot(path=Path(SCREENSHOTS, f"{self.size[0]}-{screen}.png"))
-        assert self.page.evaluate(_MISFITS) == [], screen
+        self.picture(screen)
+        assert self.misfits() == [], screen
         # The checker is slow, and each size has the same elements.
         if THOROUGH or self.size == SIZES[1]:
             self._check_accessibility(screen)
+
+    def picture(self, screen):
+        if SCREENSHOTS:
+            self.page.screenshot(path=Path(SCREENSHOTS, f"{self.size[0]}-{screen}.png"))
+
+    def misfits(self):
+        return self.page.evaluate(_MISFITS)
 
     def _check_accessibility(self, screen):
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(AXE.read_text(encoding="utf-8") + ";0")
         found = self.page.evaluate(_VIOLATIONS)
         serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == [], screen
+        assert not serious, (screen, [(v["id"], v["nodes"][0]["html"]) for v in serious])
 
     def open(self, button, sheet):
         self.press(button)

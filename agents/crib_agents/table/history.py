@@ -2,79 +2,23 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from crib_agents.coach.grades import Marks
+from crib_agents.players.shipped import coach
 from crib_agents.support.database import Database
 from crib_agents.table.game import PERSON, Saved, TableGame
+from crib_agents.table.salvage import salvage
+from crib_agents.table.schema import MIGRATIONS
 from crib_env.engine.rows import ROLES, SOURCES
 from crib_env.errors import InputError
 from crib_env.game import totals_of
+from crib_env.written.game import WrittenGame
 
-_VERSION_1 = """
-CREATE TABLE games (
-    id INTEGER PRIMARY KEY, opponent TEXT NOT NULL, step INTEGER NOT NULL, saved TEXT NOT NULL,
-    counts TEXT
-)
-"""
-# Version 1 told no player the scoring, and gave a single game one that meant nothing.
-# Its `champion` was champion-v2.
-_VERSION_2 = [
-    """
-    UPDATE games SET saved = json_set(saved, '$.scoring_told', json('false'))
-    WHERE json_valid(saved)
-    """,
-    """
-    UPDATE games SET saved = json_set(saved, '$.setup.scoring', NULL)
-    WHERE json_valid(saved) AND json_extract(saved, '$.setup.match_to') = 0
-    AND json_extract(saved, '$.setup.scoring') = 'casual'
-    """,
-    """
-    UPDATE games SET opponent = 'champion-v2', saved = json_set(saved, '$.champion', 'champion-v2')
-    WHERE opponent = 'champion' AND json_valid(saved)
-    """,
-]
-# `summary` and `marks` follow from `saved`, and are worked out when they are first needed.
-# `taken_up` orders the games by when each was last begun or resumed.
-_VERSION_3 = [
-    "ALTER TABLE games RENAME COLUMN counts TO summary",
-    "ALTER TABLE games ADD COLUMN marks TEXT",
-    "ALTER TABLE games ADD COLUMN begun TEXT",
-    "ALTER TABLE games ADD COLUMN taken_up INTEGER",
-    "ALTER TABLE games ADD COLUMN damaged INTEGER NOT NULL DEFAULT 0",
-    "UPDATE games SET summary = NULL, taken_up = id",
-    # A later game of a match belongs to the last one before it that began at no match points.
-    """
-    UPDATE games SET saved = json_set(saved, '$.match', (
-        SELECT max(id) FROM games AS first
-        WHERE first.id < games.id AND first.opponent = games.opponent AND json_valid(first.saved)
-        AND json_extract(first.saved, '$.setup') = json_extract(games.saved, '$.setup')
-        AND json_extract(first.saved, '$.match_points') = '[0,0]'
-    ))
-    WHERE json_valid(saved) AND json_extract(saved, '$.setup.match_to') > 0
-    AND json_extract(saved, '$.match_points') != '[0,0]'
-    """,
-    "CREATE TABLE hints (game INTEGER NOT NULL, move INTEGER NOT NULL, PRIMARY KEY (game, move))",
-    """
-    CREATE TABLE puzzles (
-        id INTEGER PRIMARY KEY, game INTEGER NOT NULL, move INTEGER NOT NULL, cost REAL NOT NULL,
-        misses INTEGER NOT NULL DEFAULT 0, solved INTEGER NOT NULL DEFAULT 0, UNIQUE (game, move)
-    )
-    """,
-]
-# A game holds the scoring that its players were told, in place of whether they were.
-_VERSION_4 = [
-    """
-    UPDATE games SET saved = json_set(json_remove(saved, '$.scoring_told'), '$.scoring', iif(
-        json_type(saved, '$.scoring_told') = 'false', NULL, json_extract(saved, '$.setup.scoring')
-    ))
-    WHERE json_valid(saved)
-    """
-]
-_MIGRATIONS = [[_VERSION_1], _VERSION_2, _VERSION_3, _VERSION_4]
 _TIME = "'%Y-%m-%dT%H:%M:%SZ'"
+_CHOSEN = "CASE WHEN json_valid(saved) THEN json_extract(saved, '$.setup.opponent') END"
 _NEXT = "(SELECT ifnull(max(taken_up), 0) + 1 FROM games)"
 
 
@@ -108,17 +52,48 @@ class Summary(BaseModel):
         return self.over and self.scores[0] > self.scores[1]
 
 
+class Pasted(BaseModel):
+    """A game that was played elsewhere: its record, and what a list of games says of it."""
+
+    text: str
+    seat: Annotated[int, Field(ge=0, le=1)]  # The person's.
+    opponent: str
+    date: str  # As it was written.
+    summary: Summary
+
+    @classmethod
+    def of(cls, text: str, game: WrittenGame, seat: int) -> "Pasted":
+        over = game.winner is not None
+        summary = Summary(
+            scores=(game.scores[seat], game.scores[1 - seat]),
+            over=over,
+            skunks=game.terms.rules.skunks(min(game.scores)) if over else 0,
+            match_points=(0, 0),
+            points={role: dict.fromkeys(SOURCES, (0, 0)) for role in ROLES},
+        )
+        opponent = game.names[1 - seat]
+        return cls(text=text, seat=seat, opponent=opponent, date=game.date, summary=summary)
+
+
 class Entry(NamedTuple):
     number: int
     begun: str | None  # In UTC. Versions 1 and 2 did not note it.
-    saved: Saved
+    saved: Saved | Pasted
     summary: Summary
-    marks: Marks | None  # Once the game has been graded.
+    marks: Marks | None  # Of the moves made without a hint, once today's coach has graded them.
     hints: int
 
     @property
     def first_of_match(self) -> int:
-        return self.saved.match or self.number
+        return self.number if isinstance(self.saved, Pasted) else self.saved.match or self.number
+
+    @property
+    def elsewhere(self) -> bool:
+        return isinstance(self.saved, Pasted)
+
+    @property
+    def is_ungraded(self) -> bool:
+        return (self.summary.over or self.elsewhere) and not self.marks
 
 
 class Damaged(InputError):
@@ -135,7 +110,14 @@ class History(Database):
     oldest_sqlite = 3, 35  # For RETURNING.
 
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "table.sqlite", _MIGRATIONS)
+        self.repair = salvage(path := folder / "table.sqlite")  # What the person is to be told.
+        super().__init__(path, MIGRATIONS)
+
+    def damaged(self, reason: str) -> InputError:
+        return InputError(
+            f"Cannot use {self.path}: {reason}. It is damaged. Start crib play again, which sets "
+            "it aside and keeps all that can be read."
+        )
 
     def add(self, saved: Saved) -> int:
         query = f"""
@@ -144,30 +126,62 @@ class History(Database):
         """
         return int(self.run(query, saved.opponent, saved.model_dump_json())[0][0])
 
+    def keep_pasted(self, pasted: Pasted, in_place_of: int | None = None) -> int:
+        query = f"""
+        INSERT INTO games (id, opponent, step, saved, begun, elsewhere)
+        VALUES (?, '', 0, ?, strftime({_TIME}, 'now'), 1)
+        ON CONFLICT DO UPDATE SET saved = excluded.saved, marks = NULL, coach = NULL RETURNING id
+        """
+        return int(self.run(query, in_place_of, pasted.model_dump_json())[0][0])
+
+    def pasted(self, number: int) -> Pasted | None:
+        """Return a game if it was played elsewhere."""
+        query = "SELECT CAST(saved AS BLOB) FROM games WHERE id = ? AND elsewhere"
+        try:
+            return next((Pasted.model_validate_json(t) for (t,) in self.run(query, number)), None)
+        except ValidationError:
+            raise self.mark_damaged(number) from None
+
+    def remove_pasted(self, number: int) -> None:
+        if not self.pasted(number):
+            raise InputError("Only a game that was played elsewhere can be removed.")
+        self.run("DELETE FROM puzzles WHERE game = ?", number)
+        self.run("DELETE FROM games WHERE id = ?", number)
+
     def take_up(self, number: int) -> None:
         self.run(f"UPDATE games SET taken_up = {_NEXT} WHERE id = ?", number)
 
     def latest(self, opponent: str | None = None) -> int | None:
         """Return the game last taken up; or the last against this key, or begun under it."""
-        named = "CASE WHEN json_valid(saved) THEN json_extract(saved, '$.setup.opponent') END"
-        query = f"SELECT id FROM games WHERE NOT damaged AND (? IN (opponent, {named}) OR ?)"
-        rows = self.run(f"{query} ORDER BY taken_up DESC LIMIT 1", opponent, opponent is None)
+        query = f"""
+        SELECT id FROM games WHERE NOT (damaged OR elsewhere) AND (? IN (opponent, {_CHOSEN}) OR ?)
+        ORDER BY taken_up DESC LIMIT 1
+        """
+        rows = self.run(query, opponent, opponent is None)
         return int(rows[0][0]) if rows else None
+
+    def last_opponent(self) -> str | None:
+        """Return the key that was chosen for the game last taken up."""
+        rows = self.run(f"SELECT {_CHOSEN} FROM games WHERE id = ?", self.latest())
+        return rows[0][0] if rows else None
 
     def step(self, number: int) -> int:
         return int(self.run("SELECT step FROM games WHERE id = ?", number)[0][0])
 
     def load(self, number: int) -> TableGame:
         """Replay a game. One that cannot be replayed is marked as damaged, and left as it is."""
-        query = "SELECT CAST(saved AS BLOB), step FROM games WHERE id = ?"
+        query = "SELECT CAST(saved AS BLOB), step FROM games WHERE id = ? AND NOT elsewhere"
         if not (rows := self.run(query, number)):
-            raise InputError(f"There is no game {number}.")
+            raise InputError(f"There is no game {number} at this table.")
         with suppress(ValidationError, InputError):
             table_game = TableGame(number, Saved.model_validate_json(rows[0][0]))
             if table_game.step == rows[0][1]:
                 return table_game
+        raise self.mark_damaged(number)
+
+    def mark_damaged(self, number: int) -> Damaged:
         self.run("UPDATE games SET damaged = 1 WHERE id = ?", number)
-        raise Damaged(number)
+        return Damaged(number)
 
     def save(self, table_game: TableGame, since: int) -> None:
         """Save a game if the stored one is still at the step `since`: others may share it."""
@@ -177,32 +191,42 @@ class History(Database):
             raise Stale
 
     def note_hint(self, table_game: TableGame) -> None:
-        self.run("INSERT OR IGNORE INTO hints VALUES (?, ?)", table_game.number, table_game.step)
+        place = table_game.step + table_game.bot_waits
+        self.run("INSERT OR IGNORE INTO hints VALUES (?, ?)", table_game.number, place)
 
-    def hinted(self, number: int) -> set[int]:
+    def hinted(self, number: int) -> tuple[int, ...]:
         """Return the places of the moves that were made after a hint."""
-        return {move for (move,) in self.run("SELECT move FROM hints WHERE game = ?", number)}
+        return tuple(move for (move,) in self.run("SELECT move FROM hints WHERE game = ?", number))
 
     def set_aside(self) -> list[int]:
         return [number for (number,) in self.run("SELECT id FROM games WHERE damaged ORDER BY id")]
+
+    def graded_by_others(self) -> int:
+        """Count the games whose grades are another coach's. Those grades are never shown."""
+        query = "SELECT count(*) FROM games WHERE NOT damaged AND coach != ?"
+        return int(self.run(query, coach().name)[0][0])
 
     def entries(self) -> list[Entry]:
         """Return every sound game, oldest first."""
         query = f"""
         SELECT id, strftime({_TIME}, begun), CAST(saved AS BLOB), CAST(summary AS BLOB),
-        CAST(marks AS BLOB), (SELECT count(*) FROM hints WHERE game = id)
+        iif(coach = ?, CAST(marks AS BLOB), NULL), (SELECT count(*) FROM hints WHERE game = id)
         FROM games WHERE NOT damaged ORDER BY id
         """
         entries = []
-        for number, begun, saved, summary, marks, hints in self.run(query):
+        for number, begun, saved, summary, marks, hints in self.run(query, coach().name):
             with suppress(Damaged):
                 game = self._read(number, saved, summary)
                 entries.append(Entry(number, begun, *game, _marks_in(marks), hints))
         return entries
 
-    def _read(self, number: int, saved: bytes, summary: bytes | None) -> tuple[Saved, Summary]:
+    def _read(
+        self, number: int, saved: bytes, summary: bytes | None
+    ) -> tuple[Saved | Pasted, Summary]:
         with suppress(ValidationError):
             return Saved.model_validate_json(saved), Summary.model_validate_json(summary or "")
+        if pasted := self.pasted(number):
+            return pasted, pasted.summary
         made = Summary.of(table_game := self.load(number))
         query = "UPDATE games SET summary = ? WHERE id = ? AND step = ?"
         self.run(query, made.model_dump_json(), number, table_game.step)

@@ -10,8 +10,6 @@ from crib_agents.table.history import Damaged, History, Stale
 from crib_agents.table.opponents import Opponents
 from crib_env.errors import InputError
 
-AWAY = "To finish your game against {}, start crib play as you did when you began it."
-
 
 class Session:
     """Holds the game in hand: at first the newest, or the newest against the opponent `only`."""
@@ -20,7 +18,8 @@ class Session:
         self.opponents, self.history = opponents, history
         self._only, self._number = only, history.latest(only)
         self._kept: TableGame | None = None
-        self.notices = list[str]()  # For the person, who has not been told them yet.
+        # For the person, who has not been told them yet.
+        self.notices = [history.repair] if history.repair else []
         self.bot_thread: ThreadPoolExecutor | None = None  # By default, the caller's.
 
     def current(self) -> TableGame | None:
@@ -39,12 +38,6 @@ class Session:
             raise Stale
         return table_game
 
-    def finished(self, number: int) -> TableGame:
-        table_game = self._load(number)
-        if not table_game.over:
-            raise InputError("That has to wait until the game is over.")
-        return table_game
-
     def new_game(self, setup: Setup) -> TableGame:
         self.opponents.reload(setup.opponent)
         name = self.opponents.player(setup.opponent).name
@@ -53,23 +46,24 @@ class Session:
     def begin(self, saved: Saved) -> TableGame:
         if (version := versioned(saved.opponent)) != saved.opponent:
             name = self.opponents.player(version).name
-            saved = saved.model_copy(update={"champion": version, "opponent_name": name})
+            saved = saved.model_copy(update={"version": version, "opponent_name": name})
         saved = saved.model_copy(update={"content": self.opponents.content(saved.opponent)})
         self._number = self.history.add(saved)
         self._kept = TableGame(self._number, saved)
-        return self.resume(self._kept)
+        return self._kept
 
     def resume(self, table_game: TableGame) -> TableGame:
         """Let the opponent move, if the game was left on its turn."""
-        with self._saving(table_game):
-            self._let_bot_move(table_game)
+        if not table_game.bot_waits:
+            with self._saving(table_game):
+                self._let_bot_move(table_game)
         return table_game
 
     def take_up(self, number: int) -> TableGame:
         """Make a stored game the one in hand."""
         table_game, entries = self._load(number), self.history.entries()
-        if not self.opponents.has(table_game.saved.opponent):
-            raise InputError(AWAY.format(table_game.saved.shown_name))
+        if absence := self.absence(table_game):
+            raise InputError(absence)
         first = table_game.saved.match or number
         later = (each for each in entries if each.first_of_match == first and each.number > number)
         if any(later):
@@ -78,10 +72,34 @@ class Session:
         self._number, self._kept = number, table_game
         return self.resume(table_game)
 
+    def absence(self, table_game: TableGame) -> str | None:
+        """Say why a game or its match cannot go on, if its opponent is not here."""
+        if self.opponents.has(table_game.saved.opponent):
+            return None
+        return (
+            f"Your {'match' if table_game.setup.match_to else 'game'} against "
+            f"{table_game.nickname} is saved, but that player is not at this table: its files have "
+            "moved, or crib play was started without it or in another folder. To go on, start "
+            "crib play as you did before."
+        )
+
+    def next_game(self, table_game: TableGame) -> TableGame:
+        if not table_game.can_be_left:
+            raise InputError("That has to wait until the game is over.")
+        return self.begin(table_game.following())
+
+    def swap_seats(self, table_game: TableGame) -> TableGame:
+        if not table_game.over:
+            raise InputError("That has to wait until the game is over.")
+        return self.begin(table_game.from_other_seat())
+
     def move(self, table_game: TableGame, move: str) -> None:
-        if table_game.game.turn == BOT and not table_game.over:
+        if table_game.bot_waits:
+            table_game.view.action(move)  # A move that is refused must change nothing.
+        elif table_game.game.turn == BOT and not table_game.over:
             raise InputError("It is the opponent's turn.")
         with self._saving(table_game):
+            self._let_bot_move(table_game)
             table_game.move(move)
             self._let_bot_move(table_game)
 
@@ -89,9 +107,9 @@ class Session:
         return self._kept is not None and self._kept.step == self.history.step(number)
 
     def _load(self, number: int) -> TableGame:
-        """Load a game. One begun against the newest champion is also found under its version."""
+        """Load a game. One begun against `champion` is also found under that one's version."""
         table_game = self.history.load(number)
-        if table_game.saved.champion == self.opponents.first:
+        if table_game.saved.version == self.opponents.first:
             setup = table_game.setup.model_copy(update={"opponent": self.opponents.first})
             table_game.setup = table_game.saved.setup = setup
         return table_game

@@ -9,9 +9,9 @@ from crib_agents.support.files import write_whole
 from crib_agents.table.game import PERSON, Setup, TableGame
 from crib_agents.table.history import Stale
 from crib_agents.table.practice import Practice
+from crib_agents.table.records import Records
 from crib_agents.table.session import BotFailed, Session
 from crib_env.errors import IllegalMove, InputError
-from crib_env.record_text import write_record
 from crib_env.render.text import render_text
 
 _HELP = (
@@ -20,6 +20,10 @@ _HELP = (
     'and "quit" leaves.'
 )
 _QUIT, _HINT = ("quit", "exit"), ("hint", "h", "?", "details")
+
+
+class _NextGame(Exception):
+    """The person leaves a game with the seats swapped."""
 
 
 class Terminal:
@@ -34,8 +38,12 @@ class Terminal:
             table_game: TableGame | None = self._sit_down(setup)
             print_wrapped(_HELP)
             while table_game:
-                self._play(table_game)
-                table_game = self._after(table_game)
+                try:
+                    self._play(table_game)
+                except _NextGame:
+                    table_game = self._session.next_game(table_game)
+                else:
+                    table_game = self._after(table_game)
         except (EOFError, KeyboardInterrupt):
             print("\nSaved. The same command goes on from here.")
 
@@ -50,10 +58,12 @@ class Terminal:
             print(f"Your {left} is on other terms. You can resume it from History, in a browser.")
             return session.new_game(setup)
         print(f"Going on with your {left}.")
-        return session.begin(last.following()) if last.over else session.resume(last)
+        return session.next_game(last) if last.over else session.resume(last)
 
     def _play(self, table_game: TableGame) -> None:
         print(f"\nThe hash of this game's seed: {table_game.record().seal}")
+        if table_game.saved.again:
+            print('These are the same cards from the other seat. "next" leaves them.')
         deals = [at for at, event in enumerate(table_game.events) if event["kind"] == "deal"]
         told = deals[-1] if len(deals) > 1 else 0
         while True:
@@ -61,7 +71,7 @@ class Terminal:
                 print(_announce(event, table_game.saved.shown_name))
             if table_game.over:
                 return
-            told, view = len(table_game.events), table_game.game.view(PERSON)
+            told, view = len(table_game.events), table_game.view
             print(f"\n{render_text(view)}")
             self._take_turn(table_game)
             if self._grades and view.phase == "discard":
@@ -69,7 +79,7 @@ class Terminal:
             print()
 
     def _take_turn(self, table_game: TableGame) -> None:
-        game, view = table_game.game, table_game.game.view(PERSON)
+        game, view = table_game.game, table_game.view
         prompt = {
             "discard": "Discard two",
             "peg": f"Play one of {' '.join(view.legal)}",
@@ -82,6 +92,8 @@ class Terminal:
                     self._hint(table_game, details=typed.lower() == "details")
                 elif typed.lower() == "grade":
                     _print_grade(table_game)
+                elif typed.lower() == "next" and table_game.can_be_left:
+                    raise _NextGame
                 elif typed.lower() in ("", "help"):
                     print_wrapped(_HELP)
                 else:
@@ -94,7 +106,7 @@ class Terminal:
     def _hint(self, table_game: TableGame, details: bool) -> None:
         if table_game.game.phase == "show":
             raise IllegalMove("There are no hints in the count.")
-        found = hint(table_game.game.view(PERSON))
+        found = hint(table_game.view)
         self._session.history.note_hint(table_game)
         print_wrapped(hint_line(found))
         if details:
@@ -103,9 +115,9 @@ class Terminal:
     def _after(self, table_game: TableGame) -> TableGame | None:
         record, session = table_game.record(), self._session
         path = session.history.path.parent / "records" / f"game-{table_game.number}.txt"
-        write_whole(path, write_record(record))
+        write_whole(path, Records(session.history).text(table_game.number))
         print(f"\nThe seed was {record.seed}, with the salt {record.salt}. The record: {path}")
-        result = Practice(session.history).grade(table_game)
+        result = Practice(session.history).grade(table_game.number)
         print_wrapped(accuracy_line(result, 0))
         if goal := table_game.setup.match_to:
             mine, theirs = table_game.match_points()
@@ -116,9 +128,9 @@ class Terminal:
             typed = _ask("[n]ext game, [r]eview, [o]ther seat with the same cards, or [q]uit")
             match typed.lower()[:1]:
                 case "n":
-                    return session.begin(table_game.following())
+                    return session.next_game(table_game)
                 case "o":
-                    return session.begin(table_game.from_other_seat())
+                    return session.swap_seats(table_game)
                 case "r":
                     print_wrapped(*review_lines(result))
                 case "q":

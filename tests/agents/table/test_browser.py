@@ -1,6 +1,5 @@
 """The page in a browser, against a real server."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -10,52 +9,32 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import browsers
-from crib_agents import tournament, write_report
+from crib_agents import evaluate, tournament, write_report
 from crib_agents.coach.analysis import hint
 from crib_agents.coach.to_json import hint_json
 from crib_agents.table.history import History
 from crib_agents.table.home import home
+from crib_agents.table.records import Records
 from crib_env import score_hand
 from helpers import CRIB, DATA
 from stored_games import store_game
-from visitor import LEGAL, SIZES, THOROUGH, Visitor, served_table
+from visitor import SIZES, THOROUGH, Visitor
 
 HANDS = ["mouse", "touch", "keyboard"]
-WAYS = (product if THOROUGH else zip)(SIZES, HANDS)
-every_way = pytest.mark.parametrize(("size", "by"), list(WAYS), ids=str)
+MOUSE, FINGER, KEYBOARD = zip(SIZES, HANDS, strict=False)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        if not ((found := browsers.launch(playwright)) and browsers.AXE.exists()):
-            missing = "`npm ci`, for axe-core" if found else "a Chromium that starts"
-            refuse = pytest.fail if os.environ.get("CRIB_NEED_BROWSER") else pytest.skip
-            refuse(f"They need {missing}.")
-        yield found
-
-
-@pytest.fixture
-def visit(crib, browser):
-    """Opens the page of a table that is served from this process."""
-    visitors = []
-    with served_table() as open_table:
-
-        def open_page(*way, **settings):
-            visitors.append(Visitor(browser, open_table(), *way, **settings))
-            return visitors[-1]
-
-        yield open_page
-        for context in browser.contexts:
-            context.close()
-    assert [error for each in visitors for error in each.errors if "400" not in str(error)] == []
+def ways(*usual):
+    """Each test takes a few sizes and ways to press, since all of them would take minutes."""
+    chosen = list(product(SIZES, HANDS)) if THOROUGH else usual
+    return pytest.mark.parametrize(("size", "by"), chosen, ids=str)
 
 
 def check_hint(person):
-    view = History(home()).load(1).game.view(0)
+    view = History(home()).load(1).view
     best = hint_json(hint(view))["best"]
     person.press("#hint")
     person.reads("#coach h2", "Throw" if view.phase == "discard" else "Play")
@@ -86,7 +65,7 @@ def check_count(person):
     return len(items) > 1
 
 
-@every_way
+@ways(MOUSE, FINGER)
 def test_a_game_explains_its_points_its_hints_and_its_result(visit, size, by):
     store_game(seed=3, moves=0, opponent="novice", target=45, muggins=True, match_to=7)
     person, hinted = visit(size, by), set()
@@ -133,11 +112,11 @@ def test_a_game_explains_its_points_its_hints_and_its_result(visit, size, by):
     person.look("result")
     person.press("#next")
     person.reach("discard")
-    person.reads("#match", "Match to 7: {}–{}".format(*table_game.match_points()))
+    person.reads("#match", "Match to 7: you {}, Nell {}".format(*table_game.match_points()))
     expect(page.locator("#tip")).to_be_hidden()
 
 
-@every_way
+@ways(FINGER, KEYBOARD)
 def test_a_review_steps_through_the_game_as_it_was(visit, size, by):
     record = store_game(seed=5, opponent="expert", hints=[1, 2]).record()
     turns = [turn for turn in record.turns() if turn.seat == 0]
@@ -146,7 +125,7 @@ def test_a_review_steps_through_the_game_as_it_was(visit, size, by):
     page = person.page
     person.press("#review")
     person.reach("review")
-    person.reads("#summary", "Every deal follows from the seed")
+    person.reads("#summary", "the cards that were dealt follow from the seed")
     start = int(re.search(r"from (\d+)% to 0%", page.inner_text("#summary"))[1])
     parts = [int(text.replace("−", "-")) for text in page.locator(".split dd").all_inner_texts()]
     assert start + sum(parts) == 0
@@ -181,7 +160,7 @@ def test_a_review_steps_through_the_game_as_it_was(visit, size, by):
     person.reach("over")
 
 
-@every_way
+@ways(FINGER)
 def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     store_game(seed=5, target=61)
     person = visit(size, by)
@@ -190,8 +169,8 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     person.open("#open-practice", "#practice")
     person.reads("#puzzle-count", "to solve, and 0 solved")
     person.look("practice")
-    person.press("[data-kind=mistakes]")
-    person.reads("#coach", "from one of your games")
+    person.press("[data-go='puzzle/mistakes']")
+    person.reads("#coach", "from your game against Pip, on")
     person.look("puzzle")
     [(move,)] = History(home()).run("SELECT move FROM puzzles ORDER BY cost DESC LIMIT 1")
     best = hint(History(home()).load(1).record().game(move).view(0)).moves[0].cards
@@ -203,7 +182,7 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     person.reads("#coach", "and 1 solved")
     for kind in ("discard", "play", "endgame"):
         person.press("#open-practice")
-        person.press(f"[data-kind={kind}]")
+        person.press(f"[data-go='puzzle/{kind}']")
         person.reads("#coach h2", "Which")
         person.take_turn()
         person.reach("answered")
@@ -217,7 +196,7 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     page.fill("[name=hand]", "5 5")
     person.press("#analyse")
     person.reads("#position-error", "six cards")
-    page.select_option("[name=phase]", "peg")
+    page.select_option("#position [name=phase]", "peg")
     typed = {"hand": "A 4 4 5", "starter": "8", "discards": "7 9", "played": "6 A 7 4 6"}
     for name, text in (typed | {"mine": 114, "theirs": 105}).items():
         page.fill(f"#position [name={name}]", str(text))
@@ -232,7 +211,7 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     person.reach("over")
 
 
-@every_way
+@ways(MOUSE, FINGER)
 def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, by):
     shutil.copytree(DATA / "run-v1", "runs/<b>my run")
     shutil.copytree(DATA / "home-v1", home())
@@ -246,6 +225,7 @@ def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, 
     person.look("lobby")
     person.press("#deal")
     person.reach("discard")
+    person.press("#dismiss")  # On a phone, the footer gives way to a tip.
     person.open("#open-seal", "#seal")
     person.look("seal")
     person.press("#seal [data-close]")
@@ -255,7 +235,7 @@ def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, 
     person.look("history")
     with page.expect_download() as saved:
         person.press("#games a", -1)
-    record = (DATA / "record-v1.txt").read_text().replace("record: 1", "record: 2")
+    record = Records(History(home())).text(1)
     assert browsers.FIREFOX or saved.value.path().read_text() == record  # Firefox gives no file.
     person.press("#show-progress")
     expect(page.locator("#progress circle")).to_have_count(2 * 2 * 2)
@@ -267,12 +247,6 @@ def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, 
     person.press("#open-history")
     person.press("#games .open")
     person.reads("#message", "Reg, ")
-    person.open("#open-history", "#history")
-    Path("odd.txt").write_text(re.sub(r"seed: \d", "seed: 11", record))
-    page.set_input_files("#upload", "odd.txt")
-    expect(page.locator("#unfair")).to_be_in_viewport()
-    person.reads("#unfair", "seed")
-    person.look("unfair")
     person.press("nav a")
     person.reads("main", "one short of the target")
     person.look("rules")
@@ -285,7 +259,7 @@ def test_a_first_game_by_shortcut_keys_with_animation(visit):
     for key in ("ArrowUp", "Tab", "ArrowDown", "Tab", "Tab", "Space", "Enter"):
         keys.press(key)
     person.reach("discard")
-    person.reads("#seat-1 .name", "Vera")
+    person.reads("#seat-1 .name", "Pip")
     keys.press("h")
     person.reads("#coach h2", "Throw")
     moves = {"discard": ["Space", "6", "Enter"], "show": ["4", "Enter"]}
@@ -322,30 +296,6 @@ def test_the_form_gives_a_scoring_to_a_match_alone(visit):
         person.open("#open-lobby", "#lobby")
 
 
-def test_a_double_click_plays_one_card(visit):
-    store_game(seed=3, moves=1)
-    person = visit()
-    person.reach("peg")
-    person.page.locator(LEGAL).nth(1).dblclick(delay=200)
-    person.state()
-    assert person.page.locator("#hand .card").count() == 3
-
-
-@pytest.mark.parametrize("size", SIZES, ids=str)
-def test_a_double_tap_on_review_opens_the_review(visit, size):
-    store_game(seed=3, target=15)
-    person = visit(size, "touch")
-    person.reach("over")
-    box = person.page.locator("#review").bounding_box()
-    person.page.evaluate("window.setTimeout = () => {}; 0")  # So a slow machine taps in time.
-    tap = person.page.touchscreen.tap if person.by == "touch" else person.page.mouse.click
-    for _ in range(2):
-        tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        person.reach("review")
-    person.reads("#step-name", "Summary")
-    assert History(home()).latest() == 1
-
-
 def test_the_page_says_what_it_waits_for_and_outlives_its_server(crib, browser):
     store_game(seed=3, moves=2)
     Path("slow.py").write_text(
@@ -369,7 +319,7 @@ def test_the_page_says_what_it_waits_for_and_outlives_its_server(crib, browser):
         server, url = start("0")
         person = Visitor(browser, url, SIZES[1])
         stack.callback(person.page.context.close)
-        person.reads("#message", "Loading the players")
+        person.reads("#message", "Setting the table")
         person.look("waiting")
         Path("go").touch()
         person.page.set_default_timeout(200_000)  # The kernels may have to be compiled.
@@ -386,11 +336,15 @@ def test_the_page_says_what_it_waits_for_and_outlives_its_server(crib, browser):
         assert server.wait() == 0
 
 
-def test_a_report_can_be_read_on_a_phone(crib, browser):
-    names = [f"{'a-long-sweep/' * 3}seed-{n}=greedy" for n in range(2)]
-    write_report(tournament([*names, "random"], 20, workers=1), "report.html")
-    page = Visitor(browser, Path("report.html").absolute().as_uri(), SIZES[1], "touch").page
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    scales = page.eval_on_selector_all("img", "all => all.map(e => e.width / e.naturalWidth)")
-    assert 9 * 4 / 3 * min(scales) > 8.9  # The plots' text, in pixels.
-    page.context.close()
+def test_a_report_fits_a_phone(crib, browser):
+    names = [f"{'a_long_sweep_' * 4}{n}=greedy" for n in range(6)]
+    write_report(tournament([*names, "random"], 4, workers=1), "tournament.html")
+    write_report(evaluate(names[0], "random", 20, workers=1), "match.html")
+    for name in ("tournament.html", "match.html"):
+        page = Visitor(browser, Path(name).absolute().as_uri(), (390, 664)).page
+        beyond = "all => all.map(each => each.scrollWidth - each.clientWidth)"
+        assert set(page.eval_on_selector_all("html, div", beyond)) == {0}
+        scales = page.eval_on_selector_all("img", "all => all.map(e => e.width / e.naturalWidth)")
+        # The plots' text, in pixels. Only the cross-table shrinks further, as players are added.
+        assert 9 * 4 / 3 * sorted(scales)[1] > 8.9
+        page.context.close()

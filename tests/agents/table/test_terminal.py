@@ -15,13 +15,13 @@ def type_in(crib, monkeypatch, tmp_path):
 
         def answer(prompt):
             history = History(tmp_path / "home")
-            game = history.load(history.latest()).game
+            game = history.load(history.latest()).view
             waiting = endings if game.phase == "over" else script
             if waiting:
                 return waiting.pop(0)
             if game.phase == "over" or next(budget, None) is None:
                 raise leave
-            cards = game.view(0).legal[: 1 + (game.phase == "discard")]
+            cards = game.legal[: 1 + (game.phase == "discard")]
             return ", ".join(cards).lower().replace("t", "10") or "29"
 
         monkeypatch.setattr("builtins.input", answer)
@@ -44,7 +44,7 @@ def test_a_whole_game_with_typos_hints_and_a_review(type_in, crib, tmp_path):
         "You: accuracy",
         "Hints used: 1.",
         "29 is too many",
-        "Every deal follows",
+        "follow from the seed",
     ):
         assert words in out
     assert crib("review", tmp_path / "home/records/game-1.txt", "--json").json["fair"]

@@ -6,21 +6,21 @@ from threading import Lock
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.responses import JSONResponse
 
 from crib_agents.coach.analysis import hint, verdict
 from crib_agents.coach.commentary import Json
 from crib_agents.coach.to_json import hint_json, verdict_json
-from crib_agents.table.game import PERSON, Setup
+from crib_agents.table.game import Setup
 from crib_agents.table.history import Stale
 from crib_agents.table.opponents import introduce
 from crib_agents.table.server.guards import Guards
+from crib_agents.table.server.record_routes import record_router
 from crib_agents.table.server.requests import Move, NewGame, Number
 from crib_agents.table.server.startup import page_files
 from crib_agents.table.server.study_routes import study_router
-from crib_agents.table.session import AWAY, BotFailed, Session
+from crib_agents.table.session import BotFailed, Session
 from crib_env.errors import InputError
-from crib_env.record_text import write_record
 
 
 def make_app(
@@ -40,16 +40,12 @@ def make_app(
     def table() -> Json:
         with lock:
             names, table_game, notice = session.opponents.names(), session.current(), None
-            if table_game and not session.opponents.has(table_game.saved.opponent):
-                notice = None if table_game.over else AWAY.format(table_game.saved.shown_name)
-            elif table_game:
+            if table_game and not (notice := session.absence(table_game)):
                 try:
                     session.resume(table_game)
                 except InputError as error:
                     notice = _told(error)
-            playable = (
-                table_game and session.opponents.has(table_game.saved.opponent) and not notice
-            )
+            is_done = table_game and table_game.over and not table_game.match_goes_on
             news, session.notices = session.notices, []
             return {
                 "news": news,
@@ -57,8 +53,8 @@ def make_app(
                 "offered": offered.model_dump(),
                 "insist": bool(table_game and (table_game.number, table_game.step) == unasked),
                 "latest": table_game.number if table_game else 0,
-                "game": table_game.for_person() if table_game and playable else None,
-                "notice": notice,
+                "game": table_game.for_person() if table_game and not notice else None,
+                "notice": None if is_done else notice,
             }
 
     @app.post("/api/games")
@@ -77,19 +73,17 @@ def make_app(
     @app.post("/api/games/{number}/next")
     def next_game(number: Number) -> Json:
         with lock:
-            session.expect(number)
-            return session.begin(session.finished(number).following()).for_person()
+            return session.next_game(session.expect(number)).for_person()
 
     @app.post("/api/games/{number}/again")
     def other_seat(number: Number) -> Json:
         with lock:
-            session.expect(number)
-            return session.begin(session.finished(number).from_other_seat()).for_person()
+            return session.swap_seats(session.expect(number)).for_person()
 
     @app.get("/api/games/{number}/hint")
     def options(number: Number, step: int | None = None) -> Json:
         with lock:
-            found = hint((table_game := session.expect(number, step)).game.view(PERSON))
+            found = hint((table_game := session.expect(number, step)).view)
             session.history.note_hint(table_game)
             return hint_json(found)
 
@@ -105,11 +99,8 @@ def make_app(
         with lock:
             return session.take_up(number).for_person()
 
-    @app.get("/api/games/{number}/record")
-    def record(number: Number) -> PlainTextResponse:
-        return PlainTextResponse(write_record(session.finished(number).record()))
-
-    app.include_router(study_router(session))
+    app.include_router(record_router(session.history))
+    app.include_router(study_router(session.history))
     app.mount("/", page_files())
     return app
 

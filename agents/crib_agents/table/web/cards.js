@@ -1,4 +1,4 @@
-// Card faces, 100 by 140. A card is text, like "TD".
+// Card faces, 100 by 140. A card is text, like "TD", or "T" if its suit is not known, or "?".
 import { html, svg } from "./dom.js";
 
 const SUITS = {
@@ -25,7 +25,8 @@ const SUITS = {
     path: "M0-10.5C3-6 9-2.5 9 2.3 9 7 3 7.7 1 4Q1.4 8 4 10h-8Q-1.4 8-1 4C-3 7.7-9 7-9 2.3-9-2.5-3-6 0-10.5z",
   },
 };
-const NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
+const NO_SUIT = { path: "M0-7a7 7 0 1 0 0 14 7 7 0 0 0 0-14z" };
+const NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king", "?": "unknown card" };
 const HATS = {
   J: "M-17 0Q-20-17 0-17 16-17 22-25 22-10 17 0z",
   Q: "M-16 0-20-16-9-8 0-21 9-8 20-16 16 0z",
@@ -52,8 +53,27 @@ const PIPS = {
 };
 
 const index = (card) => (card[0] === "T" ? "10" : card[0]);
-export const cardName = (card) => `${NAMES[card[0]] ?? card[0]} of ${SUITS[card[1]].name}`;
+export const cardName = (card) =>
+  [NAMES[card[0]] ?? card[0], SUITS[card[1]]?.name].filter(Boolean).join(" of ");
 export const pips = (card) => Math.min("A23456789TJQK".indexOf(card[0]) + 1, 10);
+
+/** Tells apart cards of one rank with no suits: 5 and 5 become 5#1 and 5#2. */
+export const numbered = (cards) =>
+  cards.map((card, at) =>
+    card?.length === 1
+      ? `${card}#${cards.slice(0, at + 1).filter((each) => each === card).length}`
+      : card,
+  );
+/** Takes one card away for each of `gone`, since cards with no suits may be alike. */
+export function without(cards, gone) {
+  const left = [...cards];
+  for (const card of gone) {
+    const at = [card, card[0], "?"].map((each) => left.indexOf(each)).find((place) => place >= 0);
+    if (at !== undefined) left.splice(at, 1);
+  }
+  return left;
+}
+export const asTyped = (text) => text.replace(/#\d/g, "");
 
 const pip = (suit, x, y, size) =>
   svg("path", { d: suit.path, transform: `translate(${x} ${y}) scale(${size})` });
@@ -105,6 +125,8 @@ export function face(card) {
     "letter-spacing": -3,
   };
   const corner = svg("text", { x: card[0] === "T" ? 2 : 7, y: 33, ...font }, index(card));
+  if (card[0] === "?") return blank(corner);
+  if (!suit) return blank(svg("g", { fill: "#3d5a4e" }, corner, ...middle(card[0], NO_SUIT)));
   const ink = { fill: suit.red ? "#c4211c" : "#1b1f24" };
   return blank(svg("g", ink, corner, pip(suit, 18, 52, 1.25), ...middle(card[0], suit)));
 }
@@ -128,11 +150,11 @@ export function chips(cards) {
   const chip = (card) => {
     const suit = SUITS[card[1]];
     const attributes = {
-      class: suit.red ? "chip red" : "chip",
+      class: suit?.red ? "chip red" : "chip",
       role: "img",
       "aria-label": cardName(card),
     };
-    return html("span", attributes, `${index(card)}${suit.sign}\ufe0e`);
+    return html("span", attributes, index(card) + (suit ? `${suit.sign}\ufe0e` : ""));
   };
   return html("span", { class: "chips" }, ...cards.map(chip));
 }
