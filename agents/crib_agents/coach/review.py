@@ -1,6 +1,6 @@
 """A game as the champion sees it: what each choice cost, and what was only the cards."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -124,17 +124,14 @@ class Review:
         return percents | {"cards": round(100 * self.steps[-1].value) - sum(percents.values())}
 
 
-def review(
-    game: Record | WrittenGame, seat: int | None = None, hinted: Collection[int] = ()
-) -> Review:
+def review(game: Record | WrittenGame, seat: int | None = None) -> Review:
     """Judge each move on what its player could see, wherever that player's cards are known.
 
-    With no `seat`, it is the first whose cards are known. `hinted` adds to the places, among the
-    game's moves, of those that were made after a hint.
+    With no `seat`, it is the first whose cards are known.
     """
     game = as_written(game) if isinstance(game, Record) else game
     seat = _seat_to_review(game, seat)
-    hinted, rules = {*hinted, *game.hinted}, game.terms.rules
+    rules = game.terms.rules
     first = _between_deals(game.terms.scores, seat, game.terms.dealer, rules)
     steps, marks, costs = list[Step](), (Marks(), Marks()), [0.0, 0.0]
     before = after = first
@@ -148,7 +145,7 @@ def review(
                 if not turn.showing:
                     before, after = judged.before, judged.after
                 found = verdict_on(turn) if not turn.showing and is_choice(turn.view) else None
-                hand, is_hinted = turn.showing or turn.view.hand, turn.place in hinted
+                hand, is_hinted = turn.showing or turn.view.hand, turn.place in game.hinted
                 moment = turn.deal, turn.events, *before
                 steps.append(Move(*moment, turn.place, turn.view, hand, judged, found, is_hinted))
         told = [each for each in game.happenings if each.deal <= deal.number]
