@@ -119,9 +119,19 @@ def _of_discards(view: View, better: Advice, worse: Advice) -> dict[str, float]:
             changed[part] = 1
             sizes[part] += worths[tuple(changed)]
     need, (good, bad) = view.target - view.my_score, (better, worse)[:: 1 if sizes[0] > 0 else -1]
-    if all(good.kept.starters(count) <= bad.kept.starters(count) for count in range(need + 1)):
-        # A hand that never counts more can gain only by what else its cards do.
+    counts_more = any(good.kept.starters(n) > bad.kept.starters(n) for n in range(need + 1))
+    # A hand that never counts more, or a count that is never reached, can gain only by what else
+    # its cards do.
+    if _ends_in_the_play(view) or not counts_more:
         sizes[0], sizes[2] = 0, sizes[0] + sizes[2]
+    if _ends_in_the_play(view) or min(better.kept.hand_min, worse.kept.hand_min) >= need:
+        sizes[1], sizes[2] = 0, sizes[1] + sizes[2]
     can_win = max(better.kept.hand_max, worse.kept.hand_max) >= need
     names = "counting_out" if can_win else "hand", "crib", "pegging"
     return dict(zip(names, (sizes / len(orders)).tolist(), strict=True))
+
+
+def _ends_in_the_play(view: View) -> bool:
+    """Tell whether the dealer needs only the one point that a dealer always pegs."""
+    dealers = view.my_score if view.dealer else view.opp_score
+    return dealers == view.target - 1 and not view.stinkhole

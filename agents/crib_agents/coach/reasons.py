@@ -20,14 +20,23 @@ def reasons(hint: Hint, found: Comparison) -> list[str]:
     if found.gap < LEAST_COSTS["good"]:
         return [f"There is no real difference between {named(better)} and {named(worse)}."]
     words = discard_reasons if view.phase == "discard" else play_reasons
-    largest, sentences = max(found.causes.values()), []
-    against = chain(["against that, "], repeat("also, "))
-    for cause, size in found.causes.items():
-        if size == largest or abs(size) >= max(_LEAST_SHARE * largest, LEAST_COSTS["good"]):
-            good, bad = (better, worse) if size > 0 else (worse, better)
-            said = ("" if size > 0 else next(against)) + words.CAUSES[cause](hint, good, bad)
-            sentences.append(f"{capitalised(said)} ({_size(size, view)}).")
+    against, sentences = chain(["against that, "], repeat("also, ")), []
+    for cause, size in _worth_telling(found.causes).items():
+        good, bad = (better, worse) if size > 0 else (worse, better)
+        said = ("" if size > 0 else next(against)) + words.CAUSES[cause](hint, good, bad)
+        sentences.append(f"{capitalised(said)} ({_size(size, view)}).")
     return [" ".join([*words.what_is_needed(hint, better), sentences[0]]), *sentences[1:]]
+
+
+def _worth_telling(causes: dict[str, float]) -> dict[str, float]:
+    """Leave out the small causes, unless the rest would then not favour the better move."""
+    largest = max(causes.values())
+    least = max(_LEAST_SHARE * largest, LEAST_COSTS["good"])
+    told = {cause for cause, size in causes.items() if size == largest or abs(size) >= least}
+    for cause, size in causes.items():
+        if size > 0 and sum(causes[each] for each in told) < LEAST_COSTS["good"] / 2:
+            told.add(cause)
+    return {cause: size for cause, size in causes.items() if cause in told}
 
 
 def outcome(first: Advice, second: Advice) -> str:
