@@ -6,7 +6,8 @@ import re
 KEYS = {
     "cribbage record": r"cribbage record(?= ?: ?(?![a-z ]))",
     "players": r"players|names|sides",
-    "target": r"target(?: score)?|(?:game|play|played|playing|first|up):? to|to",
+    "target": r"target(?: score)?|(?:game|play|played|playing|first|up):? to"
+    r"|to(?! (?:the )?(?:crib|box))",
     "stinkhole": r"stink ?hole",
     "scoring": r"scoring",
     "first dealer": r"(?:first|1st) (?:dealer|crib(?=:))",

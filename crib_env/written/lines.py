@@ -40,6 +40,7 @@ _PEGGING_TOTALS = re.compile(
     r"peg(?:ging|ged):? ([^\W\d]+):? (\d\d?)[,;]? ([^\W\d]+):? (\d\d?)\.?", re.I
 )
 _NEXT_VERB = re.compile(rf"[ ,;]+(?:and )?(?=(?:{VERBS['keeps']}|{VERBS['discards']})\b)", re.I)
+_DISCARDS_IN_BRACKETS = re.compile(rf" ?\(((?:{VERBS['discards']})\b[^()]*)\)", re.I)
 _INTO_CRIB = re.compile(r" (?:in)?to (?:\w+(?:'s)? )?(?:crib|box)\b", re.I)
 _ORDINALS = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
 _CARDINALS = "one|two|three|four|five|six|seven|eight|nine|ten"
@@ -59,6 +60,7 @@ _BOTH_NAMES = re.compile(r'([^"#]*)[,;] b ?[:=](.*)', re.I)
 _TARGET_IN_TITLE = re.compile(
     r",? \(?(?:game )?to (?P<after>\d+)\b\)?|\b(?P<before>\d+)[- ]point game|once a?round", re.I
 )
+_DATE_IN_TITLE = re.compile(r"(?:\bon )?\b\d{1,4}[/.-]\d\d?(?:[/.-]\d{1,4})?\b[ ,:]*", re.I)
 _VERSUS = re.compile(r" (?:vs?\.?|versus|against) ", re.I)
 _TWO_SCORES = re.compile(
     r"(?<![\d/.:-])\d{1,3}\*? ?(?:-|to|,? [^\W\d][^\d,:]{0,30}:?) ?\*?\d{1,3}(?![\d/:-])"
@@ -97,7 +99,7 @@ def read_line(number: int, whole: str, place: Place) -> list[Entry]:
         return [Entry(number, "note", text)]
     if (heading := _HEADING.match(text.lstrip("[("))) and not holds_a_hand(text[4:]):
         return _heading(number, heading)
-    first, *others = _NEXT_CLAUSE.split(text)
+    first, *others = _NEXT_CLAUSE.split(_DISCARDS_IN_BRACKETS.sub(r", \1", text))
     entries = _read_clause(number, first, place)
     if others and entries[0].kind in ("play", "more play", "note", "date"):
         return _read_clause(number, text, place)
@@ -297,6 +299,7 @@ def _unkeyed(number: int, text: str, place: Place) -> list[Entry]:
     if target := _TARGET_IN_TITLE.search(text):
         points = target["after"] or target["before"] or "61"
         entries, text = [Entry(number, "target", points)], text.replace(target[0], "")
+    text = _DATE_IN_TITLE.sub("", text).strip(" -")
     # A longer line, such as "Final of the cup against Leeds", names no players.
     names = _VERSUS.split(re.split(r"[,(]| - ", text.rpartition(": ")[2])[0])
     if len(names) == 2 and all(len(name.split()) <= 2 for name in names):

@@ -163,7 +163,8 @@ def _meaning(entry: Entry, sides: Sides) -> str:
         case "crib count" | "heels":
             return f"{'Heels' if entry.kind == 'heels' else 'The crib'} is counted as {score}."
         case "play" | "more play":
-            return f"The play: {_play_as_read(entry, sides)}."
+            played = _play_as_read(entry, sides)
+            return f"The play: {played}." if played else "The play begins."
         case "scores" | "scores after the play" | "result" | "winner":
             with suppress(InputError):  # It is refused in its deal, where the roles are known.
                 board = read_board(entry, sides)

@@ -95,6 +95,9 @@ def each_change(changes):
             "greedy keeps 2H 4D 4H 5H and throws AS 7H",
             "greedy\n  keeps: 2H 4D 4H 5H\n  discards: AS 7H",
             "crib: AS 3H 4C 7H",
+            "greedy: 2H 4D 4H 5H (threw AS 7H)",
+            "greedy keeps 2H 4D 4H 5H (to the crib: AS 7H)",
+            "greedy keeps 2H 4D 4H 5H\nto crib: AS 7H",
         ],
         "starter: 4S\nplay": ["cut 4S; play"],
         PLAY: [
@@ -231,6 +234,18 @@ def test_a_game_may_begin_part_way(start):
 @pytest.mark.parametrize("line", ["Game to 61", "game: to 61", "Once around", "A 61-point game"])
 def test_the_target_may_be_given_in_words(line):
     assert read_game(f"{line}\n{DEAL}").terms.rules.target == 61
+
+
+@pytest.mark.parametrize(
+    "title", ["Sam v Alex  12/03/2025", "2025-03-12 Sam vs Alex", "Sam vs Alex on 3.12.25"]
+)
+def test_a_date_beside_the_names_is_no_part_of_them(title):
+    assert read_game(changed("A: You\nB: greedy", title)).names == ("Sam", "Alex")
+
+
+def test_a_heading_over_the_play_is_read_as_its_start():
+    lines = read_lines(changed("play: ", "play:\n")).lines
+    assert lines[-2].meaning == "The play begins."
 
 
 def test_a_record_that_is_quoted_in_a_mail_keeps_its_names():
