@@ -5,7 +5,7 @@ from crib_agents.coach.grades import ERRORS
 from crib_agents.coach.review import CHANCE, MATCH_POINTS, Move, Review, can_judge
 from crib_agents.coach.text import grade_in_words, verdict_lines
 from crib_env.errors import listed
-from crib_env.written.words import assumption_sentences, finding_sentence, whose
+from crib_env.written.words import assumption_sentences, finding_sentence, who, whose
 
 
 def move_comment(move: Move) -> str:
@@ -58,9 +58,9 @@ def result_line(review: Review) -> str:
     (me, them), (mine, theirs) = review.names, review.scores
     me = "You" if me == "Me" else me
     if review.won is not None:
-        return f"{me} {'won' if review.won else 'lost'} {mine} to {theirs} against {them}."
+        return f"{me} {'won' if review.won else 'lost'} {mine} to {theirs} against {who(them)}."
     when = f"{'in' if review.game.stops_in_deal else 'after'} deal {review.game.deals[-1].number}"
-    return f"The record stops {when}, with {me} on {mine} and {them} on {theirs}."
+    return f"The record stops {when}, with {who(me)} on {mine} and {who(them)} on {theirs}."
 
 
 def split_line(review: Review) -> str:

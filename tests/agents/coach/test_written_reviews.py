@@ -133,3 +133,8 @@ def test_the_review_of_a_match_is_in_match_points_throughout(reviewing):
     assert found["split"]["own_play"] == pytest.approx(-sum(cost for _, cost in choices(found)))
     assert ("match points" in out, "to win" in out) == (True, False)
     assert reviewing(GAME, "--json").json["unit"] == "chance to win"
+
+
+def test_a_writer_who_says_i_is_called_you_in_the_result(reviewing):
+    found = reviewing("my crib\nI keep 5 5 J K, throw 2 3", "--json").json
+    assert found["result"] == "The record stops in deal 1, with you on 0 and B on 0."
