@@ -33,7 +33,10 @@ Scores = str | Sequence[int] | None
 def parse_scores(text: str) -> tuple[tuple[int, int], bool | None]:
     """Return one's own score and theirs; and if either has the star, whether one deals."""
     if not (found := _SCORES.fullmatch(unicodedata.normalize("NFKC", text))):
-        raise InputError(f'Write the scores as yours, then theirs, like 98-104, not "{text}".')
+        raise InputError(
+            f'Write the scores as yours, then theirs, like 98-104*, not "{text}". '
+            "A star marks the dealer."
+        )
     mine, theirs = bool(found[1] or found[3]), bool(found[4] or found[6])
     if mine and theirs:
         raise InputError(f'A star marks the dealer, so only one score in "{text}" may have one.')

@@ -23,6 +23,7 @@ def test_scores_are_read_as_people_write_them(scores):
         ("121-118*", "Pone's score"),
         ("112-130*", "dealer's score"),
         ("112-118", "Put a star"),
+        ("lots", "A star marks the dealer"),
         ("112*-118*", "only one"),
         ("late", "late"),
         ((1, 2, 3), "pone's score and the dealer's"),
