@@ -92,6 +92,11 @@ class Entry(NamedTuple):
         return isinstance(self.saved, Pasted)
 
     @property
+    def date(self) -> str:
+        """The date that a game from elsewhere gives. Its `begun` is only when it was added."""
+        return self.saved.date if isinstance(self.saved, Pasted) else ""
+
+    @property
     def is_ungraded(self) -> bool:
         return (self.summary.over or self.elsewhere) and not self.marks
 

@@ -27,6 +27,7 @@ class Puzzle(NamedTuple):
     begun: str | None
     opponent: str
     elsewhere: bool
+    date: str  # Of a game from elsewhere, as it was written.
 
 
 class Practice:
@@ -76,7 +77,7 @@ class Practice:
         puzzles = []
         for number, game, phase, made, cost, solved in self._history.run(query):
             if (entry := games.get(game)) and entry.marks:
-                source = entry.begun, names[game], entry.elsewhere
+                source = entry.begun, names[game], entry.elsewhere, entry.date
                 puzzles.append(Puzzle(number, game, phase, made, cost, bool(solved), *source))
         return puzzles
 

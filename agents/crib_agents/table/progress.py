@@ -101,7 +101,7 @@ def _game(entry: Entry) -> Json:
         "begun": entry.begun,
         "again": isinstance(entry.saved, Saved) and entry.saved.again,
         "elsewhere": entry.elsewhere,
-        "date": entry.saved.date if isinstance(entry.saved, Pasted) else "",
+        "date": entry.date,
         "accuracy": entry.marks.accuracy()["overall"] if entry.marks else None,
         "hints": entry.hints,
         "won": entry.summary.won,

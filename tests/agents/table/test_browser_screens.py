@@ -35,6 +35,21 @@ def test_a_whole_deal_is_played_on_a_phone_with_no_scrolling(visit, size):
     assert (set(states), len(places)) == ({"discard", "peg", "show", "continue"}, 1)
 
 
+def test_a_reason_that_does_not_fit_waits_under_details(visit):
+    store_game(seed=3, moves=0)
+    person, words = visit(SIZES[1], "touch"), ["A reason that takes up some room. " * 5] * 4
+
+    def lengthen(route):
+        route.fulfill(json=route.fetch().json() | {"reasons": words})
+
+    person.page.route("**/hint?*", lengthen)
+    person.press("#hint")
+    expect(person.page.locator("#coach li:visible")).to_have_count(1)
+    assert person.page.evaluate(_HIDDEN_WORDS) <= 1
+    person.press("#coach summary")
+    expect(person.page.locator("#coach li:visible")).to_have_count(len(words))
+
+
 def test_a_double_tap_is_one_step(visit):
     store_game(seed=5, target=15)
     store_game(seed=3, moves=0)
@@ -232,6 +247,9 @@ def test_a_record_is_read_as_it_is_typed_and_joins_the_history(visit, size):
     person.reads("#coach", "against <b>Bob, played elsewhere")
     person.take_turn()
     person.reach("answered")
+    person.go("mistakes")
+    person.reads("#puzzles", "played elsewhere · 3 May")
+    person.go("")
     person.open("#open-history", "#history")
     person.reads("#games", "Played elsewhere")
     person.look("elsewhere-history")
@@ -259,9 +277,20 @@ def test_a_changed_record_of_a_match_is_called_altered_and_has_one_unit(visit, s
     person.look("altered")
     assert "%" not in person.page.text_content("#summary") + person.page.text_content("#graph")
     person.press("#next-error")
-    person.reads("#coach", re.compile(r"It gives up [\d.]+ match points"))
+    person.reads("#coach li:first-child", re.compile(r"\(\+[\d.]+ match points\)"))
+    person.reads("#coach li:last-child", re.compile(r"gives you [-+][\d.]+ match points"))
+    assert "gives up" not in person.page.inner_text("#coach")  # It would say the cost again.
     person.reads("#message", "match points")
     person.look("match-step")
+
+
+def test_long_names_stay_off_the_controls_and_a_writer_is_called_you(visit):
+    record = ELSEWHERE.replace("Ann", "Me").replace("Bob", "Bob " * 60)
+    Records(History(home())).keep(record, 0)
+    person = visit(SIZES[1], "touch")
+    person.go("review/1", "review")
+    person.reads("#summary", "Your play")
+    assert person.misfits() == []
 
 
 def test_a_damaged_history_is_told_of(visit):

@@ -1,7 +1,7 @@
 // The coach's hints and verdicts: words in the panel, and marks on the cards in the hand.
 import { chips, numbered, worded } from "./cards.js";
 import { button, html, note, table } from "./dom.js";
-import { capital, percent } from "./figures.js";
+import { capital } from "./figures.js";
 import { mark, showNotes } from "./stage.js";
 
 const LEGENDS = {
@@ -44,15 +44,6 @@ export function showHint(hint, ...more) {
   showNotes(headline, sentences(hint.reasons), ...more, details(hint, true));
 }
 
-function costNote({ made, cost, options }) {
-  if (cost < 0.0005) return null;
-  if (!("match_points" in options[0]))
-    return note(`It gives up ${percent(cost, 1)} of the chance to win.`);
-  const chosen = options.find(({ discard, play }) => String(discard ?? play) === String(made));
-  const lost = Math.max(...options.map((each) => each.match_points)) - chosen.match_points;
-  return note(`It gives up ${lost.toFixed(lost < 0.01 ? 3 : 2)} match points.`);
-}
-
 /** With `marking`, the cards are still in the hand. */
 export function showVerdict(verdict, marking, ...more) {
   const { grade, made } = verdict;
@@ -64,10 +55,8 @@ export function showVerdict(verdict, marking, ...more) {
   if (marking) mark(marks);
   showNotes(
     html("h2", {}, badge(grade), ...worded(verdict.comment)),
-    !isBest && costNote(verdict),
-    sentences(verdict.critique),
     !isBest && html("h3", {}, ...worded(verdict.headline)),
-    sentences(verdict.reasons),
+    sentences([...verdict.reasons, ...verdict.critique]),
     ...more,
     details(verdict, marking),
   );

@@ -40,8 +40,9 @@ async function drawMistakes({ phase = "", opponent = "" }) {
   return ungraded;
 }
 
-function row({ number, phase, made, grade, cost, solved, begun, opponent, elsewhere }) {
-  const facts = [`Against ${opponent}`, elsewhere && "played elsewhere", begun && day(begun)];
+function row({ number, phase, made, grade, cost, solved, begun, opponent, elsewhere, date }) {
+  const when = date || (begun && `${elsewhere ? "added " : ""}${day(begun)}`);
+  const facts = [`Against ${opponent}`, elsewhere && "played elsewhere", when];
   return button(
     {},
     () => go(addressOf(`puzzle/mistakes/${number}`, chosenFilter())),

@@ -68,7 +68,8 @@ async function load(name, side) {
     : ask(addressOf(`games/${Number(name)}/review`, { side })));
   if (!own()) return false;
   const order = found.side === "A" ? ["A", "B"] : ["B", "A"];
-  const names = order.map((each, at) => (each === "B" && found.nickname) || found.names[at]);
+  const written = found.names.map((each) => (each === "Me" ? "You" : each));
+  const names = order.map((each, at) => (each === "B" && found.nickname) || written[at]);
   const avatars = order.map((each) => (each === "B" && found.opponent) || null);
   const otherSide = found.sides.includes(order[1]) && order[1];
   review = { ...found, name, asked: side, names, avatars, otherSide, unit: UNITS[found.unit] };

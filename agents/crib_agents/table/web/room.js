@@ -1,7 +1,7 @@
 // On a small screen, the things that matter least give way until the coach's words fit.
 import { find } from "./dom.js";
 
-const SPARED = ["no-footer", "no-board", "no-tip"];
+const SPARED = ["no-footer", "no-board", "no-tip", "no-figures", "one-reason"];
 
 function makeRoom() {
   const [notes, classes] = [find("#notes"), document.body.classList];
