@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from crib_agents import load_player, win_chance
+from crib_agents import load_player
+from crib_agents.players.blueprint.board import WIN
 from crib_agents.players.blueprint.crib import throw_number
 from crib_agents.players.shipped import blueprint_player
 from crib_env import Game, View, score_hand
@@ -22,7 +23,12 @@ from crib_env.cards import CARD_NUMBER, DECK, RANKS, card_set
 from crib_env.engine.points import is_flush, ranks_number, show_points
 from crib_env.scoring import play_items
 
-board = cache(win_chance)
+
+@cache
+def board(mine: int, theirs: int, dealer: bool) -> float:
+    """The chance to win before a deal, by the board that the search of champion-v3 has."""
+    pones = blueprint_player("champion-v3").payoffs(False).before_deal[..., WIN]
+    return float(1 - pones[121 - theirs, 121 - mine] if dealer else pones[121 - mine, 121 - theirs])
 
 
 def endgames() -> Iterator[tuple[View, View]]:

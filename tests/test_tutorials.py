@@ -48,7 +48,7 @@ def test_the_game_is_learned_with_buttons_that_the_page_has(crib, monkeypatch):
         crib, "table.md", lambda name, words: [*words, "--terminal"] if name == "play" else words
     )
     assert "game to 61" in table
-    assert "With the starter it averages" in table
+    assert "to win" in table
     text = (ROOT / "docs" / "tutorials" / "table.md").read_text(encoding="utf-8")
     for line in re.findall(r"^(.*) \.\.\.$", text, re.MULTILINE):
         assert line in dealer + pone

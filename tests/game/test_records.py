@@ -232,19 +232,17 @@ def test_a_stacked_deck_is_found_out(crib):
     assert (ran.status, "Deal 2 does not follow" in ran.out) == (1, True)
 
 
-def test_a_match_writes_records_that_replay_to_its_results(crib, crown):
-    crown("champion-v2")
+def test_a_match_writes_records_that_replay_to_its_results(crib):
     words = "eval", "champion", "Champion=random", "--games", 4, "--records", "games"
     assert crib(*words, "--csv", "games.csv").status == 0
     rows = csv.DictReader(Path("games.csv").read_text().splitlines())
     for path, row in zip(sorted(Path("games").iterdir()), rows, strict=True):
         record = read_record(path.read_text())
         check_deals(record)
-        assert record.names == ("champion-v2", "Champion")
+        assert record.names == ("champion-v4", "Champion")
         assert record.game().scores == (int(row["a_score"]), int(row["b_score"]))
     assert "holds records already" in crib(*words).refusal
     good, poor = (crib("review", path, "--side", side, "--json").json for side in "AB")
-    # The coach is a later champion, which finds a little to fault in this one's play.
     assert good["split"]["own_play"] > -0.05 > -0.1 > poor["split"]["own_play"]
     assert sum(poor["split"].values()) == pytest.approx(int(poor["won"]))
     assert poor["costliest"][0]["made"] != poor["costliest"][0]["better"]

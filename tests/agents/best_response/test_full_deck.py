@@ -39,7 +39,7 @@ def test_a_score_card_has_its_matches_and_a_response_that_the_engine_confirms(cr
     assert "is at least" in Path("card.html").read_text(encoding="utf-8")
 
 
-def test_the_better_of_two_responses_plays_the_closing_match_on_other_deals(crib):
+def test_the_best_of_three_responses_plays_the_closing_match_on_other_deals(crib):
     words = *BRIEF, "steps=128", "rollouts.games=128", "rollouts.start=null"
     found = crib(
         "exploit",
@@ -58,7 +58,11 @@ def test_the_better_of_two_responses_plays_the_closing_match_on_other_deals(crib
     trials = found["trials"]
     assert found["method"] == max(trials, key=lambda method: trials[method]["win_rate"])
     names = {method: trial["a"] for method, trial in trials.items()}
-    assert names == {"learned": "x", "exact": "x/exact-response.safetensors"}
+    assert names == {
+        "learned": "x",
+        "endgame": "x/endgame",
+        "exact": "x/exact-response.safetensors",
+    }
     assert found["response"] == found["a"] == names[found["method"]]
     again = evaluate(found["response"], "heuristic", 240, rules=Rules(61), adjust=False)
     assert found["mean_margin"] == again.mean_margin

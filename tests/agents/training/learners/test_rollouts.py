@@ -7,7 +7,6 @@ import pytest
 from crib_agents import Policy, evaluate, train
 from crib_agents.players.shipped import SHIPPED
 from crib_agents.training.config.loading import find_config, load_config
-from crib_agents.training.learners.rollouts import RolloutLearner
 from helpers import TINY_RUN, weights
 
 pytestmark = pytest.mark.usefixtures("crib")
@@ -39,7 +38,7 @@ def test_a_run_starts_from_zero_and_shares_its_games_among_its_opponents(crib):
 
 
 def test_it_learns_in_single_precision_where_there_is_no_other(monkeypatch):
-    monkeypatch.setattr(RolloutLearner, "_has_bfloat16", lambda _: False)
+    monkeypatch.setattr("crib_agents.training.learners.rollouts.has_bfloat16", lambda _: False)
     assert any(weights(train("zero", TINY_RUN | SMALL))["play.2.weight"])
 
 
