@@ -102,10 +102,14 @@ class BlueprintPlayer(Player):
 
     def play_values(self, views: Array, least_weight: float = 0.0, parts: int = 3) -> Array:
         """Return each rank's values, float64[n, 13, parts], for VIEW[n] that share their rules."""
+        return self._search(views, *self.opponent(views), least_weight, parts)
+
+    def _search(
+        self, views: Array, habits: Habits, leaning: Leaning, least_weight: float, parts: int
+    ) -> Array:
         payoffs, point_worth = self._payoffs_for(views), self.settings.point_worth
-        opponent = self.opponent(views)
         return search_values(
-            views, self.blueprint, *opponent, payoffs, point_worth, least_weight, parts
+            views, self.blueprint, habits, leaning, payoffs, point_worth, least_weight, parts
         )
 
     def utilities(self, values: Array) -> Array:
@@ -140,12 +144,13 @@ class BlueprintPlayer(Player):
         if self.searches and rows.any():
             asked = views.compress(rows)
             temperatures = self._temperatures[_needs(asked), None]
-            rates[rows] = self._searched(asked, priors[rows], temperatures)
+            values = self.play_values(asked, self.settings.least_weight)
+            rates[rows] = self._searched(values, priors[rows], temperatures)
         return rates
 
-    def _searched(self, views: Array, priors: Array, temperatures: Array | float) -> Array:
+    def _searched(self, values: Array, priors: Array, temperatures: Array | float) -> Array:
         """Lean from the `priors`, float64[n, 13], toward the cards that the search finds better."""
-        logits = self.utilities(self.play_values(views, self.settings.least_weight)) / temperatures
+        logits = self.utilities(values) / temperatures
         legal = priors > 0
         logits[legal] += np.log(priors[legal])
         mixed = choice_probabilities(logits, legal, 1.0)

@@ -36,18 +36,19 @@ class EndgameSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    # Of the `Leaning` by which it plays its first cards, and expects the opponent to play.
+    # Of the `Leaning` by which it plays without a search, and expects the opponent to play.
     temperature: _Share = 0.002
     floor: _Share = 0.02
     least_rate: Annotated[float, Field(ge=0, lt=0.25)] = 0.02
 
-    # It searches once the opponent holds no more cards than this, and leans further by the result.
+    # The search follows that `Leaning` of the opponent's once it holds no more cards than this.
     search_within: Annotated[int, Field(ge=0, le=4)] = 2
     search_temperature: _Share = 0.0007
+    least_weight: Annotated[float, Field(ge=0, le=0.1)] = 0.005  # See `thin_range`.
 
     # The opponent may be anyone: it may keep any hand, and slip into any card.
     keep_floor: _Share = 0.02
-    epsilon: _Share = 0.04
+    epsilon: _Share = 0.3
 
     def leaning(self, layers: Layers) -> Leaning:
         return Leaning(layers, self.temperature, self.floor, self.least_rate)

@@ -8,7 +8,7 @@ import numpy as np
 from crib_agents.players.blueprint.beliefs import Habits
 from crib_agents.players.blueprint.board import NET, WIN, WORTH, Payoffs, make_payoffs
 from crib_agents.players.blueprint.discard import EVERY_DISCARD, rough_values
-from crib_agents.players.blueprint.leaning import Leaning, leaning_rates
+from crib_agents.players.blueprint.leaning import NO_LEANING, Leaning, leaning_rates
 from crib_agents.players.blueprint.needs import ENDGAME
 from crib_agents.players.blueprint.player import BlueprintPlayer
 from crib_agents.players.blueprint.strategy import blueprint_rates
@@ -26,6 +26,8 @@ class EndgamePlayer(BlueprintPlayer):
     def __init__(self, model: Model, base: BlueprintPlayer, sample: bool = False) -> None:
         super().__init__(base.contents, sample)
         self.model, self.endgame = model, Endgame.of(model)
+        thinner = {"least_weight": self.endgame.settings.least_weight}
+        self.settings = self.settings.model_copy(update=thinner)
 
     def in_endgame(self, views: Array) -> Array:
         """Tell which of VIEW[n] the networks judge, bool[n]."""
@@ -63,8 +65,7 @@ class EndgamePlayer(BlueprintPlayer):
 
     def play_values(self, views: Array, least_weight: float = 0.0, parts: int = 3) -> Array:
         search = partial(super().play_values, least_weight=least_weight, parts=parts)
-        batches = np.array_split(views, -(-len(views) // _VIEWS_AT_ONCE))
-        return np.concatenate([self._split(batch, search, search) for batch in batches])
+        return np.concatenate([self._split(batch, search, search) for batch in _batches(views)])
 
     def opponent(self, views: Array) -> tuple[Habits, Leaning]:
         if not self.in_endgame(views[:1])[0]:
@@ -82,13 +83,27 @@ class EndgamePlayer(BlueprintPlayer):
         settings = self.endgame.settings
         rates = leaning_rates(views, self.blueprint, self.endgame.play)
         is_open = blueprint_rates(views, self.blueprint, settings.floor)[1] > 0
-        their_cards = 4 - views["plays"] + np.bitwise_count(views["mine"])
-        rows = (is_open.sum(axis=1) > 1) & (their_cards <= settings.search_within)
-        if self.searches and rows.any():
-            priors = (rates[rows] + settings.floor) * is_open[rows]
-            temperature = settings.search_temperature + self._sampling_temperature
-            rates[rows] = self._searched(views.compress(rows), priors, temperature)
+        is_late = 4 - views["plays"] + np.bitwise_count(views["mine"]) <= settings.search_within
+        for when, search, temperature in (
+            (is_late, self.play_values, settings.search_temperature),
+            (~is_late, self._early_values, settings.temperature),
+        ):
+            rows = when & (is_open.sum(axis=1) > 1)
+            if self.searches and rows.any():
+                values = search(views.compress(rows), settings.least_weight)
+                priors = (rates[rows] + settings.floor) * is_open[rows]
+                temperature += self._sampling_temperature
+                rates[rows] = self._searched(values, priors, temperature)
         return rates
+
+    def _early_values(self, views: Array, least_weight: float) -> Array:
+        """Search with the opponent's cards played by the blueprint, which is far quicker."""
+        return np.concatenate(
+            [
+                self._search(batch, self.opponent(batch)[0], NO_LEANING, least_weight, 3)
+                for batch in _batches(views)
+            ]
+        )
 
     def _split(
         self, views: Array, inside: Callable[[Array], Array], before: Callable[[Array], Array]
@@ -101,6 +116,10 @@ class EndgamePlayer(BlueprintPlayer):
         joined = np.empty((len(views), *found.shape[1:]))
         joined[rows], joined[~rows] = found, before(views.compress(~rows))
         return joined
+
+
+def _batches(views: Array) -> list[Array]:
+    return np.array_split(views, -(-len(views) // _VIEWS_AT_ONCE))
 
 
 def _reach(scoring: str | None) -> int:
