@@ -2,8 +2,10 @@
 algorithm: endgame
 seed: 0
 device: cpu
-steps: 6_144_000
+steps: 6_656_000
 round_steps: 512_000
 validations: 1
 validation_games: 200
 evaluation_games: 1_000
+endgame:
+  searched_rounds: 1

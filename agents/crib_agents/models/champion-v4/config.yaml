@@ -3,7 +3,7 @@ algorithm: endgame
 seed: 0
 device: cpu
 threads: 1
-steps: 6144000
+steps: 6656000
 round_steps: 512000
 rules:
   target: 121
@@ -25,6 +25,7 @@ endgame:
   slips: 0.05
   watched_share: 0.04
   search_within: 2
+  searched_rounds: 1
   learning_rate: 0.002
   weight_decay: 0.03
   discard_layers:

@@ -342,6 +342,7 @@ class EndgameSection(Section):
     slips: Share = 0.05
     watched_share: Annotated[Positive, Field(le=1)] = 0.04
     search_within: Annotated[Whole, Field(ge=0, le=4)] = 2
+    searched_rounds: Annotated[Whole, Field(ge=0)] = 0
     learning_rate: Positive = 0.002
     weight_decay: Weight = 0.03
     discard_layers: Layers = [192, 128, 64]
@@ -369,6 +370,8 @@ class EndgameConfig(Config):
     def _has_one_opponent(self) -> Self:
         if sum(weight > 0 for weight in self.opponents.values()) > 1:
             raise ValueError("the endgame learner has one opponent: self, or another player")
+        if self.endgame.searched_rounds and not self.opponents.get(SELF):
+            raise ValueError("endgame.searched_rounds is only for a run against itself")
         return self
 
 

@@ -6,6 +6,7 @@ another player it learns that player's habits at each score, and a response to t
 
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -41,6 +42,7 @@ from crib_agents.training.learners.endgame_deals import (
     try_plays,
 )
 from crib_agents.training.learners.endgame_habits import watch
+from crib_agents.training.learners.endgame_searched import searched_deals, searched_samples
 from crib_agents.training.learners.muon import descend, optimisers_for, rate_at, set_rate
 from crib_agents.training.learners.networks import layer_weights, mlp, network_of
 from crib_agents.training.learners.task import Round, Task
@@ -51,7 +53,8 @@ _ALIKE = 4  # Deals at each drawn score. Each score costs `their_keeps` a row of
 _STINKHOLE_SHARE = 0.2
 _BOARD_EVERY = 32  # Batches.
 _SPREADS = 0.02, 0.3  # A discard that is worse by between these is tried 1/e as often.
-_PASSES = 3  # Over the choices that an opponent was seen to make in the play.
+_PASSES = 3  # Over what is slow to get: the cards that an opponent played, and searched deals.
+_SEARCHED_RATE = 0.0015
 
 
 class EndgameLearner(Learner):
@@ -89,16 +92,19 @@ class EndgameLearner(Learner):
 
     def learn(self, round: Round) -> dict[str, float]:
         settings, rng = self.settings, np.random.default_rng(round.seed)
+        # The rounds with the search come last, and the learning rate falls to zero before them.
+        unsearched = 1 - settings.searched_rounds * round.share
+        if round.progress + round.share / 2 > unsearched:
+            return self._learn_from_search(round, rng)
+        progress, share = round.progress / unsearched, round.share / unsearched
         logged = defaultdict[str, list[float]](list)
         batches, board = round.steps // settings.deals, self._board()
         watched = None
         for opponent, _ in round.opponents.weights:
-            set_rate(
-                self.optimisers, rate_at(settings.learning_rate, round.progress + round.share / 2)
-            )
+            set_rate(self.optimisers, rate_at(settings.learning_rate, progress + share / 2))
             watched = self._watch(opponent, board, round, rng, logged)
         for batch in range(batches):
-            done = round.progress + round.share * (batch + 0.5) / batches
+            done = progress + share * (batch + 0.5) / batches
             set_rate(self.optimisers, rate_at(settings.learning_rate, done))
             if batch % _BOARD_EVERY == _BOARD_EVERY - 1:
                 board = self._board()
@@ -114,6 +120,28 @@ class EndgameLearner(Learner):
             for name, loss in found.items():
                 logged[name].append(loss.item())
         return {f"train/{name}_loss": float(np.mean(each)) for name, each in logged.items()}
+
+    def _learn_from_search(self, round: Round, rng: np.random.Generator) -> dict[str, float]:
+        """Fit the chances of the discard to deals that the player plays with its search."""
+        needs = _draw_needs(self._board(), ENDGAME, round.steps, rng)
+        stinkholes = rng.random(round.steps) < _STINKHOLE_SHARE
+        player = EndgamePlayer(self.model(), blueprint_player(BASE))
+        deals = searched_deals(player, needs, stinkholes, round.seed)
+        network, before = self.network["discard"], deepcopy(self.network["discard"])
+        optimisers = optimisers_for(nn.ModuleDict({"discard": network}), weight_decay=0)
+        batches = [rows for _ in range(_PASSES) for rows in self._batches(len(deals), rng)]
+        found = []
+        for at, rows in enumerate(batches):
+            if at % _BOARD_EVERY == 0:
+                board = self._board()
+            set_rate(optimisers, rate_at(_SEARCHED_RATE, (at + 0.5) / len(batches)))
+            loss = losses.of_searched(network, before, *searched_samples(deals[rows], board, rng))
+            descend(loss, self.network, optimisers)
+            found.append(loss.item())
+        return {"train/searched_loss": float(np.mean(found))}
+
+    def _batches(self, size: int, rng: np.random.Generator) -> list[Array]:
+        return np.array_split(rng.permutation(size), size // self.settings.deals + 1)
 
     def _own_deals(self, board: Array, rng: np.random.Generator) -> Array:
         deals, scores = np.zeros(self.settings.deals, DEAL), -(-self.settings.deals // _ALIKE)
@@ -177,16 +205,13 @@ class EndgameLearner(Learner):
             descend(loss, self.network, self.optimisers)
             logged[name].append(loss.item())
 
-        def batches(size: int) -> list[Array]:
-            return np.array_split(rng.permutation(size), size // settings.deals + 1)
-
-        for rows in batches(len(discards)):
+        for rows in self._batches(len(discards), rng):
             deals = discards[rows]
             fit(
                 "their_keeps",
                 losses.of_keeps(self.network["their_keeps"], deals, 1 - deals["learns"]),
             )
-        for rows in (rows for _ in range(_PASSES) for rows in batches(len(views))):
+        for rows in (rows for _ in range(_PASSES) for rows in self._batches(len(views), rng)):
             plays = seen_plays(views.take(rows), ranks[rows], blueprint_player(BASE).blueprint)
             fit("their_play", losses.of_seen(self.network["their_play"], plays, self._plays_by))
         return discards

@@ -14,6 +14,7 @@ from crib_env.engine.rows import Array
 
 _LEVEL_WEIGHT = 0.3  # Of the error that a position's tries share, which is mostly the deal's luck.
 _BOARD_WEIGHT = 2.0
+_HOLD_WEIGHT = 3.0  # Of a change in the gap between the log-odds of two discards.
 _ROWS = 256  # Rows are padded to a multiple of this, since each new shape is slow to set up.
 _LOG_SETS = np.log(np.append(KEEP_SETS, THROW_SETS).clip(1e-9), dtype=np.float32)
 
@@ -33,6 +34,29 @@ def of_discards(
     board: Tensor = (outputs[:, -1, 0].sigmoid() - most.float()).square().mean()
     gaps: Tensor = (errors - luck).square().mean() + _LEVEL_WEIGHT * luck.square().mean()
     return gaps + _BOARD_WEIGHT * board
+
+
+def of_searched(
+    network: nn.Module, before: nn.Module, inputs: Array, shortfalls: Array, chances: Array
+) -> Tensor:
+    """Compare with the `chances` that the discards made led to, as `searched_samples` gives them.
+
+    One try says little about which discard is better, so the gap to another is held as it was
+    `before`. Unlike a squared error, the cross-entropy still pulls at a chance near 0 or 1.
+    """
+    weights = next(network.parameters())
+    rows, short, won = (_like(weights, each) for each in (inputs, shortfalls, chances))
+
+    def logits_of(outputs: Tensor) -> Tensor:
+        return outputs[:, :2, 0] + outputs[torch.arange(len(short)), :2, 1 + short]
+
+    outputs = network(rows)  # Not in bfloat16, whose rounding is larger than the changes.
+    with torch.no_grad():
+        old = logits_of(before(rows[:, :2]))
+    logits, entropy = logits_of(outputs), nn.functional.binary_cross_entropy_with_logits
+    board = entropy(outputs[:, -1, 0], logits[:, 0].detach().sigmoid())
+    held = (logits - old).diff().square().mean()
+    return entropy(logits[:, 0], won) + _BOARD_WEIGHT * board + _HOLD_WEIGHT * held
 
 
 def of_plays(network: nn.Module, plays: Plays) -> Tensor:
