@@ -39,6 +39,7 @@ def test_each_shipped_model_is_frozen():
     assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
     assert shipped_player("champion-v2").sha256.startswith("5503d5071531c8f7")
     assert shipped_player("champion-v3").sha256.startswith("b91a98af130b5640")
+    assert shipped_player("champion-v4").sha256.startswith("616bf1520bb38fda")
     assert shipped_player("zero-v1").sha256.startswith("dc09be58ec324680")
 
 
@@ -52,8 +53,10 @@ def test_each_shipped_model_is_frozen():
         (f"{DATA}/value-run-v1:sample", "greedy", 100, Rules(), 386),
         ("champion-v3", "champion-v2", 60, Rules(), -14),
         ("champion-v3:sample", "greedy", 60, Rules(61, scoring="acc"), 188),
+        ("champion-v4", "champion-v3", 40, Rules(61), 0),
+        ("zero-v1", "greedy", 200, Rules(), 1977),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_released_model_plays_these_games_in_every_release(a, b, games, rules, margin):
     result = crib_agents.evaluate(a, b, games, 5, rules, adjust=False)

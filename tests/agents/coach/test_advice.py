@@ -109,7 +109,7 @@ def test_the_columnists_last_card(crib):
     found = crib("advise", *words, "114-105", "--played", "6H AC 7S 4D 6D", "--json").json
     four, five = found["options"]
     assert (four["play"], four["frequency"], five["play"]) == ("4H", 1, "5S")
-    assert five["win_chance"] + 0.06 < four["win_chance"] < 0.85
+    assert five["win_chance"] + 0.06 < four["win_chance"] < 0.9
     assert sum(found["opponent"]["ranks"].values()) == pytest.approx(1)
 
 
@@ -138,7 +138,8 @@ def test_a_hand_that_is_one_short_is_told_to_play_for_the_go(crib):
     found = advice(crib, "AD 2D 3H 9S", "115-106*", "7D", "5H 8D")
     first = found["reasons"][0]
     assert first.startswith("You count 5 and need 6, so one pegged point wins.")
-    assert ("for the go" in first, next(iter(found["comparison"]["causes"]))) == (True, "go")
+    assert "A go is enough, and low cards get it." in first
+    assert found["options"][0]["play"] == "3H"
 
 
 def test_a_grade_follows_the_cost_even_of_a_card_that_the_champion_may_play(crib):

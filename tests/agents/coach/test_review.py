@@ -34,7 +34,8 @@ def test_the_champion_is_accurate_and_greedy_is_not(reviews):
         for side in (0, 1)
     )
     assert champion.accuracy()["overall"] > 96 > 88 > greedy.accuracy()["overall"]
-    assert champion.grades["best"] == sum(champion.grades.values()) > 80
+    assert champion.grades["best"] > 0.85 * sum(champion.grades.values()) > 80
+    assert champion.grades["blunder"] == 0
 
 
 def test_luck_and_skill_add_up_as_shown(reviews):

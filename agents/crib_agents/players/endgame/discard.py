@@ -8,6 +8,7 @@ for what they peg, and those thrown, for the crib. Shown no cards, it gives the 
 import numpy as np
 
 from crib_agents.players.blueprint.needs import ENDGAME, NEED_SIZE, write_need
+from crib_agents.players.endgame.pegging import places_of
 from crib_agents.players.sparse_network import Layers, Room, forward, output, room_for
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import is_flush, mean_crib, show_points, thrown_by
@@ -23,7 +24,7 @@ DISCARD_OUTPUTS = 2 + ENDGAME
 
 
 @allocating_kernel
-def discard_chances(views: Array, layers: Layers, discards: Array) -> Array:
+def discard_chances(views: Array, layers: Layers, pegging: Array, discards: Array) -> Array:
     """Return float64[n, k] for VIEW[n] and `discards`, int64[k, 3], like `EVERY_DISCARD`."""
     chances, room = np.empty((len(views), len(discards))), room_for(layers)
     starters = np.empty(ENDGAME + 1, np.int64)
@@ -32,7 +33,7 @@ def discard_chances(views: Array, layers: Layers, discards: Array) -> Array:
             _count_shortfalls(view, view.hand ^ thrown_by(view.hand, hand), starters)
             kept = view.hand ^ thrown_by(view.hand, play)
             _write_discard(view, kept, thrown_by(view.hand, crib), room.flow)
-            chances[i, k] = _chance(layers, room, starters)
+            chances[i, k] = _chance(view, kept, layers, pegging, room, starters)
     return chances
 
 
@@ -51,12 +52,17 @@ def _count_shortfalls(view: ViewRow, kept: int, starters: Array) -> None:
 
 
 @kernel
-def _chance(layers: Layers, room: Room, starters: Array) -> float:
+def _chance(
+    view: ViewRow, kept: int, layers: Layers, pegging: Array, room: Room, starters: Array
+) -> float:
     found = forward(layers, room)
     shared, total = output(layers, room, found, 0), 0.0
     for short, times in enumerate(starters):
         if times:
-            total += times / (1 + np.exp(-shared - output(layers, room, found, 1 + short)))
+            logit = shared + output(layers, room, found, 1 + short)
+            for place in places_of(view, kept, short):
+                logit += pegging[place]
+            total += times / (1 + np.exp(-logit))
     return total / 46
 
 

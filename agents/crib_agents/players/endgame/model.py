@@ -2,18 +2,20 @@
 
 from typing import Annotated, NamedTuple
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from crib_agents.players.blueprint.leaning import Leaning
 from crib_agents.players.blueprint.play_inputs import PLAY_SIZE
 from crib_agents.players.endgame.discard import DISCARD_OUTPUTS, DISCARD_SIZE, SCORE_SIZE
 from crib_agents.players.endgame.keeps import KEEP_OUTPUTS
+from crib_agents.players.endgame.pegging import PEGGING_SIZE
 from crib_agents.players.model_file import Model
 from crib_agents.players.network import Network
 from crib_agents.players.sparse_network import Layers, layers_of
 from crib_agents.players.value.settings import read_settings
 from crib_env.engine.rows import Array
-from crib_env.errors import check_choice, check_version
+from crib_env.errors import InputError, check_choice, check_version
 
 KIND = "endgame"
 BASE = "champion-v3"  # It plays by that frozen model's tables, which are too large to copy.
@@ -56,6 +58,7 @@ class EndgameSettings(BaseModel):
 
 class Endgame(NamedTuple):
     discard: Layers
+    pegging: Array
     play: Leaning
     their_keeps: Network
     their_play: Leaning
@@ -76,8 +79,11 @@ class Endgame(NamedTuple):
 
         play = leaning("play")
         their_play = leaning("their_play") if "their_play.0.weight" in weights else play
+        pegging = weights.get("pegging")
+        if pegging is None or pegging.shape != (PEGGING_SIZE,) or pegging.dtype != np.float32:
+            raise InputError("its table of pegging does not fit")
         discard = layers_of(network("discard").layers)
-        return cls(discard, play, network("their_keeps"), their_play, settings)
+        return cls(discard, pegging.copy(), play, network("their_keeps"), their_play, settings)
 
 
 def endgame_model(weights: dict[str, Array], settings: EndgameSettings) -> Model:

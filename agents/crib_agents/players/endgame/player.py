@@ -43,7 +43,7 @@ class EndgamePlayer(BlueprintPlayer):
     def discard_values(self, views: Array, gap: float, discards: Array = EVERY_DISCARD) -> Array:
         def inside(views: Array) -> Array:
             values = before(views, np.inf)
-            chances = discard_chances(views, self.endgame.discard, discards)
+            chances = self._endgame_chances(views, discards)
             values[..., WIN] = values[..., WORTH] = chances
             return values
 
@@ -51,13 +51,15 @@ class EndgamePlayer(BlueprintPlayer):
         return self._split(views, inside, partial(before, gap=gap))
 
     def discard_chances(self, views: Array) -> Array:
-        inside = partial(discard_chances, layers=self.endgame.discard, discards=EVERY_DISCARD)
-        return self._split(views, inside, super().discard_chances)
+        return self._split(views, self._endgame_chances, super().discard_chances)
+
+    def _endgame_chances(self, views: Array, discards: Array = EVERY_DISCARD) -> Array:
+        return discard_chances(views, self.endgame.discard, self.endgame.pegging, discards)
 
     def _discard_utilities(self, views: Array) -> Array:
         def inside(views: Array) -> Array:
             values = np.zeros((len(views), PLAY_RANK, 3))
-            values[..., WORTH] = discard_chances(views, self.endgame.discard, EVERY_DISCARD)
+            values[..., WORTH] = self._endgame_chances(views)
             values[..., NET] = rough_values(views)
             return self.utilities(values)
 

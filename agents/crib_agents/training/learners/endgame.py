@@ -6,6 +6,7 @@ another player it learns that player's habits at each score, and a response to t
 
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 
 import numpy as np
@@ -13,18 +14,16 @@ import torch
 from torch import nn
 
 from crib_agents.envs.meetings import note_met
+from crib_agents.parallel.executor import cores
 from crib_agents.players.base import Player
 from crib_agents.players.blueprint.deal_counts import THROW_SETS
-from crib_agents.players.blueprint.discard import EVERY_DISCARD
 from crib_agents.players.blueprint.leaning import Leaning
 from crib_agents.players.blueprint.needs import ENDGAME
 from crib_agents.players.endgame.discard import (
-    discard_chances,
-    discard_inputs,
     endgame_board,
-    views_at,
 )
 from crib_agents.players.endgame.model import BASE, SIZES, EndgameSettings, endgame_model
+from crib_agents.players.endgame.pegging import LAST_HOLES, PEGGING_SIZE
 from crib_agents.players.endgame.player import EndgamePlayer
 from crib_agents.players.model_file import Model
 from crib_agents.players.network import Network
@@ -38,10 +37,11 @@ from crib_agents.training.learners.endgame_deals import (
     Table,
     deal_rest,
     seen_plays,
-    try_discards,
     try_plays,
 )
+from crib_agents.training.learners.endgame_discards import make_discards
 from crib_agents.training.learners.endgame_habits import watch
+from crib_agents.training.learners.endgame_pegging import Tried, fit_pegging
 from crib_agents.training.learners.endgame_searched import searched_deals, searched_samples
 from crib_agents.training.learners.muon import descend, optimisers_for, rate_at, set_rate
 from crib_agents.training.learners.networks import layer_weights, mlp, network_of
@@ -52,9 +52,11 @@ from crib_env.errors import InputError
 _ALIKE = 4  # Deals at each drawn score. Each score costs `their_keeps` a row of all hands.
 _STINKHOLE_SHARE = 0.2
 _BOARD_EVERY = 32  # Batches.
-_SPREADS = 0.02, 0.3  # A discard that is worse by between these is tried 1/e as often.
 _PASSES = 3  # Over what is slow to get: the cards that an opponent played, and searched deals.
-_SEARCHED_RATE = 0.0015
+_QUICK_DEALS = 5  # That a searched round also plays without the search, for each deal with it.
+_BLOCK = 8_192  # Of those deals, that a thread plays at once.
+_LAST_TRIES = 6
+_LAST_RATE = 0.0015
 
 
 class EndgameLearner(Learner):
@@ -67,6 +69,9 @@ class EndgameLearner(Learner):
         super().__init__(task)
         self.round_steps = task.settings.deals * -(-task.round_steps // task.settings.deals)
         self.optimisers = optimisers_for(self.network, task.settings.weight_decay)
+        self.pegging = np.zeros(PEGGING_SIZE, np.float32)
+        if task.settings.start:
+            self.pegging += _start_of(task).endgame.pegging
         self.responds = False  # To another player, who then has a network of its own for the play.
 
     @classmethod
@@ -80,11 +85,7 @@ class EndgameLearner(Learner):
                     for name, (inputs, outputs) in SIZES.items()
                 }
             )
-        if not isinstance(start := task.inputs.player(settings.start), EndgamePlayer):
-            raise InputError(
-                f"endgame.start must be a model of this learner, such as champion-v4, and "
-                f"{settings.start} is not."
-            )
+        start = _start_of(task)
         stored = {name: name.replace("their_play", "play") for name in SIZES}
         return nn.ModuleDict(
             {name: network_of(start.model.weights, stored[name]) for name in SIZES}
@@ -95,7 +96,7 @@ class EndgameLearner(Learner):
         # The rounds with the search come last, and the learning rate falls to zero before them.
         unsearched = 1 - settings.searched_rounds * round.share
         if round.progress + round.share / 2 > unsearched:
-            return self._learn_from_search(round, rng)
+            return self._finish_discards(round, rng)
         progress, share = round.progress / unsearched, round.share / unsearched
         logged = defaultdict[str, list[float]](list)
         batches, board = round.steps // settings.deals, self._board()
@@ -109,69 +110,64 @@ class EndgameLearner(Learner):
             if batch % _BOARD_EVERY == _BOARD_EVERY - 1:
                 board = self._board()
             deals = (
-                self._own_deals(board, rng)
+                _own_deals(board, ENDGAME, settings.deals, rng)
                 if watched is None
                 else rng.choice(watched, settings.deals)
             )
-            deals["key"] = rng.integers(2**63, size=len(deals))
-            deal_rest(deals)
-            found = dict(self._losses(deals, board, rng))
+            found = dict(self._losses(_dealt(deals, rng), board, rng))
             descend(torch.stack([*found.values()]).sum(), self.network, self.optimisers)
             for name, loss in found.items():
                 logged[name].append(loss.item())
         return {f"train/{name}_loss": float(np.mean(each)) for name, each in logged.items()}
 
-    def _learn_from_search(self, round: Round, rng: np.random.Generator) -> dict[str, float]:
-        """Fit the chances of the discard to deals that the player plays with its search."""
+    def _finish_discards(self, round: Round, rng: np.random.Generator) -> dict[str, float]:
+        """Fit the table of pegging, and then the chances, to a play that no longer changes."""
         needs = _draw_needs(self._board(), ENDGAME, round.steps, rng)
         stinkholes = rng.random(round.steps) < _STINKHOLE_SHARE
         player = EndgamePlayer(self.model(), blueprint_player(BASE))
-        deals = searched_deals(player, needs, stinkholes, round.seed)
+        searched = searched_deals(player, needs, stinkholes, round.seed)
+        self.pegging = fit_pegging(self.pegging, self._tried(_QUICK_DEALS * round.steps, rng))
+        return {"train/searched_loss": self._fit_chances(searched, rng)}
+
+    def _tried(self, deals: int, rng: np.random.Generator) -> list[Tried]:
+        """Try the discards of so many deals in the last holes, on every core."""
+        layers, network, board = self._layers("discard"), self._network("discard"), self._board()
+        table, size = self._table(board), min(deals, _BLOCK)
+
+        def block(rng: np.random.Generator) -> Tried:
+            dealt = _dealt(_own_deals(board, LAST_HOLES, size, rng), rng)
+            discards = make_discards(dealt, layers, self.pegging, table, _LAST_TRIES, rng)
+            return Tried.of(discards, network)
+
+        with ThreadPoolExecutor(cores()) as threads:
+            return list(threads.map(block, rng.spawn(deals // size)))
+
+    def _fit_chances(self, searched: Array, rng: np.random.Generator) -> float:
+        """Fit the discard's network to SEARCHED[n], and return the mean loss."""
         network, before = self.network["discard"], deepcopy(self.network["discard"])
         optimisers = optimisers_for(nn.ModuleDict({"discard": network}), weight_decay=0)
-        batches = [rows for _ in range(_PASSES) for rows in self._batches(len(deals), rng)]
+        batches = [rows for _ in range(_PASSES) for rows in self._batches(len(searched), rng)]
         found = []
         for at, rows in enumerate(batches):
             if at % _BOARD_EVERY == 0:
                 board = self._board()
-            set_rate(optimisers, rate_at(_SEARCHED_RATE, (at + 0.5) / len(batches)))
-            loss = losses.of_searched(network, before, *searched_samples(deals[rows], board, rng))
-            descend(loss, self.network, optimisers)
+            set_rate(optimisers, rate_at(_LAST_RATE, (at + 0.5) / len(batches)))
+            samples = searched_samples(searched[rows], self.pegging, board, rng)
+            descend(loss := losses.of_searched(network, before, *samples), self.network, optimisers)
             found.append(loss.item())
-        return {"train/searched_loss": float(np.mean(found))}
+        return float(np.mean(found))
 
     def _batches(self, size: int, rng: np.random.Generator) -> list[Array]:
         return np.array_split(rng.permutation(size), size // self.settings.deals + 1)
-
-    def _own_deals(self, board: Array, rng: np.random.Generator) -> Array:
-        deals, scores = np.zeros(self.settings.deals, DEAL), -(-self.settings.deals // _ALIKE)
-        drawn = np.arange(len(deals)) // _ALIKE
-        deals["needs"], deals["learns"] = _draw_needs(board, ENDGAME, scores, rng)[drawn], True
-        deals["stinkhole"] = (rng.random(scores) < _STINKHOLE_SHARE)[drawn]
-        return deals
 
     def _losses(
         self, deals: Array, board: Array, rng: np.random.Generator
     ) -> Iterator[tuple[str, torch.Tensor]]:
         """Make the learner's discards in DEAL[n], try its choices, and yield the losses."""
-        settings, base, layers = self.settings, blueprint_player(BASE), self._layers("discard")
-        own = self._leaning("play")
-        theirs = self._leaning("their_play") if self.responds else own
-        table, choices = Table(base.blueprint, (theirs, own), board), []
-        for role in range(2):
-            rows = np.flatnonzero(deals["learns"][:, role])
-            views = views_at(deals["needs"][rows], role == 1, deals["stinkhole"][rows])
-            views["hand"] = deals["six"][rows, role]
-            chances = discard_chances(views, layers, EVERY_DISCARD)
-            tries = _tries(chances, settings.tries, rng)
-            deals["action"][rows, role] = tries[:, 0]
-            choices.append((rows, discard_inputs(views, tries), tries, chances.max(axis=1)))
-        samples = [
-            (inputs, *try_discards(deals[rows], role, tries, table), best)
-            for role, (rows, inputs, tries, best) in enumerate(choices)
-        ]
-        columns = map(np.concatenate, zip(*samples, strict=True))
-        yield "discard", losses.of_discards(self.network["discard"], *columns)
+        settings, base, table = self.settings, blueprint_player(BASE), self._table(board)
+        layers = self._layers("discard")
+        discards = make_discards(deals, layers, self.pegging, table, settings.tries, rng)
+        yield "discard", losses.of_discards(self.network["discard"], self.pegging, discards)
         if not self.responds:
             yield (
                 "their_keeps",
@@ -179,12 +175,17 @@ class EndgameLearner(Learner):
             )
 
         # Now and then a worse hand is kept, since the coach is asked about those too.
-        for role, (rows, _, tries, _) in enumerate(choices):
-            slips = rng.random(len(rows)) < settings.slips
-            deals["action"][rows[slips], role] = tries[slips, -1]
+        roles, rows = np.nonzero(deals["learns"].T)
+        slips = rng.random(len(rows)) < settings.slips
+        deals["action"][rows[slips], roles[slips]] = discards.tries[slips, -1]
         throws = base.habits.throws * THROW_SETS
         plays = try_plays(deals, table, throws / throws.sum(axis=1, keepdims=True), settings.slips)
         yield "play", losses.of_plays(self.network["play"], plays)
+
+    def _table(self, board: Array) -> Table:
+        own = self._leaning("play")
+        theirs = self._leaning("their_play") if self.responds else own
+        return Table(blueprint_player(BASE).blueprint, (theirs, own), board)
 
     def _watch(
         self,
@@ -228,20 +229,44 @@ class EndgameLearner(Learner):
     def _plays_by(self) -> EndgameSettings:
         return EndgameSettings(search_within=self.settings.search_within)
 
+    def _network(self, name: str) -> Network:
+        return Network(layer_weights(name, self.network[name]), name, *SIZES[name])
+
     def _layers(self, name: str) -> Layers:
-        return layers_of(
-            Network(layer_weights(name, self.network[name]), name, *SIZES[name]).layers
-        )
+        return layers_of(self._network(name).layers)
 
     def _leaning(self, name: str) -> Leaning:
         return self._plays_by.leaning(self._layers(name))
 
     def model(self) -> Model:
-        weights: dict[str, Array] = {}
+        weights = {"pegging": self.pegging.copy()}
         for name in SIZES:
             if self.responds or name != "their_play":
                 weights |= layer_weights(name, self.network[name])
         return endgame_model(weights, self._plays_by)
+
+
+def _start_of(task: Task) -> EndgamePlayer:
+    if not isinstance(start := task.inputs.player(task.settings.start), EndgamePlayer):
+        raise InputError(
+            f"endgame.start must be a model of this learner, such as champion-v4, and "
+            f"{task.settings.start} is not."
+        )
+    return start
+
+
+def _own_deals(board: Array, most: int, size: int, rng: np.random.Generator) -> Array:
+    deals, scores = np.zeros(size, DEAL), -(-size // _ALIKE)
+    drawn = np.arange(size) // _ALIKE
+    deals["needs"], deals["learns"] = _draw_needs(board, most, scores, rng)[drawn], True
+    deals["stinkhole"] = (rng.random(scores) < _STINKHOLE_SHARE)[drawn]
+    return deals
+
+
+def _dealt(deals: Array, rng: np.random.Generator) -> Array:
+    deals["key"] = rng.integers(2**63, size=len(deals))
+    deal_rest(deals)
+    return deals
 
 
 def _draw_needs(board: Array, most: int, size: int, rng: np.random.Generator) -> Array:
@@ -250,11 +275,3 @@ def _draw_needs(board: Array, most: int, size: int, rng: np.random.Generator) ->
     chances = board[0, needs[:, 1], needs[:, 0]]
     weights = (0.1 + np.sqrt(chances * (1 - chances))) / np.maximum(needs.max(axis=1), 14) ** 2
     return rng.choice(needs, size, p=weights / weights.sum())
-
-
-def _tries(chances: Array, tries: int, rng: np.random.Generator) -> Array:
-    """Return int64[n, tries]: the best discard, and others that are drawn by their chances."""
-    spreads = np.exp(rng.uniform(np.log(_SPREADS[0]), np.log(_SPREADS[1]), (len(chances), 1)))
-    noisy = chances + spreads * rng.gumbel(size=chances.shape)
-    noisy[np.arange(len(chances)), chances.argmax(axis=1)] = np.inf
-    return np.ascontiguousarray(np.argsort(-noisy, axis=1)[:, :tries])

@@ -9,6 +9,7 @@ from crib_agents.players.blueprint.leaning import VALUE_UNIT
 from crib_agents.players.endgame.keeps import KEEPS, keep_inputs, outputs_of
 from crib_agents.players.endgame.model import EndgameSettings
 from crib_agents.training.learners.endgame_deals import Plays
+from crib_agents.training.learners.endgame_discards import Discards
 from crib_agents.training.learners.networks import has_bfloat16
 from crib_env.engine.rows import Array
 
@@ -19,17 +20,16 @@ _ROWS = 256  # Rows are padded to a multiple of this, since each new shape is sl
 _LOG_SETS = np.log(np.append(KEEP_SETS, THROW_SETS).clip(1e-9), dtype=np.float32)
 
 
-def of_discards(
-    network: nn.Module, inputs: Array, shortfalls: Array, chances: Array, best: Array
-) -> Tensor:
-    """Compare with the `chances` that each position's k tries led to, float32[n, k].
+def of_discards(network: nn.Module, pegging: Array, discards: Discards) -> Tensor:
+    """Compare with the chances that each hand's tries led to.
 
-    The row with no cards is compared with the `best` discard's chance, so it learns their mean.
+    The row with no cards is compared with the best discard's chance, so it learns their mean.
     """
+    _, inputs, shortfalls, places, chances, best = discards
     outputs = _outputs(network, inputs.reshape(-1, inputs.shape[2])).unflatten(0, inputs.shape[:2])
     short, won, most = (_like(outputs, each) for each in (shortfalls, chances, best))
     logits = outputs[:, :-1, 0] + outputs[:, :-1].gather(2, 1 + short[..., None])[..., 0]
-    errors = logits.sigmoid() - won
+    errors = (logits + _like(outputs, pegging[places].sum(axis=2))).sigmoid() - won
     luck = errors.mean(1, keepdim=True)
     board: Tensor = (outputs[:, -1, 0].sigmoid() - most.float()).square().mean()
     gaps: Tensor = (errors - luck).square().mean() + _LEVEL_WEIGHT * luck.square().mean()
@@ -37,7 +37,12 @@ def of_discards(
 
 
 def of_searched(
-    network: nn.Module, before: nn.Module, inputs: Array, shortfalls: Array, chances: Array
+    network: nn.Module,
+    before: nn.Module,
+    inputs: Array,
+    shortfalls: Array,
+    peggings: Array,
+    chances: Array,
 ) -> Tensor:
     """Compare with the `chances` that the discards made led to, as `searched_samples` gives them.
 
@@ -54,9 +59,10 @@ def of_searched(
     with torch.no_grad():
         old = logits_of(before(rows[:, :2]))
     logits, entropy = logits_of(outputs), nn.functional.binary_cross_entropy_with_logits
-    board = entropy(outputs[:, -1, 0], logits[:, 0].detach().sigmoid())
+    made = logits[:, 0] + _like(weights, peggings)
+    board = entropy(outputs[:, -1, 0], made.detach().sigmoid())
     held = (logits - old).diff().square().mean()
-    return entropy(logits[:, 0], won) + _BOARD_WEIGHT * board + _HOLD_WEIGHT * held
+    return entropy(made, won) + _BOARD_WEIGHT * board + _HOLD_WEIGHT * held
 
 
 def of_plays(network: nn.Module, plays: Plays) -> Tensor:

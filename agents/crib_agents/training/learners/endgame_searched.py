@@ -13,6 +13,7 @@ from crib_agents.arena.turns import play_out
 from crib_agents.parallel.executor import cores
 from crib_agents.players.base import Player
 from crib_agents.players.endgame.discard import discard_inputs, shortfall, views_at
+from crib_agents.players.endgame.pegging import pegging_places
 from crib_env.engine.batch import Batch, Opening
 from crib_env.engine.chance import stream_keys
 from crib_env.engine.kernel import allocating_kernel
@@ -51,8 +52,10 @@ def searched_deals(player: Player, needs: Array, stinkholes: Array, seed: int) -
     return deals
 
 
-def searched_samples(deals: Array, board: Array, rng: np.random.Generator) -> tuple[Array, ...]:
-    """Return the 2n discards of SEARCHED[n] as inputs, shortfalls and the chances that they led to.
+def searched_samples(
+    deals: Array, pegging: Array, board: Array, rng: np.random.Generator
+) -> tuple[Array, ...]:
+    """Return the inputs, shortfalls, log-odds from `pegging` and results of SEARCHED[n]'s discards.
 
     The inputs, float32[2n, 3, DISCARD_SIZE], are of the discard made, any other, and no cards.
     """
@@ -65,7 +68,9 @@ def searched_samples(deals: Array, board: Array, rng: np.random.Generator) -> tu
     actions = np.column_stack([deals["action"].ravel(), rng.integers(PLAY_RANK, size=len(views))])
     pones = board[deals["stinkhole"].astype(int), *deals["needs_after"].T]
     chances = np.column_stack([pones, 1 - pones]).astype(np.float32)
-    return discard_inputs(views, actions), deals["shortfall"].ravel(), chances.ravel()
+    shortfalls = deals["shortfall"].reshape(-1, 1)
+    peggings = pegging[pegging_places(views, actions[:, :1].copy(), shortfalls)].sum(axis=(1, 2))
+    return discard_inputs(views, actions), shortfalls.ravel(), peggings, chances.ravel()
 
 
 def _played(player: Player, deals: Array, numbers: Array, seed: int) -> Array:

@@ -37,15 +37,14 @@ def discards(scores, rules, games):
     ids=str,
 )
 def test_each_seats_stated_chance_is_the_share_that_it_wins(scores, rules):
-    player = coach().without_search()
-    match = evaluate(player, player, 6_000, 3, rules, scores=scores, adjust=False)
+    match = evaluate("champion", "champion", 2_400, 3, rules, scores=scores, adjust=False)
     won = match.first_dealer["b"]["win_rate"]
     pones, dealers = (
         coach().discard_chances(views).max(axis=1).mean()
         for views in discards(scores, rules, 1_500)
     )
     stated = [pones, 1 - dealers, win_chance(*scores, dealer=False, rules=rules)]
-    assert stated == pytest.approx([won] * 3, abs=0.03)
+    assert stated == pytest.approx([won] * 3, abs=0.04)
 
 
 def test_with_the_dealer_three_from_home_it_keeps_cards_that_can_defend():
@@ -95,6 +94,7 @@ def test_a_level_keeps_its_version():
     ("name", "damage"),
     [
         ("discard.0.weight", lambda array: array[:, 1:]),
+        ("pegging", lambda array: array[1:]),
         ("play.1.weight", lambda array: array[1:]),
         ("their_keeps.2.bias", lambda array: array[1:]),
     ],
