@@ -85,7 +85,7 @@ def plot(errors: Array) -> Figure:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--player", default="champion-v4")
-    parser.add_argument("--games", type=int, default=2_000, help="at a score with even chances")
+    parser.add_argument("--games", type=int, default=1_500, help="at a score with even chances")
     parser.add_argument("--stinkhole", action="store_true")
     parser.add_argument("--out", type=Path, default=Path("runs/last-holes"))
     asked = parse(parser)

@@ -9,7 +9,7 @@ from manual import Row, Table, parse, percent, wins
 
 BASELINES = Table("results.md", "baselines", ["Match", "Games", "How often", "Rate"])
 CHAMPION = Table("champion.md", "matches", ["Opponent", "Games", "It wins, with the 95% interval"])
-OPPONENTS = {"champion-v3": 20_000, "zero-v1": 10_000, "heuristic": 20_000, "greedy": 10_000}
+OPPONENTS = {"champion-v3": 20_000, "zero-v1": 6_000, "heuristic": 10_000, "greedy": 4_000}
 SEED = 1
 
 

@@ -39,7 +39,7 @@ def test_each_shipped_model_is_frozen():
     assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
     assert shipped_player("champion-v2").sha256.startswith("5503d5071531c8f7")
     assert shipped_player("champion-v3").sha256.startswith("b91a98af130b5640")
-    assert shipped_player("champion-v4").sha256.startswith("616bf1520bb38fda")
+    assert shipped_player("champion-v4").sha256.startswith("309d9c78de90152f")
     assert shipped_player("zero-v1").sha256.startswith("dc09be58ec324680")
 
 

@@ -184,6 +184,9 @@ def exploit(
 
     words = [*(settings or []), *rule_settings(target, stinkhole)]
     again = ["exploit", player, "--games", str(games), *(["--scores", scores] if scores else [])]
+    again += ["--only", only] if only else []
+    again += ["--hands", str(hands)]
+    again += ["--time-limit", str(time_limit)] if time_limit != TIME_LIMIT else []
     with prints_to_stderr(), watching(*again) as progress:
         found = exploit(
             player,

@@ -1,7 +1,7 @@
 """How often a seat plays each rank: by the blueprint, or leaning from it by a network's values.
 
 The blueprint knows nothing of the scores. In the endgame a network tells what each card is worth at
-those scores, and that is how the champion plays its first cards and expects an opponent to play.
+those scores, and the champion starts its search from that, and expects an opponent to play so.
 """
 
 from typing import NamedTuple

@@ -47,7 +47,11 @@ def outputs_of(sixes: Array, actions: Array) -> Array:
 
 @allocating_kernel
 def needs_when_dealt(views: Array) -> Array:
-    """Return what pone and the dealer needed as the deal began, int64[n, 2], for VIEW[n]."""
+    """Return what pone and the dealer needed as the deal began, int64[n, 2], for VIEW[n].
+
+    A view does not show whether a seat began in the stinkhole or pegged into it. It is taken to
+    have pegged into it, if the gos and heels of the deal allow that.
+    """
     needs = np.empty((len(views), 2), np.int64)
     for i, view in enumerate(views):
         mine, theirs = pegged_so_far(view)

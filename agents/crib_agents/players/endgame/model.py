@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from crib_agents.players.blueprint.leaning import Leaning
+from crib_agents.players.blueprint.needs import ENDGAME
 from crib_agents.players.blueprint.play_inputs import PLAY_SIZE
 from crib_agents.players.endgame.discard import DISCARD_OUTPUTS, DISCARD_SIZE, SCORE_SIZE
 from crib_agents.players.endgame.keeps import KEEP_OUTPUTS
@@ -37,6 +38,10 @@ class EndgameSettings(BaseModel):
     """The numbers by which an endgame model plays. The defaults are for new models only."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    # The network discards in the last holes, and when the leader needs no more than this. Further
+    # back, the base's exact counts choose better than it does.
+    discard_within: Annotated[int, Field(ge=0, le=ENDGAME)] = 8
 
     # Of the `Leaning` by which it plays without a search, and expects the opponent to play.
     temperature: _Share = 0.002

@@ -15,6 +15,7 @@ from crib_agents.players.blueprint.strategy import blueprint_rates
 from crib_agents.players.endgame.discard import discard_chances, endgame_board
 from crib_agents.players.endgame.keeps import needs_when_dealt, their_readiness
 from crib_agents.players.endgame.model import Endgame
+from crib_agents.players.endgame.pegging import LAST_HOLES
 from crib_agents.players.model_file import Model
 from crib_env.engine.rows import PLAY_RANK, Array
 from crib_env.rules import FULL_BOARD, SCORINGS, Rules
@@ -33,6 +34,11 @@ class EndgamePlayer(BlueprintPlayer):
         """Tell which of VIEW[n] the networks judge, bool[n]."""
         return np.asarray(needs_when_dealt(views).max(axis=1) <= _REACHES[views["scoring"]])
 
+    def _network_discards(self, views: Array) -> Array:
+        needs = needs_when_dealt(views)
+        is_near = needs.min(axis=1) <= self.endgame.settings.discard_within
+        return np.asarray(self.in_endgame(views) & (is_near | (needs.max(axis=1) <= LAST_HOLES)))
+
     def _make_payoffs(self, stinkhole: bool, scoring: str | None) -> Payoffs:
         board, reach = endgame_board(self.endgame.discard, stinkhole), _reach(scoring)
         known = np.full((FULL_BOARD + 1, FULL_BOARD + 1, 2), np.nan)
@@ -48,10 +54,12 @@ class EndgamePlayer(BlueprintPlayer):
             return values
 
         before = partial(super().discard_values, discards=discards)
-        return self._split(views, inside, partial(before, gap=gap))
+        return _split(views, self._network_discards(views), inside, partial(before, gap=gap))
 
     def discard_chances(self, views: Array) -> Array:
-        return self._split(views, self._endgame_chances, super().discard_chances)
+        return _split(
+            views, self._network_discards(views), self._endgame_chances, super().discard_chances
+        )
 
     def _endgame_chances(self, views: Array, discards: Array = EVERY_DISCARD) -> Array:
         return discard_chances(views, self.endgame.discard, self.endgame.pegging, discards)
@@ -63,11 +71,13 @@ class EndgamePlayer(BlueprintPlayer):
             values[..., NET] = rough_values(views)
             return self.utilities(values)
 
-        return self._split(views, inside, super()._discard_utilities)
+        return _split(views, self._network_discards(views), inside, super()._discard_utilities)
 
     def play_values(self, views: Array, least_weight: float = 0.0, parts: int = 3) -> Array:
         search = partial(super().play_values, least_weight=least_weight, parts=parts)
-        return np.concatenate([self._split(batch, search, search) for batch in _batches(views)])
+        return np.concatenate(
+            [_split(batch, self.in_endgame(batch), search, search) for batch in _batches(views)]
+        )
 
     def opponent(self, views: Array) -> tuple[Habits, Leaning]:
         if not self.in_endgame(views[:1])[0]:
@@ -79,7 +89,7 @@ class EndgamePlayer(BlueprintPlayer):
         return habits, self.endgame.their_play
 
     def _play_rates(self, views: Array) -> Array:
-        return self._split(views, self._endgame_rates, super()._play_rates)
+        return _split(views, self.in_endgame(views), self._endgame_rates, super()._play_rates)
 
     def _endgame_rates(self, views: Array) -> Array:
         settings = self.endgame.settings
@@ -107,17 +117,17 @@ class EndgamePlayer(BlueprintPlayer):
             ]
         )
 
-    def _split(
-        self, views: Array, inside: Callable[[Array], Array], before: Callable[[Array], Array]
-    ) -> Array:
-        """Join what `inside` gives for the views of the endgame and `before` for the others."""
-        rows = self.in_endgame(views)
-        if rows.all() or not rows.any():
-            return inside(views) if rows.all() else before(views)
-        found = inside(views.compress(rows))
-        joined = np.empty((len(views), *found.shape[1:]))
-        joined[rows], joined[~rows] = found, before(views.compress(~rows))
-        return joined
+
+def _split(
+    views: Array, rows: Array, inside: Callable[[Array], Array], before: Callable[[Array], Array]
+) -> Array:
+    """Join what `inside` gives for these `rows` of the views, bool[n], and `before` for others."""
+    if rows.all() or not rows.any():
+        return inside(views) if rows.all() else before(views)
+    found = inside(views.compress(rows))
+    joined = np.empty((len(views), *found.shape[1:]))
+    joined[rows], joined[~rows] = found, before(views.compress(~rows))
+    return joined
 
 
 def _batches(views: Array) -> list[Array]:

@@ -370,7 +370,8 @@ class EndgameConfig(Config):
     def _has_one_opponent(self) -> Self:
         if sum(weight > 0 for weight in self.opponents.values()) > 1:
             raise ValueError("the endgame learner has one opponent: self, or another player")
-        if self.endgame.searched_rounds and not self.opponents.get(SELF):
+        others = (weight for name, weight in self.opponents.items() if name.lower() != SELF)
+        if self.endgame.searched_rounds and any(others):
             raise ValueError("endgame.searched_rounds is only for a run against itself")
         return self
 

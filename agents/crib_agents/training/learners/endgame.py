@@ -94,7 +94,8 @@ class EndgameLearner(Learner):
     def learn(self, round: Round) -> dict[str, float]:
         settings, rng = self.settings, np.random.default_rng(round.seed)
         # The rounds with the search come last, and the learning rate falls to zero before them.
-        unsearched = 1 - settings.searched_rounds * round.share
+        least = 0 if settings.start else round.share  # New networks have no play to search with.
+        unsearched = max(1 - settings.searched_rounds * round.share, least)
         if round.progress + round.share / 2 > unsearched:
             return self._finish_discards(round, rng)
         progress, share = round.progress / unsearched, round.share / unsearched
@@ -124,7 +125,10 @@ class EndgameLearner(Learner):
         """Fit the table of pegging, and then the chances, to a play that no longer changes."""
         needs = _draw_needs(self._board(), ENDGAME, round.steps, rng)
         stinkholes = rng.random(round.steps) < _STINKHOLE_SHARE
-        player = EndgamePlayer(self.model(), blueprint_player(BASE))
+        # The network learns the chances of its own discards, so here it makes them all.
+        plays_by = self._plays_by.model_copy(update={"discard_within": ENDGAME})
+        model = endgame_model(self.model().weights, plays_by)
+        player = EndgamePlayer(model, blueprint_player(BASE))
         searched = searched_deals(player, needs, stinkholes, round.seed)
         self.pegging = fit_pegging(self.pegging, self._tried(_QUICK_DEALS * round.steps, rng))
         return {"train/searched_loss": self._fit_chances(searched, rng)}
@@ -158,7 +162,9 @@ class EndgameLearner(Learner):
         return float(np.mean(found))
 
     def _batches(self, size: int, rng: np.random.Generator) -> list[Array]:
-        return np.array_split(rng.permutation(size), size // self.settings.deals + 1)
+        return np.array_split(
+            rng.permutation(size), min(size // self.settings.deals + 1, size or 1)
+        )
 
     def _losses(
         self, deals: Array, board: Array, rng: np.random.Generator

@@ -75,3 +75,13 @@ def test_each_part_of_the_table_of_pegging_finds_what_the_network_misjudged(part
     expected = np.zeros((3, 10))
     expected[part, 3] = 0.2  # The log-odds of 55%.
     assert table - table[:, :1] == pytest.approx(expected, abs=0.01)
+
+
+def test_a_run_of_one_round_trains_every_network():
+    run = train("champion-v4", SMALL | {"steps": 128, "opponents": "Self"})
+    assert "train/play_loss" in (run.path / "metrics.csv").read_text()
+
+
+def test_a_searched_round_takes_batches_of_one_deal():
+    settings = {"endgame.deals": 1, "steps": 4, "round_steps": 4, "endgame.start": "champion-v4"}
+    assert train("champion-v4", SMALL | settings).result["steps"] == 4
