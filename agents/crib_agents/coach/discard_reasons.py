@@ -61,7 +61,8 @@ def _pegging(hint: Hint, good: DiscardAdvice, bad: DiscardAdvice) -> str:
     low, fewer = (sum(pips_of(card) < 5 for card in move.kept.keep) for move in (good, bad))
     if low > fewer:
         cards = f"{_NUMBERS[low]} card{'s' * (low > 1)}"
-        return f"{said}: it has {cards} under 5, which are safe to lead and can get the go"
+        which = "which are" if low > 1 else "which is"
+        return f"{said}: it has {cards} under 5, {which} safe to lead and can get the go"
     ranks, others = (len({card[0] for card in move.kept.keep}) for move in (good, bad))
     if ranks > others:
         return f"{said}: it has {_NUMBERS[ranks]} different ranks to answer with"

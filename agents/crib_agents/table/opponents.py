@@ -36,8 +36,8 @@ LINE_UP = {
     "novice": ("Nell", "Slips often"),
     "regular": ("Reg", "Plays steadily"),
     "heuristic": ("Hugh", "Ignores the board"),
-    "expert": ("Vera", "Makes only tiny slips"),
     "zero": ("Zoe", "Taught herself from the cards"),
+    "expert": ("Vera", "Makes only tiny slips"),
     "champion": ("Max", "The champion, and the coach"),
 }
 

@@ -47,7 +47,6 @@ def test_the_line_up_is_in_order_of_measured_strength_and_accuracy():
     rows = [measured()["players"][name] for name in LINE_UP]
     assert measured()["against"] == versioned("champion")
     assert all(a["win_rate"] < b["win_rate"] for a, b in pairwise(rows))
-    rows.remove(measured()["players"]["zero"])  # A level is the coach itself, which flatters it.
     for a, b in pairwise(rows):
         assert a["accuracy"]["overall"] < b["accuracy"]["overall"]
 
