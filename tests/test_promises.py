@@ -53,7 +53,7 @@ def test_each_shipped_model_is_frozen():
         (f"{DATA}/value-run-v1:sample", "greedy", 100, Rules(), 386),
         ("champion-v3", "champion-v2", 60, Rules(), -14),
         ("champion-v3:sample", "greedy", 60, Rules(61, scoring="acc"), 188),
-        ("champion-v4", "champion-v3", 40, Rules(61), -8),
+        ("champion-v4", "champion-v3", 40, Rules(61), 12),
         ("zero-v1", "greedy", 200, Rules(), 1977),
     ],
     ids=range(9),

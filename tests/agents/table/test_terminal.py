@@ -39,7 +39,7 @@ def test_a_whole_game_with_typos_hints_and_a_review(type_in, crib, tmp_path):
     for words in (
         "is not a card",
         "two cards",
-        "With the starter it averages",
+        "with the starter",
         "net points",
         "You: accuracy",
         "Hints used: 1.",

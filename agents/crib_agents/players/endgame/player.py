@@ -74,10 +74,11 @@ class EndgamePlayer(BlueprintPlayer):
         return _split(views, self._network_discards(views), inside, super()._discard_utilities)
 
     def play_values(self, views: Array, least_weight: float = 0.0, parts: int = 3) -> Array:
+        def inside(views: Array) -> Array:
+            return np.concatenate([search(batch) for batch in _batches(views)])
+
         search = partial(super().play_values, least_weight=least_weight, parts=parts)
-        return np.concatenate(
-            [_split(batch, self.in_endgame(batch), search, search) for batch in _batches(views)]
-        )
+        return _split(views, self.in_endgame(views), inside, search)
 
     def opponent(self, views: Array) -> tuple[Habits, Leaning]:
         if not self.in_endgame(views[:1])[0]:
