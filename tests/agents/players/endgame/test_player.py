@@ -29,6 +29,8 @@ def discards(scores, rules, games):
     ("scores", "rules"),
     [
         ((112, 118), Rules()),
+        ((115, 119), Rules()),
+        ((115, 117), Rules()),
         ((55, 57), Rules(61)),
         ((119, 120), Rules(stinkhole=True)),
     ],
