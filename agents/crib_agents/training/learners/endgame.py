@@ -19,9 +19,7 @@ from crib_agents.players.base import Player
 from crib_agents.players.blueprint.deal_counts import THROW_SETS
 from crib_agents.players.blueprint.leaning import Leaning
 from crib_agents.players.blueprint.needs import ENDGAME
-from crib_agents.players.endgame.discard import (
-    endgame_board,
-)
+from crib_agents.players.endgame.discard import endgame_board
 from crib_agents.players.endgame.model import BASE, SIZES, EndgameSettings, endgame_model
 from crib_agents.players.endgame.pegging import LAST_HOLES, PEGGING_SIZE
 from crib_agents.players.endgame.player import EndgamePlayer
