@@ -2,6 +2,8 @@ import gc
 import json
 import os
 import pickle
+import random
+import secrets
 import signal
 from pathlib import Path
 from typing import NamedTuple
@@ -67,6 +69,14 @@ class Ran(NamedTuple):
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CRIB_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def same_secrets(monkeypatch):
+    """The table and the arena draw secret seeds. With new cards each time, a test is flaky."""
+    chance = random.Random(0)
+    monkeypatch.setattr(secrets, "randbits", chance.getrandbits)
+    monkeypatch.setattr(secrets, "randbelow", chance.randrange)
 
 
 @pytest.fixture

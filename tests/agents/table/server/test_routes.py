@@ -73,7 +73,12 @@ def test_a_failing_bot_does_not_show_its_cards(crib):
     answer = table.start(table.session.opponents.first)
     answer = table.move(answer.json()) if answer.is_success else answer
     assert (answer.status_code, "failed to move" in answer.text) == (502, True)
-    assert "AC" not in answer.text + table.get("/api/table").text
+    # The refusal names the bot's move and its whole position.
+    told = answer.text + table.get("/api/table").text
+    assert "repeated" not in told
+    hidden = table.session.current().game.view(1).hand
+    cuts = [event["cards"] for event in table.read("table")["game"]["events"][:2]]
+    assert hidden and not [card for card in hidden if card in told and [card] not in cuts]
 
 
 def test_a_repeated_or_stale_request_changes_nothing(table):
