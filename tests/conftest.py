@@ -14,7 +14,8 @@ from hypothesis import settings
 from crib_agents.cli import main
 from crib_agents.parallel.executor import Executor
 from crib_agents.players import loading
-from crib_agents.players.shipped import SHIPPED, shipped_player
+from crib_agents.players.endgame.player import EndgamePlayer
+from crib_agents.players.shipped import SHIPPED, coach, shipped_player
 
 # The tests run on every core already, and torch's idle threads would spin.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -77,6 +78,23 @@ def same_secrets(monkeypatch):
     chance = random.Random(0)
     monkeypatch.setattr(secrets, "randbits", chance.getrandbits)
     monkeypatch.setattr(secrets, "randbelow", chance.randrange)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def remembered_advice():
+    """Many tests review the same few games, and the coach's full search is most of their time."""
+
+    def remember(player, views, least_weight=0.0, parts=3):
+        if least_weight or len(views) > 1 or player is not coach():
+            return search(player, views, least_weight, parts)
+        if (key := (views.tobytes(), parts)) not in known:
+            known[key] = search(player, views, least_weight, parts)
+        return known[key].copy()
+
+    search, known = EndgamePlayer.play_values, {}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(EndgamePlayer, "play_values", remember)
+        yield
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ DATA = ROOT / "tests" / "data"
 CASES = json.loads((DATA / "cases.json").read_text())
 PONE, DEALER = 0, 1
 CRIB = [sys.executable, "-m", "crib_agents"]
+THOROUGH = os.environ.get("CRIB_THOROUGH")
 BRIEF = ("validations=1", "validation_games=20", "evaluation_games=20", "round_steps=512")
 TINY_RUN = {key: int(value) for key, value in (word.split("=") for word in BRIEF)} | {"steps": 1024}
 TINY_PPO = TINY_RUN | {"ppo.envs": 32}

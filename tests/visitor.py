@@ -11,10 +11,10 @@ from browsers import AXE, FIREFOX
 from crib_agents.table.launch import Launcher
 from crib_agents.table.server import startup
 from crib_agents.table.server.startup import StartupApp
+from helpers import THOROUGH
 
 LEGAL = '#hand [aria-disabled="false"]'
 SCREENSHOTS = os.environ.get("CRIB_SCREENSHOTS")  # A folder for a picture of each screen.
-THOROUGH = os.environ.get("CRIB_THOROUGH")
 SIZES = [(1280, 800), (360, 640), (667, 375), (390, 664)]
 _MISFITS = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];

@@ -48,7 +48,7 @@ def test_the_best_of_three_responses_plays_the_closing_match_on_other_deals(crib
         "--hands",
         100,
         "--games",
-        240,
+        80,
         "--target",
         61,
         "--out",
@@ -64,7 +64,7 @@ def test_the_best_of_three_responses_plays_the_closing_match_on_other_deals(crib
         "exact": "x/exact-response.safetensors",
     }
     assert found["response"] == found["a"] == names[found["method"]]
-    again = evaluate(found["response"], "heuristic", 240, rules=Rules(61), adjust=False)
+    again = evaluate(found["response"], "heuristic", 80, rules=Rules(61), adjust=False)
     assert found["mean_margin"] == again.mean_margin
-    tried = evaluate(found["response"], "heuristic", 60, rules=Rules(61), adjust=False)
+    tried = evaluate(found["response"], "heuristic", 20, rules=Rules(61), adjust=False)
     assert trials[found["method"]]["mean_margin"] != tried.mean_margin

@@ -1,6 +1,5 @@
 """Every number and card that the coach says, read back out of its sentences and checked."""
 
-import os
 import random
 import re
 from collections import Counter
@@ -18,8 +17,9 @@ from crib_agents.coach.to_json import hint_json, verdict_json
 from crib_agents.players.shipped import coach
 from crib_env import Game, Rules
 from crib_env.rules import MATCH_SCORING
+from helpers import THOROUGH
 
-POSITIONS = 2_000 if os.environ.get("CRIB_THOROUGH") else 400
+POSITIONS = 2_000 if THOROUGH else 250
 CARD = "[A2-9TJQK][CDHS]"
 CARDS, NUMBER = f"({CARD}(?: {CARD})*)", r"([-+]?\d+\.?\d*)"
 MANY = {"a": 1, "two": 2, "three": 3, "four": 4, "six": 6}

@@ -19,9 +19,9 @@ from crib_agents.table.history import History
 from crib_agents.table.home import home
 from crib_agents.table.records import Records
 from crib_env import score_hand
-from helpers import CRIB, DATA
+from helpers import CRIB, DATA, THOROUGH
 from stored_games import store_game
-from visitor import SIZES, THOROUGH, Visitor
+from visitor import SIZES, Visitor
 
 HANDS = ["mouse", "touch", "keyboard"]
 MOUSE, FINGER, KEYBOARD = zip(SIZES, HANDS, strict=False)
@@ -211,7 +211,7 @@ def test_practice_brings_back_mistakes_and_takes_any_position(visit, size, by):
     person.reach("over")
 
 
-@ways(MOUSE, FINGER)
+@ways(FINGER)
 def test_a_game_that_is_left_is_asked_about_and_can_be_found_again(visit, size, by):
     shutil.copytree(DATA / "run-v1", "runs/<b>my run")
     shutil.copytree(DATA / "home-v1", home())

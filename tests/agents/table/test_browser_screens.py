@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 from crib_agents.table.history import History
 from crib_agents.table.home import home
 from crib_agents.table.records import Records
+from helpers import THOROUGH
 from stored_games import ELSEWHERE, store_game
-from visitor import LEGAL, SIZES, THOROUGH
+from visitor import LEGAL, SIZES
 
 _HIDDEN_WORDS = """() => document.querySelector("#coach").getBoundingClientRect().bottom
     - document.querySelector("#notes").getBoundingClientRect().bottom"""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import BRIEF
+from helpers import BRIEF, THOROUGH
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it forks")
 
@@ -79,7 +79,9 @@ for folder, words in json.loads(sys.argv[1]).items():
 
 
 def test_kills_during_and_between_writes_lose_nothing(tmp_path_factory):
-    runs = {str(tmp_path_factory.mktemp(name)): [*RUNS[name], *BRIEF] for name in RUNS}
+    # Every learner is saved by the same code, and other tests resume each of them.
+    names = RUNS if THOROUGH else ["ppo"]
+    runs = {str(tmp_path_factory.mktemp(name)): [*RUNS[name], *BRIEF] for name in names}
     command = [sys.executable, "-c", KILLER, json.dumps(runs)]
     ran = subprocess.run(command, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
