@@ -73,8 +73,8 @@ def rows(positions: int, games: int, seed: int) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--positions", type=int, default=200)
-    parser.add_argument("--games", type=int, default=400, help="to measure a discard on")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--games", type=int, default=300, help="to measure a discard on")
+    parser.add_argument("--seed", type=int, default=2)
     asked = parse(parser)
     LOSSES.publish(rows(asked.positions, asked.games, asked.seed), asked.write)
 

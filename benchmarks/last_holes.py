@@ -85,7 +85,7 @@ def plot(errors: Array) -> Figure:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--player", default="champion-v4")
-    parser.add_argument("--games", type=int, default=1_500, help="at a score with even chances")
+    parser.add_argument("--games", type=int, default=1_200, help="at a score with even chances")
     parser.add_argument("--stinkhole", action="store_true")
     parser.add_argument("--out", type=Path, default=Path("runs/last-holes"))
     asked = parse(parser)
@@ -95,7 +95,7 @@ def main() -> None:
     cells = []
     for start in (Start(*each) for each in product(SCORES, SCORES)):
         if not (kept := folder / f"{start.pone}-{start.dealer}.f8").exists():
-            found = errors_at(player, Conditions(1, rules, start=start), asked.games)
+            found = errors_at(player, Conditions(2, rules, start=start), asked.games)
             write_whole(kept, found.tobytes())
         cells.append(np.frombuffer(kept.read_bytes()))
     errors, noise = 100 * np.reshape(cells, (len(SCORES), len(SCORES), 3, 2)).transpose(3, 2, 0, 1)

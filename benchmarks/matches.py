@@ -9,8 +9,8 @@ from manual import Row, Table, parse, percent, wins
 
 BASELINES = Table("results.md", "baselines", ["Match", "Games", "How often", "Rate"])
 CHAMPION = Table("champion.md", "matches", ["Opponent", "Games", "It wins, with the 95% interval"])
-OPPONENTS = {"champion-v3": 20_000, "zero-v1": 6_000, "heuristic": 10_000, "greedy": 4_000}
-SEED = 1
+OPPONENTS = {"champion-v3": 30_000, "zero-v1": 6_000}
+SEED, CHAMPION_SEED = 1, 2  # The champion was changed after matches on seed 1.
 
 
 def baselines(games: int | None) -> Iterator[Row]:
@@ -31,9 +31,9 @@ def baselines(games: int | None) -> Iterator[Row]:
 
 def champion(games: int | None) -> Iterator[Row]:
     for name, standard in OPPONENTS.items():
-        match = evaluate("champion", name, games or standard, SEED, adjust=False)
+        match = evaluate("champion", name, games or standard, CHAMPION_SEED, adjust=False)
         yield [f"`{name}`", f"{match.games:,}", wins(match)]
-    late, won = late_games("champion", "champion-v3", games or 34_000, SEED)
+    late, won = late_games("champion", "champion-v3", games or 34_000, CHAMPION_SEED)
     yield ["`champion-v3`, with both on 108 or more", f"{late:,}", won]
 
 

@@ -2,10 +2,11 @@
 algorithm: endgame
 seed: 0
 device: cpu
-steps: 6_656_000
+steps: 11_776_000
 round_steps: 512_000
 validations: 1
 validation_games: 200
 evaluation_games: 1_000
 endgame:
-  searched_rounds: 1
+  pegging_rounds: 9
+  searched_rounds: 2

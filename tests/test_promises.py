@@ -39,7 +39,7 @@ def test_each_shipped_model_is_frozen():
     assert shipped_player("champion-v1").sha256.startswith("85ed49e6e87bfbb3")
     assert shipped_player("champion-v2").sha256.startswith("5503d5071531c8f7")
     assert shipped_player("champion-v3").sha256.startswith("b91a98af130b5640")
-    assert shipped_player("champion-v4").sha256.startswith("309d9c78de90152f")
+    assert shipped_player("champion-v4").sha256.startswith("e5019d9c2b54c39b")
     assert shipped_player("zero-v1").sha256.startswith("dc09be58ec324680")
 
 
@@ -53,7 +53,7 @@ def test_each_shipped_model_is_frozen():
         (f"{DATA}/value-run-v1:sample", "greedy", 100, Rules(), 386),
         ("champion-v3", "champion-v2", 60, Rules(), -14),
         ("champion-v3:sample", "greedy", 60, Rules(61, scoring="acc"), 188),
-        ("champion-v4", "champion-v3", 40, Rules(61), 12),
+        ("champion-v4", "champion-v3", 40, Rules(61), 13),
         ("zero-v1", "greedy", 200, Rules(), 1977),
     ],
     ids=range(9),

@@ -3,7 +3,7 @@ algorithm: endgame
 seed: 0
 device: cpu
 threads: 1
-steps: 6656000
+steps: 11776000
 round_steps: 512000
 rules:
   target: 121
@@ -24,8 +24,9 @@ endgame:
   tries: 4
   slips: 0.05
   watched_share: 0.04
-  search_within: 2
-  searched_rounds: 1
+  search_within: 3
+  pegging_rounds: 9
+  searched_rounds: 2
   learning_rate: 0.002
   weight_decay: 0.03
   discard_layers:

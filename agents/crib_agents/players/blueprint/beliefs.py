@@ -74,29 +74,26 @@ EVERY_HAND = _every_hand()
 def whole_range(views: Array, blueprint: Blueprint, habits: Habits, leaning: Leaning) -> Array:
     """Return HOLDING[m] for the first of VIEW[n]."""
     holdings, room, rates = np.empty(MOST_HANDS, HOLDING), room_for(leaning.layers), np.empty(13)
-    found = find_range(views[0], habits.rows[0], blueprint, habits, leaning, holdings, room, rates)
+    found = find_range(views[0], habits.rows[0], habits, holdings)
+    weigh_by_play(views[0], blueprint, habits, leaning, holdings[:found], room, rates)
     return holdings[:found]
 
 
 @kernel
-def find_range(
-    view: ViewRow, row: int, blueprint: Blueprint, habits: Habits, leaning: Leaning,
-    holdings: Array, room: Room, rates: Array,
-) -> int:  # fmt: skip
-    """Fill HOLDING[1820], and give how many there are. Their weights add up to 1.
-
-    `rates`, float64[13], is more room to work.
-    """
+def find_range(view: ViewRow, row: int, habits: Habits, holdings: Array) -> int:
+    """Fill HOLDING[1820], weighed by how they are dealt and kept, and give how many there are."""
     shown, possible = their_played(view), they_may_hold(view)
     held, found = 4 - size(shown), 0
-    need = view.target - max(view.my_score, view.opp_score)
-    keeps, floor = habits.keeps[row], habits.keep_floors[need]
+    keeps, floor = habits.keeps[row], habits.keep_floors[_leaders_need(view)]
     for cards in EVERY_HAND[held, : HANDS[13, held]]:
         holdings[found].cards = cards
         found += _weigh(view, shown, possible, keeps, floor, holdings[found])
-    _weigh_by_play(view, blueprint, leaning, habits.epsilons[need], holdings[:found], room, rates)
-    _normalise(holdings[:found])
     return found
+
+
+@kernel
+def _leaders_need(view: ViewRow) -> int:
+    return int(view.target - max(view.my_score, view.opp_score))
 
 
 @kernel
@@ -163,18 +160,20 @@ def pegged_so_far(view: ViewRow) -> tuple[int, int]:
 
 
 @kernel
-def _weigh_by_play(
-    view: ViewRow, blueprint: Blueprint, leaning: Leaning, epsilon: float, holdings: Array,
+def weigh_by_play(
+    view: ViewRow, blueprint: Blueprint, habits: Habits, leaning: Leaning, holdings: Array,
     room: Room, rates: Array,
 ) -> None:  # fmt: skip
-    """Weigh each hand by how likely it was to play the cards that the opponent did."""
-    if len(holdings) == 1:
-        return
+    """Weigh each hand by how likely it was to play as the opponent did, so that they add up to 1.
+
+    `rates`, float64[13], is more room to work.
+    """
+    epsilon = habits.epsilons[_leaders_need(view)]
     my_points, their_points = pegged_so_far(view)
     my_need, their_need = view.target - view.my_score, view.target - view.opp_score
     line = Line(0, 0, 0, 0, 0, my_need + my_points, their_need + their_points)
     later = their_played(view)
-    for place in range(view.plays):
+    for place in range(view.plays if len(holdings) > 1 else 0):
         line = _before_card(line, view, place)
         rank, mine = _card_at(view, place)
         if not mine:
@@ -189,6 +188,7 @@ def _weigh_by_play(
                 holding.weight *= (1 - epsilon) * rate + epsilon / size(hand & turn.playable)
             later ^= 1 << view.played[place]
         line = after_card(line, rank, mine)
+    normalise(holdings)
 
 
 @kernel
@@ -219,12 +219,12 @@ def thin_range(holdings: Array, least: float) -> int:
                 continue
             holding.weight, owed = least, owed - least
         kept += 1
-    _normalise(holdings[:kept])
+    normalise(holdings[:kept])
     return kept
 
 
 @kernel
-def _normalise(holdings: Array) -> None:
+def normalise(holdings: Array) -> None:
     total = 0.0
     for holding in holdings:
         total += holding.weight

@@ -16,8 +16,10 @@ from crib_agents.players.blueprint.beliefs import (
     MOST_HANDS,
     Habits,
     find_range,
+    normalise,
     their_seat,
     thin_range,
+    weigh_by_play,
 )
 from crib_agents.players.blueprint.board import NET, WIN, WORTH, Payoffs
 from crib_agents.players.blueprint.leaning import Leaning, seat_rates
@@ -80,7 +82,8 @@ def search_values(
     """Return float64[n, 13, parts]: the values of each rank that can be played, for VIEW[n].
 
     `parts` is 3, or else `WITH_STAGES`.
-    While the opponent holds three cards or four, its range is thinned to `least_weight`.
+    While the opponent holds three cards or four, its range is thinned to `least_weight`. With a
+    `leaning` it is first thinned to half of that, before its first card is weighed.
     """
     values, show = np.zeros((len(views), 13, parts)), empty_show()
     holdings = np.empty(MOST_HANDS, HOLDING)
@@ -95,9 +98,13 @@ def search_values(
         room_for(leaning.layers),
     )
     for i, view in enumerate(views):
-        row, room = habits.rows[i], stacks.room
-        found = find_range(view, row, blueprint, habits, leaning, holdings, room, stacks.rates)
-        if view.plays - size(view.mine) < 2:
+        row, shown = habits.rows[i], view.plays - size(view.mine)
+        found = find_range(view, row, habits, holdings)
+        if leaning.temperature and shown == 1:  # Its network is slow to weigh hundreds of hands.
+            normalise(holdings[:found])
+            found = thin_range(holdings[:found], least_weight / 2)
+        weigh_by_play(view, blueprint, habits, leaning, holdings[:found], stacks.room, stacks.rates)
+        if shown < 2:
             found = thin_range(holdings[:found], least_weight)
         set_show(view, habits.throws[row], show)
         held = holdings[:found]

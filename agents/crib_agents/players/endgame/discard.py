@@ -8,11 +8,11 @@ for what they peg, and those thrown, for the crib. Shown no cards, it gives the 
 import numpy as np
 
 from crib_agents.players.blueprint.needs import ENDGAME, NEED_SIZE, write_need
-from crib_agents.players.endgame.pegging import places_of
+from crib_agents.players.endgame.pegging import place_of
 from crib_agents.players.sparse_network import Layers, Room, forward, output, room_for
 from crib_env.engine.kernel import allocating_kernel, kernel
 from crib_env.engine.points import is_flush, mean_crib, show_points, thrown_by
-from crib_env.engine.rows import VIEW, Array, ViewRow
+from crib_env.engine.rows import NONE, VIEW, Array, ViewRow
 from crib_env.engine.sets import FULL_DECK, lowest, lowest_rank, of_rank, size, without_lowest
 from crib_env.rules import FULL_BOARD
 
@@ -27,13 +27,13 @@ DISCARD_OUTPUTS = 2 + ENDGAME
 def discard_chances(views: Array, layers: Layers, pegging: Array, discards: Array) -> Array:
     """Return float64[n, k] for VIEW[n] and `discards`, int64[k, 3], like `EVERY_DISCARD`."""
     chances, room = np.empty((len(views), len(discards))), room_for(layers)
-    starters = np.empty(ENDGAME + 1, np.int64)
+    starters, entries = np.empty(ENDGAME + 1, np.int64), pegging.reshape(-1)
     for i, view in enumerate(views):
         for k, (hand, crib, play) in enumerate(discards):
             _count_shortfalls(view, view.hand ^ thrown_by(view.hand, hand), starters)
             kept = view.hand ^ thrown_by(view.hand, play)
             _write_discard(view, kept, thrown_by(view.hand, crib), room.flow)
-            chances[i, k] = _chance(view, kept, layers, pegging, room, starters)
+            chances[i, k] = _chance(view, kept, layers, entries, room, starters)
     return chances
 
 
@@ -60,7 +60,8 @@ def _chance(
     for short, times in enumerate(starters):
         if times:
             logit = shared + output(layers, room, found, 1 + short)
-            for place in places_of(view, kept, short):
+            place = place_of(view, kept, short)
+            if place != NONE:
                 logit += pegging[place]
             total += times / (1 + np.exp(-logit))
     return total / 46

@@ -10,7 +10,7 @@ from crib_agents.players.blueprint.needs import ENDGAME
 from crib_agents.players.blueprint.play_inputs import PLAY_SIZE
 from crib_agents.players.endgame.discard import DISCARD_OUTPUTS, DISCARD_SIZE, SCORE_SIZE
 from crib_agents.players.endgame.keeps import KEEP_OUTPUTS
-from crib_agents.players.endgame.pegging import PEGGING_SIZE
+from crib_agents.players.endgame.pegging import PEGGING_SHAPE
 from crib_agents.players.model_file import Model
 from crib_agents.players.network import Network
 from crib_agents.players.sparse_network import Layers, layers_of
@@ -32,6 +32,7 @@ SIZES = {
 }
 
 _Share = Annotated[float, Field(gt=0, lt=1)]
+_Weight = Annotated[float, Field(ge=0, le=0.1)]
 
 
 class EndgameSettings(BaseModel):
@@ -49,9 +50,15 @@ class EndgameSettings(BaseModel):
     least_rate: Annotated[float, Field(ge=0, lt=0.25)] = 0.02
 
     # The search follows that `Leaning` of the opponent's once it holds no more cards than this.
-    search_within: Annotated[int, Field(ge=0, le=4)] = 2
+    search_within: Annotated[int, Field(ge=0, le=4)] = 3
+    lopsided: _Share = 0.1  # It waits one card more if a seat's chance was less before the deal.
     search_temperature: _Share = 0.0007
-    least_weight: Annotated[float, Field(ge=0, le=0.1)] = 0.005  # See `thin_range`.
+
+    # For `thin_range`. The first is for the levels, and before the endgame. The others are for the
+    # endgame, before and after the search begins to follow the leaning.
+    least_weight: _Weight = 0.015
+    early_least_weight: _Weight = 0.005
+    late_least_weight: _Weight = 0.01
 
     # The opponent may be anyone: it may keep any hand, and slip into any card.
     keep_floor: _Share = 0.02
@@ -85,7 +92,7 @@ class Endgame(NamedTuple):
         play = leaning("play")
         their_play = leaning("their_play") if "their_play.0.weight" in weights else play
         pegging = weights.get("pegging")
-        if pegging is None or pegging.shape != (PEGGING_SIZE,) or pegging.dtype != np.float32:
+        if pegging is None or pegging.shape != PEGGING_SHAPE or pegging.dtype != np.float32:
             raise InputError("its table of pegging does not fit")
         discard = layers_of(network("discard").layers)
         return cls(discard, pegging.copy(), play, network("their_keeps"), their_play, settings)

@@ -35,9 +35,9 @@ class EndgamePlayer(BlueprintPlayer):
         return np.asarray(needs_when_dealt(views).max(axis=1) <= _REACHES[views["scoring"]])
 
     def _network_discards(self, views: Array) -> Array:
-        needs = needs_when_dealt(views)
-        is_near = needs.min(axis=1) <= self.endgame.settings.discard_within
-        return np.asarray(self.in_endgame(views) & (is_near | (needs.max(axis=1) <= LAST_HOLES)))
+        least, most = np.sort(needs_when_dealt(views)).T
+        is_near = least <= self.endgame.settings.discard_within
+        return np.asarray(most <= np.where(is_near, _REACHES[views["scoring"]], LAST_HOLES))
 
     def _make_payoffs(self, stinkhole: bool, scoring: str | None) -> Payoffs:
         board, reach = endgame_board(self.endgame.discard, stinkhole), _reach(scoring)
@@ -93,24 +93,34 @@ class EndgamePlayer(BlueprintPlayer):
         return _split(views, self.in_endgame(views), self._endgame_rates, super()._play_rates)
 
     def _endgame_rates(self, views: Array) -> Array:
-        settings = self.endgame.settings
-        rates = leaning_rates(views, self.blueprint, self.endgame.play)
+        settings, play = self.endgame.settings, self.endgame.play
+        rates = leaning_rates(views, self.blueprint, play)
         is_open = blueprint_rates(views, self.blueprint, settings.floor)[1] > 0
-        is_late = 4 - views["plays"] + np.bitwise_count(views["mine"]) <= settings.search_within
-        for when, search, temperature in (
-            (is_late, self.play_values, settings.search_temperature),
-            (~is_late, self._early_values, settings.temperature),
-        ):
-            rows = when & (is_open.sum(axis=1) > 1)
-            if self.searches and rows.any():
-                values = search(views.compress(rows), settings.least_weight)
-                priors = (rates[rows] + settings.floor) * is_open[rows]
-                temperature += self._sampling_temperature
-                rates[rows] = self._searched(values, priors, temperature)
+        is_late, searches = self._is_late(views), self.searches & (is_open.sum(axis=1) > 1)
+        if (rows := searches & is_late).any():
+            values = self.play_values(views.compress(rows), settings.late_least_weight)
+            priors = (rates[rows] + settings.floor) * is_open[rows]
+            temperature = settings.search_temperature + self._sampling_temperature
+            rates[rows] = self._searched(values, priors, temperature)
+        if (rows := searches & ~is_late).any():
+            # This search and the network each err in their own way, so they get an equal say.
+            asked, temperature = views.compress(rows), play.temperature + self._sampling_temperature
+            unclipped = play._replace(temperature=temperature, least_rate=0.0)
+            priors = leaning_rates(asked, self.blueprint, unclipped)
+            rates[rows] = self._searched(self._early_values(asked), priors, temperature)
         return rates
 
-    def _early_values(self, views: Array, least_weight: float) -> Array:
+    def _is_late(self, views: Array) -> Array:
+        """Tell in which of VIEW[n] the search takes the opponent to play by the network."""
+        settings = self.endgame.settings
+        their_cards = 4 - views["plays"] + np.bitwise_count(views["mine"])
+        pones = self._payoffs_for(views).before_deal[*needs_when_dealt(views).T, WIN]
+        is_lopsided = np.minimum(pones, 1 - pones) < settings.lopsided
+        return np.asarray(their_cards <= settings.search_within - is_lopsided)
+
+    def _early_values(self, views: Array) -> Array:
         """Search with the opponent's cards played by the blueprint, which is far quicker."""
+        least_weight = self.endgame.settings.early_least_weight
         return np.concatenate(
             [
                 self._search(batch, self.opponent(batch)[0], NO_LEANING, least_weight, 3)

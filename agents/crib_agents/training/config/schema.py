@@ -341,7 +341,8 @@ class EndgameSection(Section):
     tries: Annotated[Count, Field(ge=2, le=15)] = 4
     slips: Share = 0.05
     watched_share: Annotated[Positive, Field(le=1)] = 0.04
-    search_within: Annotated[Whole, Field(ge=0, le=4)] = 2
+    search_within: Annotated[Whole, Field(ge=0, le=4)] = 3
+    pegging_rounds: Annotated[Whole, Field(ge=0)] = 0
     searched_rounds: Annotated[Whole, Field(ge=0)] = 0
     learning_rate: Positive = 0.002
     weight_decay: Weight = 0.03
@@ -371,8 +372,10 @@ class EndgameConfig(Config):
         if sum(weight > 0 for weight in self.opponents.values()) > 1:
             raise ValueError("the endgame learner has one opponent: self, or another player")
         others = (weight for name, weight in self.opponents.items() if name.lower() != SELF)
-        if self.endgame.searched_rounds and any(others):
-            raise ValueError("endgame.searched_rounds is only for a run against itself")
+        if (self.endgame.pegging_rounds or self.endgame.searched_rounds) and any(others):
+            raise ValueError(
+                "endgame.pegging_rounds and searched_rounds are only for a run against itself"
+            )
         return self
 
 
@@ -388,5 +391,5 @@ ALGORITHMS = {
     "rollouts": Algorithm("rollouts:RolloutLearner", RolloutsConfig),
     "value": Algorithm("value:ValueLearner", ValueConfig),
     "blueprint": Algorithm("blueprint:BlueprintLearner", BlueprintConfig),
-    "endgame": Algorithm("endgame:EndgameLearner", EndgameConfig),
+    "endgame": Algorithm("endgame.learner:EndgameLearner", EndgameConfig),
 }

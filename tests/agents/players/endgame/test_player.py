@@ -1,15 +1,21 @@
 from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import pytest
 
-from crib_agents import evaluate, load_player, win_chance
+from crib_agents import load_player, win_chance
+from crib_agents.arena.play import Conditions, start_games
+from crib_agents.arena.scores import Start
+from crib_agents.arena.turns import play_out
 from crib_agents.coach.position import read_position
 from crib_agents.players.blueprint.needs import ENDGAME
 from crib_agents.players.endgame.keeps import needs_when_dealt
+from crib_agents.players.endgame.pegging import PEGGING_SHAPE, pegging_places
 from crib_agents.players.loading import model_player
 from crib_agents.players.model_file import Model
 from crib_agents.players.shipped import coach
+from crib_agents.solver.hands import hands_of
 from crib_env import Game, Rules
 from crib_env.errors import InputError
 from crib_env.view import pack_views
@@ -31,26 +37,57 @@ def discards(scores, rules, games):
         ((112, 118), Rules()),
         ((115, 119), Rules()),
         ((115, 117), Rules()),
-        ((55, 57), Rules(61)),
         ((119, 120), Rules(stinkhole=True)),
     ],
     ids=str,
 )
 def test_each_seats_stated_chance_is_the_share_that_it_wins(scores, rules):
-    match = evaluate("champion", "champion", 2_400, 3, rules, scores=scores, adjust=False)
-    won = match.first_dealer["b"]["win_rate"]
-    pones, dealers = (
-        coach().discard_chances(views).max(axis=1).mean()
-        for views in discards(scores, rules, 1_500)
-    )
-    stated = [pones, 1 - dealers, win_chance(*scores, dealer=False, rules=rules)]
-    assert stated == pytest.approx([won] * 3, abs=0.04)
+    index, stated = np.arange(1_200), []
+    batch = start_games(Conditions(3, rules, start=Start(*scores)), index, (1,))
+    for _ in range(2):
+        views = batch.views(index)
+        stated.append(coach().discard_chances(views).max(axis=1).mean())
+        batch.move(index, coach().moves(views))
+    play_out(batch, (coach(), coach()), Event())
+    won = np.mean(batch.games["winner"] == 0)
+    pones = [stated[0], 1 - stated[1], win_chance(*scores, dealer=False, rules=rules)]
+    assert pones == pytest.approx([won] * 3, abs=0.04)  # Three standard errors, at even chances.
 
 
-def test_with_the_dealer_three_from_home_a_defensive_discard_is_no_blunder():
+def test_the_chances_at_a_target_of_61_are_those_of_the_same_needs_at_121():
+    short, full = ((55, 57), Rules(61)), ((115, 117), Rules())
+    for views in zip(discards(*short, 20), discards(*full, 20), strict=True):
+        assert np.array_equal(*map(coach().discard_chances, views))
+    assert win_chance(55, 57, dealer=False, rules=Rules(61)) == win_chance(115, 117, dealer=False)
+
+
+def test_with_the_dealer_three_from_home_it_keeps_the_columnists_hand():
     view = read_position("4C 5D 6H 7S 8C 9D", scores="112-118*").view
     chances = {"".join(c[0] for c in each.cards): each.win_chance for each in coach().advise(view)}
-    assert max(chances.values()) - 0.02 < chances["78"] <= max(chances.values()) < 0.23
+    assert [card[0] for card in coach().discard(view)] == ["7", "8"]
+    assert chances["45"] + 0.02 < chances["78"] < 0.25
+
+
+def test_a_hands_place_in_the_table_of_pegging_is_by_role_ranks_and_needs():
+    views = [
+        read_position("4C 5D 6H 7S 8C 9D", scores=each).view for each in ("112-118*", "104-118*")
+    ]
+    last_holes, before = pegging_places(pack_views(views), *np.array([[[0], [0]], [[1], [1]]]))
+    role, hand, *points = np.unravel_index(last_holes[0], PEGGING_SHAPE)
+    assert (role, hands_of(4, 13)[hand].tolist(), points) == (0, [5, 6, 7, 8], [2, 7, 1])
+    assert before[0] == -1
+
+
+def test_sampling_loosens_a_lead_in_the_endgame():
+    games = [Game(seed, dealer=1, scores=(110, 112)) for seed in range(20)]
+    for game in games:
+        game.step(0), game.step(0)
+    views = [game.view(0) for game in games]
+    best, sampled = (
+        load_player(name).probabilities(views).max(axis=1).mean()
+        for name in ("champion", "champion:sample")
+    )
+    assert sampled < best - 0.04
 
 
 def test_it_expects_a_dealer_who_must_peg_to_keep_low_cards():

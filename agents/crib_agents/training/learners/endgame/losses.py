@@ -8,8 +8,9 @@ from crib_agents.players.blueprint.deal_counts import KEEP_SETS, THROW_SETS
 from crib_agents.players.blueprint.leaning import VALUE_UNIT
 from crib_agents.players.endgame.keeps import KEEPS, keep_inputs, outputs_of
 from crib_agents.players.endgame.model import EndgameSettings
-from crib_agents.training.learners.endgame_deals import Plays
-from crib_agents.training.learners.endgame_discards import Discards
+from crib_agents.players.endgame.pegging import log_odds_at
+from crib_agents.training.learners.endgame.deals import Plays
+from crib_agents.training.learners.endgame.discards import Discards
 from crib_agents.training.learners.networks import has_bfloat16
 from crib_env.engine.rows import Array
 
@@ -29,7 +30,7 @@ def of_discards(network: nn.Module, pegging: Array, discards: Discards) -> Tenso
     outputs = _outputs(network, inputs.reshape(-1, inputs.shape[2])).unflatten(0, inputs.shape[:2])
     short, won, most = (_like(outputs, each) for each in (shortfalls, chances, best))
     logits = outputs[:, :-1, 0] + outputs[:, :-1].gather(2, 1 + short[..., None])[..., 0]
-    errors = (logits + _like(outputs, pegging[places].sum(axis=2))).sigmoid() - won
+    errors = (logits + _like(outputs, log_odds_at(pegging, places))).sigmoid() - won
     luck = errors.mean(1, keepdim=True)
     board: Tensor = (outputs[:, -1, 0].sigmoid() - most.float()).square().mean()
     gaps: Tensor = (errors - luck).square().mean() + _LEVEL_WEIGHT * luck.square().mean()
@@ -44,8 +45,9 @@ def of_searched(
     peggings: Array,
     chances: Array,
 ) -> Tensor:
-    """Compare with the `chances` that the discards made led to, as `searched_samples` gives them.
+    """Compare with the `chances` that n discards led to, whose table adds `peggings`.
 
+    The `inputs`, float32[n, 3, DISCARD_SIZE], are of the discard made, any other, and no cards.
     One try says little about which discard is better, so the gap to another is held as it was
     `before`. Unlike a squared error, the cross-entropy still pulls at a chance near 0 or 1.
     """

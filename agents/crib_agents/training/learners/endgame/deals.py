@@ -106,6 +106,16 @@ def try_discards(deals: Array, role: int, tries: Array, table: Table) -> tuple[A
 
 
 @allocating_kernel
+def shortfalls_in(deals: Array) -> Array:
+    """Return how far each role's hand falls short, int64[n, 2], in DEAL[n]."""
+    shortfalls = np.empty((len(deals), 2), np.int64)
+    for i, deal in enumerate(deals):
+        for role in range(2):
+            shortfalls[i, role] = shortfall(deal.needs[role], _kept(deal, role), deal.starter)
+    return shortfalls
+
+
+@allocating_kernel
 def try_plays(deals: Array, table: Table, throws: Array, slips: float) -> Plays:
     """Play DEAL[n], and at each of the learner's choices play out every rank.
 

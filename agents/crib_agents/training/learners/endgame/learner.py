@@ -6,55 +6,52 @@ another player it learns that player's habits at each score, and a response to t
 
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
 
 import numpy as np
 import torch
 from torch import nn
 
 from crib_agents.envs.meetings import note_met
-from crib_agents.parallel.executor import cores
 from crib_agents.players.base import Player
 from crib_agents.players.blueprint.deal_counts import THROW_SETS
 from crib_agents.players.blueprint.leaning import Leaning
 from crib_agents.players.blueprint.needs import ENDGAME
 from crib_agents.players.endgame.discard import endgame_board
 from crib_agents.players.endgame.model import BASE, SIZES, EndgameSettings, endgame_model
-from crib_agents.players.endgame.pegging import LAST_HOLES, PEGGING_SIZE
+from crib_agents.players.endgame.pegging import LAST_HOLES, PEGGING_SHAPE
 from crib_agents.players.endgame.player import EndgamePlayer
 from crib_agents.players.model_file import Model
 from crib_agents.players.network import Network
 from crib_agents.players.shipped import blueprint_player
 from crib_agents.players.sparse_network import Layers, layers_of
 from crib_agents.training.config.schema import EndgameSection
-from crib_agents.training.learners import endgame_losses as losses
 from crib_agents.training.learners.base import Learner
-from crib_agents.training.learners.endgame_deals import (
-    DEAL,
+from crib_agents.training.learners.endgame import losses
+from crib_agents.training.learners.endgame.deals import (
     Table,
-    deal_rest,
     seen_plays,
     try_plays,
 )
-from crib_agents.training.learners.endgame_discards import make_discards
-from crib_agents.training.learners.endgame_habits import watch
-from crib_agents.training.learners.endgame_pegging import Tried, fit_pegging
-from crib_agents.training.learners.endgame_searched import searched_deals, searched_samples
+from crib_agents.training.learners.endgame.discards import make_discards
+from crib_agents.training.learners.endgame.habits import watch
+from crib_agents.training.learners.endgame.pegging import count_tries, fit_pegging
+from crib_agents.training.learners.endgame.searched import ChanceFit, play_searched
+from crib_agents.training.learners.endgame.starts import (
+    ALIKE,
+    dealt,
+    draw_needs,
+    own_deals,
+    start_weights,
+)
 from crib_agents.training.learners.muon import descend, optimisers_for, rate_at, set_rate
 from crib_agents.training.learners.networks import layer_weights, mlp, network_of
 from crib_agents.training.learners.task import Round, Task
 from crib_env.engine.rows import Array
 from crib_env.errors import InputError
 
-_ALIKE = 4  # Deals at each drawn score. Each score costs `their_keeps` a row of all hands.
-_STINKHOLE_SHARE = 0.2
 _BOARD_EVERY = 32  # Batches.
+_SMALLEST_NEEDS = 5
 _PASSES = 3  # Over what is slow to get: the cards that an opponent played, and searched deals.
-_QUICK_DEALS = 5  # That a searched round also plays without the search, for each deal with it.
-_BLOCK = 8_192  # Of those deals, that a thread plays at once.
-_LAST_TRIES = 6
-_LAST_RATE = 0.0015
 
 
 class EndgameLearner(Learner):
@@ -67,9 +64,13 @@ class EndgameLearner(Learner):
         super().__init__(task)
         self.round_steps = task.settings.deals * -(-task.round_steps // task.settings.deals)
         self.optimisers = optimisers_for(self.network, task.settings.weight_decay)
-        self.pegging = np.zeros(PEGGING_SIZE, np.float32)
+        self.pegging = np.zeros(PEGGING_SHAPE, np.float32)
         if task.settings.start:
             self.pegging += _start_of(task).endgame.pegging
+        # The table before the latest rounds of pegging, and the `sums_of` all their tries.
+        self.tried: tuple[Array, Array] | None = None
+        # The DEAL[n] of the latest searched rounds, and the needs after each, int64[n, 2].
+        self.searched: list[tuple[Array, Array]] = []
         self.responds = False  # To another player, who then has a network of its own for the play.
 
     @classmethod
@@ -91,12 +92,28 @@ class EndgameLearner(Learner):
 
     def learn(self, round: Round) -> dict[str, float]:
         settings, rng = self.settings, np.random.default_rng(round.seed)
-        # The rounds with the search come last, and the learning rate falls to zero before them.
-        least = 0 if settings.start else round.share  # New networks have no play to search with.
-        unsearched = max(1 - settings.searched_rounds * round.share, least)
-        if round.progress + round.share / 2 > unsearched:
-            return self._finish_discards(round, rng)
-        progress, share = round.progress / unsearched, round.share / unsearched
+        # A run that is extended may have had shorter rounds, so only those left are a whole number.
+        done, left = round.progress / round.share, int(np.rint((1 - round.progress) / round.share))
+        closing = settings.pegging_rounds + settings.searched_rounds
+        is_new = not done and not settings.start  # New networks have no play to close with.
+        if not is_new and left <= settings.searched_rounds:
+            self.tried = None
+            self._play_searched(round, rng)
+            return self._learn_chances(rng) if left == 1 else {}
+        self.searched = []  # Deals and tries tell only of the player as it was.
+        if not is_new and left <= closing:
+            return self._learn_pegging(round, rng)
+        self.tried = None
+        # The closing rounds leave the play alone, so the learning rate falls to zero before them.
+        done = float(np.round(done, 6))
+        training = done + max(left - closing, 1)
+        return self._learn_networks(round, done / training, 1 / training, rng)
+
+    def _learn_networks(
+        self, round: Round, progress: float, share: float, rng: np.random.Generator
+    ) -> dict[str, float]:
+        """Train every network. `progress` and `share` are of the rounds that do so."""
+        settings = self.settings
         logged = defaultdict[str, list[float]](list)
         batches, board = round.steps // settings.deals, self._board()
         watched = None
@@ -109,55 +126,48 @@ class EndgameLearner(Learner):
             if batch % _BOARD_EVERY == _BOARD_EVERY - 1:
                 board = self._board()
             deals = (
-                _own_deals(board, ENDGAME, settings.deals, rng)
+                own_deals(start_weights(board, ENDGAME), settings.deals, rng)
                 if watched is None
                 else rng.choice(watched, settings.deals)
             )
-            found = dict(self._losses(_dealt(deals, rng), board, rng))
+            found = dict(self._losses(dealt(deals, rng), board, rng))
             descend(torch.stack([*found.values()]).sum(), self.network, self.optimisers)
             for name, loss in found.items():
                 logged[name].append(loss.item())
         return {f"train/{name}_loss": float(np.mean(each)) for name, each in logged.items()}
 
-    def _finish_discards(self, round: Round, rng: np.random.Generator) -> dict[str, float]:
-        """Fit the table of pegging, and then the chances, to a play that no longer changes."""
-        needs = _draw_needs(self._board(), ENDGAME, round.steps, rng)
-        stinkholes = rng.random(round.steps) < _STINKHOLE_SHARE
+    def _learn_pegging(self, round: Round, rng: np.random.Generator) -> dict[str, float]:
+        """Fit the table of pegging to all its rounds yet, which averages over the opponents met."""
+        network, before = self._network("discard"), self.pegging
+        sums = count_tries(network, before, self._table(self._board()), round.steps, rng)
+        self.tried = (self.tried[0], self.tried[1] + sums) if self.tried else (before, sums)
+        self.pegging = fit_pegging(*self.tried)
+        change = np.average((self.pegging - before) ** 2, weights=sums[1]) ** 0.5
+        return {"train/pegging_change": float(change)}
+
+    def _play_searched(self, round: Round, rng: np.random.Generator) -> None:
+        """Play deals with the search: first all over the endgame, and then in the last holes."""
+        # At the smallest needs a score is unlike its neighbours, so it takes many deals of its own.
+        reach = (LAST_HOLES, _SMALLEST_NEEDS) if self.searched else (ENDGAME,)
+        deals = own_deals(start_weights(self._board(), *reach), round.steps, rng)
         # The network learns the chances of its own discards, so here it makes them all.
         plays_by = self._plays_by.model_copy(update={"discard_within": ENDGAME})
         model = endgame_model(self.model().weights, plays_by)
-        player = EndgamePlayer(model, blueprint_player(BASE))
-        searched = searched_deals(player, needs, stinkholes, round.seed)
-        self.pegging = fit_pegging(self.pegging, self._tried(_QUICK_DEALS * round.steps, rng))
-        return {"train/searched_loss": self._fit_chances(searched, rng)}
+        after = play_searched(EndgamePlayer(model, blueprint_player(BASE)), deals, round.seed)
+        self.searched.append((deals, after))
 
-    def _tried(self, deals: int, rng: np.random.Generator) -> list[Tried]:
-        """Try the discards of so many deals in the last holes, on every core."""
-        layers, network, board = self._layers("discard"), self._network("discard"), self._board()
-        table, size = self._table(board), min(deals, _BLOCK)
-
-        def block(rng: np.random.Generator) -> Tried:
-            dealt = _dealt(_own_deals(board, LAST_HOLES, size, rng), rng)
-            discards = make_discards(dealt, layers, self.pegging, table, _LAST_TRIES, rng)
-            return Tried.of(discards, network)
-
-        with ThreadPoolExecutor(cores()) as threads:
-            return list(threads.map(block, rng.spawn(deals // size)))
-
-    def _fit_chances(self, searched: Array, rng: np.random.Generator) -> float:
-        """Fit the discard's network to SEARCHED[n], and return the mean loss."""
-        network, before = self.network["discard"], deepcopy(self.network["discard"])
-        optimisers = optimisers_for(nn.ModuleDict({"discard": network}), weight_decay=0)
-        batches = [rows for _ in range(_PASSES) for rows in self._batches(len(searched), rng)]
-        found = []
+    def _learn_chances(self, rng: np.random.Generator) -> dict[str, float]:
+        """Fit the discard's network to the deals of all the searched rounds."""
+        deals, after = map(np.concatenate, zip(*self.searched, strict=True))
+        self.searched = []
+        batches = [rows for _ in range(_PASSES) for rows in self._batches(len(deals), rng)]
+        fit, found = ChanceFit(self.network["discard"], self.pegging, len(batches)), []
         for at, rows in enumerate(batches):
             if at % _BOARD_EVERY == 0:
                 board = self._board()
-            set_rate(optimisers, rate_at(_LAST_RATE, (at + 0.5) / len(batches)))
-            samples = searched_samples(searched[rows], self.pegging, board, rng)
-            descend(loss := losses.of_searched(network, before, *samples), self.network, optimisers)
-            found.append(loss.item())
-        return float(np.mean(found))
+            pones = board[deals["stinkhole"][rows].astype(int), *after[rows].T]
+            found.append(fit.step(deals[rows], pones, rng))
+        return {"train/searched_loss": float(np.mean(found))}
 
     def _batches(self, size: int, rng: np.random.Generator) -> list[Array]:
         return np.array_split(
@@ -202,8 +212,9 @@ class EndgameLearner(Learner):
         """Fit the networks of the opponent to deals that it plays. Return its discards, DEAL[n]."""
         settings, rules, self.responds = self.settings, self.task.rules, True
         note_met([opponent])
-        scores = max(int(round.steps * settings.watched_share) // _ALIKE, 1)
-        needs = _draw_needs(board, min(rules.target, ENDGAME), scores, rng).repeat(_ALIKE, axis=0)
+        scores = max(int(round.steps * settings.watched_share) // ALIKE, 1)
+        weights = start_weights(board, min(rules.target, ENDGAME))
+        needs = draw_needs(weights, scores, rng).repeat(ALIKE, axis=0)
         discards, views, ranks = watch(opponent, needs, rules, round.seed)
 
         def fit(name: str, loss: torch.Tensor) -> None:
@@ -257,25 +268,3 @@ def _start_of(task: Task) -> EndgamePlayer:
             f"{task.settings.start} is not."
         )
     return start
-
-
-def _own_deals(board: Array, most: int, size: int, rng: np.random.Generator) -> Array:
-    deals, scores = np.zeros(size, DEAL), -(-size // _ALIKE)
-    drawn = np.arange(size) // _ALIKE
-    deals["needs"], deals["learns"] = _draw_needs(board, most, scores, rng)[drawn], True
-    deals["stinkhole"] = (rng.random(scores) < _STINKHOLE_SHARE)[drawn]
-    return deals
-
-
-def _dealt(deals: Array, rng: np.random.Generator) -> Array:
-    deals["key"] = rng.integers(2**63, size=len(deals))
-    deal_rest(deals)
-    return deals
-
-
-def _draw_needs(board: Array, most: int, size: int, rng: np.random.Generator) -> Array:
-    """Draw pone's need and the dealer's, int64[size, 2], favouring small needs in open games."""
-    needs = np.argwhere(np.ones((most, most))) + 1
-    chances = board[0, needs[:, 1], needs[:, 0]]
-    weights = (0.1 + np.sqrt(chances * (1 - chances))) / np.maximum(needs.max(axis=1), 14) ** 2
-    return rng.choice(needs, size, p=weights / weights.sum())

@@ -7,10 +7,9 @@ import numpy as np
 
 from crib_agents.arena.turns import forgetting, take_turns
 from crib_agents.players.base import Player
-from crib_agents.training.learners.endgame_deals import DEAL
-from crib_env.engine.batch import Batch, Opening
-from crib_env.engine.chance import stream_keys
-from crib_env.engine.rows import DISCARD, END_OF_DEAL, PLAY_RANK, VIEW, Array
+from crib_agents.training.learners.endgame.deals import DEAL
+from crib_agents.training.learners.endgame.starts import start_deals
+from crib_env.engine.rows import DISCARD, PLAY_RANK, VIEW, Array
 from crib_env.moves import as_actions
 from crib_env.rules import Rules
 
@@ -23,9 +22,7 @@ class Watched(NamedTuple):
 
 def watch(player: Player, needs: Array, rules: Rules, seed: int) -> Watched:
     """Let a player play both seats of one deal from each of these `needs`, int64[n, role]."""
-    batch, index = Batch(len(needs), rules, END_OF_DEAL), np.arange(len(needs))
-    batch.start(index, stream_keys(seed, "training"), index, Opening(dealer=1))
-    batch.games["scores"] = rules.target - needs
+    batch = start_deals(needs, rules, seed, np.arange(len(needs)))
     with forgetting(batch, (player, player)):
         turns = [
             (batch.views(rows), as_actions(moves), rows)

@@ -8,7 +8,7 @@ from crib_agents.players.blueprint.discard import EVERY_DISCARD
 from crib_agents.players.endgame.discard import discard_chances, discard_inputs, views_at
 from crib_agents.players.endgame.pegging import pegging_places
 from crib_agents.players.sparse_network import Layers
-from crib_agents.training.learners.endgame_deals import Table, try_discards
+from crib_agents.training.learners.endgame.deals import Table, try_discards
 from crib_env.engine.rows import Array
 
 _SPREADS = 0.02, 0.3  # A discard that is worse by between these is tried 1/e as often.
@@ -20,9 +20,9 @@ class Discards(NamedTuple):
     tries: Array  # int64[m, k]: the first is the one made
     inputs: Array  # float32[m, k + 1, DISCARD_SIZE]: the last has no cards
     shortfalls: Array  # int64[m, k]
-    places: Array  # int32[m, k, 3]: in the table of pegging
+    places: Array  # int64[m, k]: in the table of pegging
     chances: Array  # float32[m, k]: that each try led to
-    best: Array  # float64[m]: the network's chance for the one made
+    best: Array  # float64[m]: the stated chance for the one made
 
 
 def make_discards(
