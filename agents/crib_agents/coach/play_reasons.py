@@ -67,7 +67,15 @@ def _own_cards(hint: Hint, good: PlayAdvice, bad: PlayAdvice) -> str:
     view = hint.view
     after_good, after_bad = rest_of_play(view, good), rest_of_play(view, bad)
     figures = _figures(view, "you", after_good.own_cards, after_bad.own_cards, bad)
-    return f"{doing(good)} leaves you better cards to score with{figures}{_answer(hint, good)}"
+    said = f"{_playing(view, good, bad)} leaves you better cards to score with"
+    return f"{said}{figures}{_answer(hint, good)}"
+
+
+def _playing(view: View, good: PlayAdvice, bad: PlayAdvice) -> str:
+    """Near the end, points now may matter only with those that follow, so the later cause tells."""
+    if is_near_the_end(view) and good.parts["now"] > bad.parts["now"]:
+        return f"{doing(good)} pegs {good.parts['now']:.0f}, and"
+    return doing(good)
 
 
 def _go(hint: Hint, good: PlayAdvice, bad: PlayAdvice) -> str:
@@ -79,7 +87,7 @@ def _go(hint: Hint, good: PlayAdvice, bad: PlayAdvice) -> str:
     keeps_low = lowest <= 5 and pips_of(good.cards[0]) > pips_of(bad.cards[0]) == lowest
     low = sum(pips_of(card) <= 5 for card in set(view.hand) - set(good.option.cards))
     how = f"keeps your low card{'s' * (low > 1)} for" if keeps_low else "places you better for"
-    said = f"{doing(good)} {how} the go"
+    said = f"{_playing(view, good, bad)} {how} the go"
     mine, theirs = (
         (after_good.own_gos, after_bad.own_gos),
         (after_good.their_gos, after_bad.their_gos),

@@ -142,6 +142,11 @@ def test_a_hand_that_is_one_short_is_told_to_play_for_the_go(crib):
     assert found["options"][0]["play"] == "3H"
 
 
+def test_points_that_count_only_with_the_go_are_told_with_it(crib):
+    found = advice(crib, "5D 9C TD JS", "116*-119", "4H", "2C KH", "--played", "9D")
+    assert "Playing 9C pegs 2, and keeps your low card for the go" in found["reasons"][0]
+
+
 def test_a_grade_follows_the_cost_even_of_a_card_that_the_champion_may_play(crib):
     found = advice(crib, "6H 9H TS JD", "4*-0", "5S", "AC QC", "--played", "AH 9H TH JD TD")
     best, other = found["options"]
