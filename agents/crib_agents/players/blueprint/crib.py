@@ -54,6 +54,8 @@ def crib_by_ranks(thrown: int, starter_rank: int, shares: Array, spread: Array) 
     spread[:] = 0
     points = _CRIB_POINTS[throw_number(thrown), starter_rank]
     for throw in range(THROWS):
+        if points[throw] >= COUNTS:  # Five 5s, which no deck has, would count 40.
+            continue
         spread[points[throw]] += shares[throw]
         if _JACKS[throw] and starter_rank != JACK:
             nobs = shares[throw] * _JACKS[throw] / 4
