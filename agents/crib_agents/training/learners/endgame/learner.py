@@ -27,11 +27,7 @@ from crib_agents.players.sparse_network import Layers, layers_of
 from crib_agents.training.config.schema import EndgameSection
 from crib_agents.training.learners.base import Learner
 from crib_agents.training.learners.endgame import losses
-from crib_agents.training.learners.endgame.deals import (
-    Table,
-    seen_plays,
-    try_plays,
-)
+from crib_agents.training.learners.endgame.deals import Table, seen_plays, try_plays
 from crib_agents.training.learners.endgame.discards import make_discards
 from crib_agents.training.learners.endgame.habits import watch
 from crib_agents.training.learners.endgame.pegging import count_tries, fit_pegging
@@ -50,7 +46,7 @@ from crib_env.engine.rows import Array
 from crib_env.errors import InputError
 
 _BOARD_EVERY = 32  # Batches.
-_SMALLEST_NEEDS = 5
+_SMALLEST_NEEDS = 5  # Up to here a score is unlike its neighbours, and takes many deals of its own.
 _PASSES = 3  # Over what is slow to get: the cards that an opponent played, and searched deals.
 
 
@@ -147,9 +143,11 @@ class EndgameLearner(Learner):
 
     def _play_searched(self, round: Round, rng: np.random.Generator) -> None:
         """Play deals with the search: first all over the endgame, and then in the last holes."""
-        # At the smallest needs a score is unlike its neighbours, so it takes many deals of its own.
-        reach = (LAST_HOLES, _SMALLEST_NEEDS) if self.searched else (ENDGAME,)
-        deals = own_deals(start_weights(self._board(), *reach), round.steps, rng)
+        if self.searched:
+            weights = start_weights(self._board(), LAST_HOLES, level_to=_SMALLEST_NEEDS)
+        else:
+            weights = start_weights(self._board(), ENDGAME)
+        deals = own_deals(weights, round.steps, rng)
         # The network learns the chances of its own discards, so here it makes them all.
         plays_by = self._plays_by.model_copy(update={"discard_within": ENDGAME})
         model = endgame_model(self.model().weights, plays_by)

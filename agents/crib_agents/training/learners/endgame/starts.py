@@ -12,14 +12,14 @@ ALIKE = 4  # Deals at each drawn score. Each score costs `their_keeps` a row of 
 _STINKHOLE_SHARE = 0.2
 
 
-def start_weights(board: Array, most: int, alike: int = 14) -> Array:
+def start_weights(board: Array, most: int, level_to: int = 14) -> Array:
     """Return float64[pone's need - 1, the dealer's - 1], for needs up to `most`.
 
-    It favours open games, and small needs. Those up to `alike` are favoured equally.
+    It favours open games, and small needs. Those up to `level_to` are favoured equally.
     """
     needs, chances = np.arange(1, most + 1), board[0, 1 : most + 1, 1 : most + 1].T
     larger = np.maximum.outer(needs, needs)
-    return np.asarray((0.1 + np.sqrt(chances * (1 - chances))) / np.maximum(larger, alike) ** 2)
+    return np.asarray((0.1 + np.sqrt(chances * (1 - chances))) / np.maximum(larger, level_to) ** 2)
 
 
 def draw_needs(weights: Array, size: int, rng: np.random.Generator) -> Array:
